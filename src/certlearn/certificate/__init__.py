@@ -1,0 +1,1 @@
+"""Claims, the ladder of design and counted rows, and the saved format."""

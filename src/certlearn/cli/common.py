@@ -1,0 +1,53 @@
+"""Options and output that the commands share. It imports nothing slow."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+if TYPE_CHECKING:
+    from certlearn.api.result import Result
+
+Confidence = Annotated[str, Parameter(help="How sure each claim must be: 0.95, 95 or 95%.")]
+Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
+Verbose = Annotated[bool, Parameter(help="Also name the theorems and their inputs.")]
+Seed = Annotated[int, Parameter(help="Seed of every random choice.")]
+Jobs = Annotated[int | None, Parameter(help="Local workers. Default: every core.")]
+Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler to run on.")]
+Sheet = Annotated[str | None, Parameter(help="The sheet to read from a workbook.")]
+SchemaFile = Annotated[
+    Path | None, Parameter(help="A JSON file that declares kinds, labels and categories.")
+]
+Drop = Annotated[list[str] | None, Parameter(help="A column to leave out. May be repeated.")]
+Group = Annotated[
+    str | None, Parameter(help="Rows that share this column's value count as one unit.")
+]
+Report = Annotated[Path | None, Parameter(help="Also write an HTML report to this file.")]
+Table = Annotated[
+    str,
+    Parameter(help="A table file or folder; - reads standard input.", allow_leading_hyphen=True),
+]
+
+
+def show(result: "Result", as_json: bool, verbose: bool = False) -> int:
+    """Print a result, and return the exit status."""
+    print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.text(verbose))
+    return 0 if result.ok else 1
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A progress bar on standard error if that is a terminal, else None."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,80 @@
+"""The spelled code for numbers, text and conditions: lengths fixed before any row is seen.
+
+Each function gives a *mass*, 2^-bits as an exact fraction. The masses of all the things that a
+function can be given sum to at most 1 (Kraft's inequality). They are part of the saved format.
+"""
+
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from certlearn.conditions.condition import Condition
+from certlearn.support.arrays import Floats
+
+MISSING_FAILS = Fraction(13, 16)
+MISSING_HOLDS = Fraction(2, 16)
+ASKS_IF_MISSING = Fraction(1, 16)
+ZERO, POSITIVE, NEGATIVE = Fraction(1, 16), Fraction(11, 16), Fraction(4, 16)
+
+
+def bits_of(mass: Fraction) -> float:
+    """-log2(mass), near enough to guide a search. A claim rounds its own bits up."""
+    return math.log2(mass.denominator) - math.log2(mass.numerator)
+
+
+def count_mass(count: int) -> Fraction:
+    """A whole number from 1 up, with a heavy tail."""
+    return Fraction(1, count * (count + 1))
+
+
+def number_mass(number: Decimal) -> Fraction:
+    """A decimal: its sign, the place of its first digit, how many digits, and which."""
+    if not number:
+        return ZERO
+    length = len("".join(map(str, number.as_tuple().digits)).rstrip("0"))
+    place = abs(number.adjusted())
+    spellings = 9 if length == 1 else 81 * 10 ** (length - 2)
+    sign = POSITIVE if number > 0 else NEGATIVE
+    return sign * Fraction(6, 5 * (place + 2) * (place + 3) * 2**length * spellings)
+
+
+def number_bits(values: Floats) -> Floats:
+    """`bits_of(number_mass(decimal_of(value)))` for each value, without the fractions."""
+    texts = [np.format_float_scientific(v, trim="-").lstrip("-").partition("e") for v in values]
+    length = np.array([len(digits.replace(".", "")) for digits, _, _ in texts])
+    place = np.abs([int(exponent) for _, _, exponent in texts])
+    spellings = np.where(length == 1, 9.0, 81 * 10.0 ** (length - 2))
+    sign = np.where(values > 0, float(POSITIVE), float(NEGATIVE))
+    mass = sign * 6 / (5 * (place + 2) * (place + 3) * 2.0**length * spellings)
+    return -np.log2(np.where(values == 0, float(ZERO), mass))
+
+
+def text_mass(text: str) -> Fraction:
+    """Text that is not empty: its length in UTF-8 bytes, then each byte."""
+    data = text.encode()
+    common = sum(byte in b"abcdefghijklmnopqrstuvwxyz0123456789 -_." for byte in data)
+    return count_mass(len(data)) * Fraction(1, 48) ** common / (6 * 216) ** (len(data) - common)
+
+
+def condition_mass(
+    condition: Condition,
+    columns: int,
+    cut_mass: Callable[[str, Decimal], Fraction],
+    category_mass: Callable[[str, str], Fraction],
+) -> Fraction:
+    """A condition, given its direction: the column, where missing values go, and the value.
+
+    `cut_mass` and `category_mass` price a value of the named column. A set of distinct categories
+    can be listed in any order, so it collects the mass of every order.
+    """
+    if condition.asks_if_missing:
+        return ASKS_IF_MISSING / columns
+    mass = (MISSING_HOLDS if condition.missing else MISSING_FAILS) / columns
+    if condition.cut is not None:
+        return mass * cut_mass(condition.column, condition.cut)
+    size = len(condition.categories)
+    mass *= count_mass(size) * math.factorial(size)
+    return mass * math.prod(category_mass(condition.column, c) for c in condition.categories)

@@ -1,0 +1,1 @@
+"""Model families: their two saved forms, their codes and their searches."""

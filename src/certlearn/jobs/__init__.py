@@ -1,0 +1,1 @@
+"""One module a job. Each takes typed input and returns a frozen result."""

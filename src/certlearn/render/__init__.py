@@ -1,0 +1,1 @@
+"""Results as terminal text, HTML, plots and exported code."""

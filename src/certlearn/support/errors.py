@@ -1,0 +1,27 @@
+"""The one exception that means "bad input", and help in wording it."""
+
+import difflib
+import json
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause and the fix."""
+
+
+def quoted(text: str) -> str:
+    """Quote a user's text as a JSON string in which every character is visible and inert."""
+    return "".join(
+        char if char.isprintable() else json.dumps(char)[1:-1]
+        for char in json.dumps(text, ensure_ascii=False)
+    )
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists a few."""
+    names = list(known)
+    by_lower = {known_name.lower(): known_name for known_name in names}
+    if close := difflib.get_close_matches(name.lower(), by_lower, n=1):
+        return f"Did you mean {quoted(by_lower[close[0]])}?"
+    more = ", ..." if len(names) > 12 else ""
+    return f"Choose from: {', '.join(map(quoted, names[:12]))}{more}."

@@ -1,0 +1,35 @@
+"""Small typed tables for tests, built without the readers."""
+
+import numpy as np
+
+from certlearn.table.columns import Column, Dataset, Field, Schema
+
+
+def column(name, values):
+    """A number column (NaN is missing) or, if any value is a string, a text column (None)."""
+    if not any(isinstance(value, str) for value in values):
+        return Column(name, "number", np.array(values, float))
+    categories = tuple(sorted({str(value) for value in values if value is not None}))
+    codes = [-1 if value is None else categories.index(value) for value in values]
+    return Column(name, "text", np.array(codes, np.int32), categories)
+
+
+def dataset(features, labels, *, range=None, groups=None):
+    """`features` is a dict of columns, or a 2-D array whose columns are named x0, x1, ..."""
+    if not isinstance(features, dict):
+        features = {f"x{index}": values for index, values in enumerate(np.asarray(features).T)}
+    columns = tuple(column(name, values) for name, values in features.items())
+    target = column("y", labels if range else [str(label) for label in labels])
+    fields = [Field(c.name, c.kind) for c in columns]
+    if groups is not None:
+        fields.append(Field("group", "dropped"))
+        numbers = {}
+        groups = np.array([numbers.setdefault(group, len(numbers)) for group in groups])
+    schema = Schema(
+        tuple(fields),
+        Field("y", target.kind),
+        target.categories,
+        range=range,
+        group=None if groups is None else "group",
+    )
+    return Dataset(schema, columns, target, groups)
