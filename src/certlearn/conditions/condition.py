@@ -10,15 +10,24 @@ import numpy as np
 from certlearn.support.arrays import Mask
 from certlearn.table.columns import Column, text_key
 
-Operator = Literal["<=", ">", "in", "not in"]
-_OPPOSITE: dict[Operator, Operator] = {"<=": ">", ">": "<=", "in": "not in", "not in": "in"}
+Operator = Literal["<=", ">", "<", ">=", "in", "not in"]
+_OPPOSITE: dict[Operator, Operator] = {
+    "<=": ">",
+    ">": "<=",
+    "<": ">=",
+    ">=": "<",
+    "in": "not in",
+    "not in": "in",
+}
+_COMPARE = {"<=": np.less_equal, ">": np.greater, "<": np.less, ">=": np.greater_equal}
 
 
 class Condition(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A test on one column. It holds for a missing value exactly when `missing` is set.
 
-    `<=` and `>` compare a number or date with `cut`, as float64. `in` and `not in` look text up
-    in `categories`; with no categories they ask of any column whether the value is missing.
+    `<=`, `>`, `<` and `>=` compare a number or date with `cut`, as float64; searches use only the
+    first two. `in` and `not in` look text up in `categories`; with no categories they ask of any
+    column whether the value is missing.
     """
 
     column: str
@@ -44,8 +53,8 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
         if self.cut is not None:
             cut, values = float(self.cut), column.values
             if self.missing:  # NaN fails every comparison, so ask the opposite.
-                return ~(values > cut if self.op == "<=" else values <= cut)
-            return values <= cut if self.op == "<=" else values > cut
+                return ~_COMPARE[_OPPOSITE[self.op]](values, cut)
+            return _COMPARE[self.op](values, cut)
         if not self.categories:
             return np.where(column.missing, self.missing, self.op == "not in")
         wanted = {text_key(category, column.exact_case) for category in self.categories}

@@ -17,6 +17,7 @@ from certlearn.support.arrays import Floats
 MISSING_FAILS = Fraction(13, 16)
 MISSING_HOLDS = Fraction(2, 16)
 ASKS_IF_MISSING = Fraction(1, 16)
+CUT_GOES_BELOW, CUT_GOES_ABOVE = Fraction(15, 16), Fraction(1, 16)  # `<=` and `>`; `<` and `>=`
 ZERO, POSITIVE, NEGATIVE = Fraction(1, 16), Fraction(11, 16), Fraction(4, 16)
 
 
@@ -74,7 +75,8 @@ def condition_mass(
         return ASKS_IF_MISSING / columns
     mass = (MISSING_HOLDS if condition.missing else MISSING_FAILS) / columns
     if condition.cut is not None:
-        return mass * cut_mass(condition.column, condition.cut)
+        side = CUT_GOES_BELOW if condition.op in ("<=", ">") else CUT_GOES_ABOVE
+        return mass * side * cut_mass(condition.column, condition.cut)
     size = len(condition.categories)
     mass *= count_mass(size) * math.factorial(size)
     return mass * math.prod(category_mass(condition.column, c) for c in condition.categories)

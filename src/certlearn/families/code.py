@@ -58,8 +58,14 @@ def tree_mass(node: Node, labels: int, split_mass: Callable[[Condition], Fractio
 
 
 def upright(condition: Condition) -> Condition:
-    """A tree's split as `<=` or `in`. Its negation, with the sides swapped, is the same split."""
-    return condition.negated() if condition.op in (">", "not in") else condition
+    """A tree's split as `<=`, `<` or `in`. Its negation, sides swapped, is the same split."""
+    return condition.negated() if condition.op in (">", ">=", "not in") else condition
+
+
+def _meaning(condition: Condition) -> tuple[object, ...]:
+    """Equal for any two conditions that might be one and the same, written in two ways."""
+    keys = frozenset(map(text_key, condition.categories))
+    return condition.column, condition.op, condition.cut, keys, condition.missing
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +119,7 @@ class SpelledCode:
     def _rules_mass(self, node: Node, leaf_chance: Fraction) -> Fraction:
         if isinstance(node, Leaf):
             return leaf_chance / len(self.schema.labels)
-        when = unordered([self.literal_mass(c) / 2 for c in node.when], node.when)
+        when = unordered([self.literal_mass(c) / 2 for c in node.when], [*map(_meaning, node.when)])
         sides = self._rules_mass(node.then, THEN_IS_LEAF) * self._rules_mass(node.otherwise, HALF)
         return (1 - leaf_chance) * when * sides
 
@@ -133,8 +139,8 @@ class SpelledCode:
                 for point, term in zip(points, score.terms, strict=True)
                 if term.when is not None
             ]
-            reach = sum(points)
-            return count_mass(len(terms)) * unordered(terms, score.terms) / (2 * reach + 1)
+            meanings = [_meaning(term.when) for term in score.terms if term.when is not None]
+            return count_mass(len(terms)) * unordered(terms, meanings) / (2 * sum(points) + 1)
 
         return self._sum_mass(form, card)
 
