@@ -24,17 +24,14 @@ class _Line(NamedTuple):
 def model_text(form: Form, schema: Schema, notes: Sequence[str] = ()) -> str:
     """The model, with no final line break. `notes` has one comment a rule, in rule order."""
     lines = list(_sum_lines(form, schema) if isinstance(form, Sum) else _node_lines(form, schema))
-    width = max(cell_len(line.text) for line in lines if line.is_rule)
-    remaining = iter(notes)
-
-    def noted(line: _Line) -> str:
-        note = next(remaining, "") if line.is_rule else ""
-        if not note:
-            return line.text
-        gap = " " * (width - cell_len(line.text))
-        return f"{line.text}{gap}  # {note if note.isprintable() else quoted(note)}"
-
-    return "\n".join(map(noted, lines))
+    rules = [place for place, line in enumerate(lines) if line.is_rule]
+    noted = {place: note for place, note in zip(rules, notes, strict=False) if note}
+    texts = [line.text for line in lines]
+    width = max((cell_len(texts[place]) for place in noted), default=0)
+    for place, note in noted.items():
+        gap = " " * (width - cell_len(texts[place]))
+        texts[place] += f"{gap}  # {note if note.isprintable() else quoted(note)}"
+    return "\n".join(texts)
 
 
 def condition_text(condition: Condition, schema: Schema) -> str:

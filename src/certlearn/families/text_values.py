@@ -7,26 +7,9 @@ from decimal import Decimal
 from certlearn.conditions.decimals import decimal_of, plain
 from certlearn.support.errors import quoted
 
-KEYWORDS = frozenset(
-    (
-        "and",
-        "elif",
-        "else",
-        "for",
-        "highest",
-        "if",
-        "in",
-        "is",
-        "its",
-        "kept",
-        "missing",
-        "not",
-        "or",
-        "otherwise",
-        "points",
-        "score",
-        "then",
-    )
+_KEYWORD = re.compile(
+    r"(and|elif|else|for|highest|if|in|is|its|kept|missing|not|or|otherwise|points|score|then)\b",
+    re.IGNORECASE,
 )
 _NAME = re.compile(r"[^\W\d]\w*")
 _LABEL = re.compile(r"[^\W\d][\w.-]*|[+-]?[0-9]+(\.[0-9]+)?")
@@ -37,13 +20,12 @@ _DAY = 86_400_000_000.0
 
 def name_text(name: str) -> str:
     """A column's name, quoted unless it is one plain word."""
-    return name if _NAME.fullmatch(name) and name.lower() not in KEYWORDS else quoted(name)
+    return name if _NAME.fullmatch(name) and not _KEYWORD.match(name) else quoted(name)
 
 
 def label_text(label: str) -> str:
     """A label, quoted unless it is one plain word or number."""
-    starts_with_keyword = re.split(r"\W", label.lower())[0] in KEYWORDS
-    return label if _LABEL.fullmatch(label) and not starts_with_keyword else quoted(label)
+    return label if _LABEL.fullmatch(label) and not _KEYWORD.match(label) else quoted(label)
 
 
 def number_text(number: Decimal) -> str:
