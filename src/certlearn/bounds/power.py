@@ -1,0 +1,157 @@
+"""`plan`: the rows at which a model with a given true error is likely to be certified.
+
+Power is a saw-tooth in the rows: it jumps when one more error is allowed and sinks in between. So
+it is never bisected. Only its monotone envelopes are, and the stretch between them is walked.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb
+
+from certlearn.bounds.arguments import MOST_ROWS, as_written, chance, level, number, row_count
+from certlearn.bounds.balls import Number, ball, nats, precise
+from certlearn.bounds.results import Kind
+from certlearn.bounds.sizes import plan_zero, shows
+from certlearn.bounds.steps import Boundary
+from certlearn.bounds.tails import log_cdf
+from certlearn.support.errors import InputError
+
+# The walk takes about the square root of this many steps.
+_MOST_ERRORS = 10**7
+
+
+@dataclass(frozen=True, slots=True)
+class PowerPlan:
+    """`rows` first reach the power asked for, passing with up to `max_errors` errors.
+
+    `power` is the chance of that. Every size from `rows_stable` up reaches it too.
+    """
+
+    rows: int
+    max_errors: int
+    power: float
+    rows_stable: int
+    id: str = "plan"
+    kind: Kind = "probability"
+
+
+@precise
+def divergence(q: Fraction, p: Fraction) -> float:
+    """kl(q, p), in nats a row."""
+    return float(sum(ball(a) * ball(a / b).log() for a, b in ((q, p), (1 - q, 1 - p)) if a))
+
+
+def reachable(true_error: Number, max_error: Number) -> tuple[Fraction, Fraction]:
+    """The two rates as fractions, if the first is below the second."""
+    p = as_written(number(true_error, "true_error", 0, 1))
+    target = as_written(chance(max_error, "max_error"))
+    if p >= target:
+        raise InputError(
+            f"true_error ({float(p):g}) must be below max_error ({float(target):g}): "
+            "no number of rows can be expected to show a target that the model does not beat."
+        )
+    return p, target
+
+
+@precise
+def chance_of_at_most(errors: int, rows: int, true_error: Fraction) -> float:
+    """P(Bin(rows, true_error) <= errors), to the nearest float."""
+    if errors < 0 or true_error in (0, 1):
+        return float(errors >= rows * true_error)
+    return float(log_cdf(errors, rows, true_error).exp())
+
+
+@precise
+def allowed_errors(rows: int, max_error: Number, delta: Number, bits: Number = 0) -> int | None:
+    """The most errors on `rows` rows that still certify `max_error`; None if not even 0 do."""
+    target = as_written(chance(max_error, "max_error"))
+    allowed = _too_many(target, nats(*level(delta, bits)))(row_count(rows)) - 1
+    return None if allowed < 0 else allowed
+
+
+@precise
+def likely_errors(rows: int, true_error: Fraction, power: Fraction) -> int:
+    """The least error count that is not exceeded with probability `power`."""
+    return _quantile(true_error, power)(rows) if 0 < true_error < 1 else int(rows * true_error)
+
+
+@precise
+def plan(
+    true_error: Number, max_error: Number, delta: Number, power: Number = 0.8, bits: Number = 0
+) -> PowerPlan:
+    """Rows at which `binomial_upper` certifies `max_error` with probability at least `power`.
+
+    >>> found = plan(0.05, 0.1, 0.05)
+    >>> found.rows, found.max_errors, found.rows_stable
+    (179, 11, 203)
+    """
+    p, target = reachable(true_error, max_error)
+    goal, budget = as_written(chance(power, "power")), nats(*level(delta, bits))
+    if not p:
+        rows = plan_zero(target, delta, bits).rows
+        return PowerPlan(rows, 0, 1.0, rows)
+    start, end = _stretch(p, target, goal, budget)
+    likely = _quantile(p, goal)
+    rows_for = Boundary(
+        lambda k, n: shows(k, n, target, budget), lambda _: MOST_ROWS, float(1 / target)
+    )
+    # n rows have the power exactly if rows_for(likely(n)) <= n, and that map never falls. So no
+    # size between n and its image differs from n, and both walks may jump there.
+    while (needed := rows_for(likely(start))) > start:
+        start = needed
+    while (needed := rows_for(likely(end))) <= end:
+        end = needed - 1
+    allowed = _too_many(target, budget)(start) - 1
+    return PowerPlan(start, allowed, chance_of_at_most(allowed, start, p), end + 1)
+
+
+def _too_many(target: Fraction, budget: arb) -> Boundary:
+    return Boundary(lambda n, k: not shows(k, n, target, budget), lambda n: n, float(target))
+
+
+def _quantile(p: Fraction, goal: Fraction) -> Boundary:
+    log_goal = ball(goal).log()
+    return Boundary(lambda n, k: not log_cdf(k, n, p) < log_goal, lambda n: n, float(p))
+
+
+def _stretch(p: Fraction, target: Fraction, goal: Fraction, budget: arb) -> tuple[int, int]:
+    """Sizes before which the power is never reached, and after which it always is.
+
+    The best *randomised* test's power never falls with the rows (Neyman-Pearson). Ours is at most
+    that, and at least that less the chance of the likeliest count, which never rises.
+    """
+    middle = (p + target) / 2
+    rates = divergence(middle, target), divergence(middle, p)
+    costs = float(budget), -float(ball(1 - goal).log())
+    horizon = max(c / r if r > 0 else math.inf for c, r in zip(costs, rates, strict=True))
+    if horizon > MOST_ROWS or horizon * target > _MOST_ERRORS:
+        raise InputError(
+            f"This plan is out of reach (around {horizon:.0e} rows). "
+            "Raise max_error, or lower true_error or the bits."
+        )
+    last, too_many = math.ceil(horizon) + 1, _too_many(target, budget)
+
+    def cdf(k: int, n: int, rate: Fraction) -> arb:
+        return log_cdf(k, n, rate).exp() if k >= 0 else arb(0)
+
+    def randomised(n: int) -> arb:
+        k = too_many(n)
+        size, power = cdf(k - 1, n, target), cdf(k - 1, n, p)
+        share = ((-budget).exp() - size) / (cdf(k, n, target) - size)
+        return power + share * (cdf(k, n, p) - power)
+
+    def surely_enough(n: int) -> bool:
+        mode = math.floor((n + 1) * p)
+        return randomised(n) - (cdf(mode, n, p) - cdf(mode - 1, n, p)) > ball(goal)
+
+    def edge(beyond: Callable[[int], bool]) -> tuple[int, int]:
+        low, high = 0, last
+        while (high - low) * target > 1:  # Within one tooth is near enough.
+            half = (low + high) // 2
+            low, high = (low, half) if beyond(half) else (half, high)
+        return low, high
+
+    return edge(lambda n: not randomised(n) < ball(goal))[0] + 1, edge(surely_enough)[1]

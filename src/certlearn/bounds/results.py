@@ -1,0 +1,93 @@
+"""What a bound returns: a number, the result that it comes from, and the sense in which it holds.
+
+None of these converts to a float by itself, so a mean cannot be mistaken for a guarantee.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from flint import arb
+
+from certlearn.bounds.balls import Number, above, whole_above
+from certlearn.support.errors import InputError
+
+Kind = Literal["expectation", "probability", "deterministic"]
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A ceiling (or, if `side` is "lower", a floor) on `quantity`, rounded to the safe side.
+
+    Kind "probability" holds with probability at least 1 − `delta`; "expectation" holds on average
+    over samples and says nothing of any one of them; "deterministic" always holds.
+    """
+
+    id: str
+    kind: Kind
+    quantity: str
+    value: float
+    delta: float | None = None
+    side: Literal["upper", "lower"] = "upper"
+
+    def certified(self) -> float:
+        """The value, for use in a claim about one sample. Refused if it only holds on average."""
+        if self.kind == "expectation":
+            raise InputError(
+                f"{self.id} holds on average over samples, so it certifies nothing about this one. "
+                "Use a bound that takes delta, or read .value."
+            )
+        return self.value
+
+    def __str__(self) -> str:
+        sense = {
+            "expectation": "in expectation",
+            "probability": f"except with probability {self.delta}",
+            "deterministic": "always",
+        }[self.kind]
+        sign = "<=" if self.side == "upper" else ">="
+        return f"{self.quantity} {sign} {self.value}, {sense} ({self.id})"
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A floor and a ceiling that hold together with probability at least 1 − `delta`."""
+
+    id: str
+    lower: float
+    upper: float
+    delta: float
+    kind: Kind = "probability"
+
+
+@dataclass(frozen=True, slots=True)
+class SampleSize:
+    """Rows that are enough for a guarantee, and the formula's value before rounding up."""
+
+    id: str
+    rows: int
+    unrounded: float
+    delta: float
+    kind: Kind = "probability"
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """The most labellings that a class can give so many points; `attained` if some points do."""
+
+    id: str
+    value: int
+    attained: bool
+    kind: Kind = "deterministic"
+
+
+def on_average(name: str, quantity: str, value: arb) -> Bound:
+    return Bound(name, "expectation", quantity, above(value))
+
+
+def likely(name: str, quantity: str, value: arb | float, delta: Number) -> Bound:
+    rounded = value if isinstance(value, float) else above(value)
+    return Bound(name, "probability", quantity, rounded, float(delta))
+
+
+def sample_size(name: str, rows: arb, delta: Number) -> SampleSize:
+    return SampleSize(name, whole_above(rows), float(rows), float(delta))

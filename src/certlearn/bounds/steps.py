@@ -1,0 +1,48 @@
+"""Finding the whole number at which a condition turns from false to true."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+
+def least(
+    holds: Callable[[int], bool], start: int, stop: int, near: float | None = None
+) -> int | None:
+    """The least number from `start` to `stop` for which `holds`; None if there is none.
+
+    The search widens from `near`, so a good guess saves calls and a bad one costs little.
+    """
+    if start > stop:
+        return None
+    low = high = start if near is None else min(max(round(near), start), stop)
+    reach = 1
+    if holds(high):
+        while (low := high - reach) >= start and holds(low):
+            high, reach = low, 2 * reach
+    else:
+        while (high := min(low + reach, stop)) > low and not holds(high):
+            low, reach = high, 2 * reach
+        if high == low:
+            return None
+    low = max(low + 1, start)
+    return low + bisect_left(range(low, high), True, key=holds)
+
+
+class Boundary:
+    """For each x, the least y >= 0 with `holds(x, y)`, or `limit(x)` + 1 if none is within it.
+
+    The boundary runs at about `slope`, so each search starts from the last answer.
+    """
+
+    def __init__(
+        self, holds: Callable[[int, int], bool], limit: Callable[[int], int], slope: float
+    ) -> None:
+        self._holds, self._limit, self._slope = holds, limit, slope
+        self._last = (0, 0)
+
+    def __call__(self, x: int) -> int:
+        (last_x, last_y), limit = self._last, self._limit(x)
+        guess = min(last_y + (x - last_x) * self._slope, limit)
+        found = least(lambda y: self._holds(x, y), 0, limit, guess)
+        y = limit + 1 if found is None else found
+        self._last = (x, y)
+        return y
