@@ -1,0 +1,79 @@
+// table.hpp: the binned rows that trees are grown on, and the splits that divide them.
+#pragma once
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace certlearn::grow {
+
+// A cell is one byte: a bin, or `kMissing`. Text too rare to be named shares the bin `kUnnamed`.
+constexpr int kBins = 256;
+constexpr int kMissing = 255;
+constexpr int kUnnamed = 254;
+
+using Rows = std::vector<std::uint32_t>;
+using Counts = std::vector<std::int32_t>;  // The weight of each label.
+using BinSet = std::bitset<kBins>;
+
+// A view of arrays that the caller owns.
+struct Table {
+  std::size_t rows;
+  int columns;
+  int label_count;
+  const std::uint8_t* cells;  // columns x rows
+  const bool* is_text;        // columns
+  // columns x kBins. A number's bins have increasing places from 0 to 1, and the distance between
+  // two places is the prior chance that a cut on this column lies between them.
+  const double* places;
+  const std::int32_t* labels;   // rows
+  const std::int32_t* weights;  // rows; none is negative
+  int unit;                     // The weight of an ordinary row.
+
+  const std::uint8_t* column(int index) const { return cells + index * rows; }
+  const double* places_of(int index) const { return places + std::size_t(index) * kBins; }
+};
+
+// Sends the bins of `left` one way and all others the other way.
+struct Split {
+  int column = -1;
+  BinSet left;
+  // For a cut on a number: any place from `low` to `high` is about as good. Otherwise both are -1.
+  double low = -1, high = -1;
+
+  bool is_cut() const { return low >= 0; }
+};
+
+// One node of a tree. A tree lists its nodes with each split before its left side, then its right.
+struct Node {
+  Split split;
+  int right = 0;  // The index of the right side; 0 in a leaf.
+  int label = 0;
+
+  bool is_leaf() const { return right == 0; }
+};
+using Tree = std::vector<Node>;
+
+inline void divide(const Table& table, const Split& split, const Rows& rows, Rows& left,
+                   Rows& right) {
+  const std::uint8_t* cells = table.column(split.column);
+  left.resize(rows.size());
+  right.resize(rows.size());
+  std::size_t lefts = 0, rights = 0;
+  for (const std::uint32_t row : rows) {  // Without a branch, which could not be predicted.
+    const bool goes_left = split.left[cells[row]];
+    left[lefts] = right[rights] = row;
+    lefts += goes_left;
+    rights += !goes_left;
+  }
+  left.resize(lefts);
+  right.resize(rights);
+}
+
+inline Counts count_labels(const Table& table, const Rows& rows) {
+  Counts counts(table.label_count);
+  for (const std::uint32_t row : rows) counts[table.labels[row]] += table.weights[row];
+  return counts;
+}
+
+}  // namespace certlearn::grow

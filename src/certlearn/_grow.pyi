@@ -1,0 +1,19 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+def grow(
+    cells: NDArray[np.uint8],
+    is_text: NDArray[np.bool_],
+    places: NDArray[np.float64],
+    labels: NDArray[np.int32],
+    weights: NDArray[np.int32],
+    label_count: int,
+    unit: int,
+    max_depth: int,
+    max_splits: int,
+    rivals: int,
+    work: int,
+    stopped: Callable[[], bool],
+) -> list[list[tuple[int, int, float, float, bool, list[int]]]]: ...
