@@ -1,0 +1,1 @@
+"""A model as SQL or Python that predicts as it does, on every row, without this package."""
