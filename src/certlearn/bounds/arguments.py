@@ -31,9 +31,9 @@ def number(value: object, name: str, least: float = -math.inf, most: float = mat
     return found
 
 
-def positive(value: object, name: str, most: float = math.inf) -> Number:
+def positive(value: object, name: str) -> Number:
     """A finite number above 0."""
-    found = number(value, name, most=most) if most == math.inf else number(value, name, 0, most)
+    found = number(value, name)
     if found <= 0:
         raise InputError(f"{name} must be above 0, got {value}.")
     return found

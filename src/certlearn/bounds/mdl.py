@@ -1,4 +1,7 @@
-"""Countable classes, in expectation: the penalised rule and its guarantee, for a loss in [−1, 1]."""
+"""Countable classes, in expectation: the penalised rule and its guarantee.
+
+The loss lies in [−1, 1].
+"""
 
 from flint import arb
 

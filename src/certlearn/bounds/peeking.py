@@ -15,6 +15,7 @@ from certlearn.bounds.balls import Number, ball, nats, precise
 from certlearn.bounds.inverses import ceiling_of, floor_of, kl_log_odds
 from certlearn.bounds.results import Bound, Interval, likely
 from certlearn.bounds.steps import Boundary
+from certlearn.support.errors import InputError
 
 Decision = Literal["shown", "refuted", "keep going"]
 
@@ -36,6 +37,8 @@ def anytime(
     (α, β). Intervals from different times may be intersected.
     """
     (k, n), budget = counts(errors, rows), nats(*level(delta, bits))
+    if not (isinstance(prior, tuple | list) and len(prior) == 2):
+        raise InputError(f"prior must be a pair of numbers such as (1, 1), got {prior!r}.")
     alpha, beta = (ball(positive(part, "prior")) for part in prior)
     log_mixture = _log_beta(k + alpha, n - k + beta) - _log_beta(alpha, beta)
     budget += sum(count * (arb(count) / n).log() for count in (k, n - k) if count) - log_mixture
@@ -86,6 +89,7 @@ class SequentialTest:
     @precise
     def __init__(self, max_error: Number, delta: Number, bits: Number = 0) -> None:
         target, budget = as_written(chance(max_error, "max_error")), nats(*level(delta, bits))
+        self._arguments = max_error, delta, bits
         self._in_favour = _Wealth(target, budget)
         self._against = _Wealth(target, budget, against=True)
         self._to_show = Boundary(
@@ -95,8 +99,12 @@ class SequentialTest:
             lambda n, k: self._against.seems_enough(k, n), lambda _: MOST_ROWS, float(target)
         )
 
+    def __reduce__(self) -> tuple[type["SequentialTest"], tuple[Number, Number, Number]]:
+        """Balls cannot be pickled, so a copy is built afresh."""
+        return SequentialTest, self._arguments
+
     def decide(self, errors: int, rows: int) -> Decision:
-        """The answer at these counts. "shown" and "refuted" are confirmed in interval arithmetic."""
+        """The answer at these counts. A decision is confirmed in interval arithmetic."""
         k, n = counts(errors, rows)
         if self._in_favour.seems_enough(k, n) and self._in_favour.is_enough(k, n):
             return "shown"
@@ -118,7 +126,7 @@ def sequential_upper(errors: int, rows: int, delta: Number, bits: Number = 0) ->
     """`sequential`: the least target that `SequentialTest` calls shown at these counts.
 
     The bets do not depend on the target, so this is a ceiling that holds after every label at
-    once, within the same delta as a wrong "shown".
+    once, within the same delta as a wrong "shown". Beside a "refuted" it is a separate claim.
     """
     (k, n), budget = counts(errors, rows), nats(*level(delta, bits))
     terms = [(ball(w).log() + k * ball(f).log() - budget, ball(f - 1)) for w, f in BETS]

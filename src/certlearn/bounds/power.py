@@ -56,6 +56,14 @@ def reachable(true_error: Number, max_error: Number) -> tuple[Fraction, Fraction
     return p, target
 
 
+def out_of_reach(rows: float) -> InputError:
+    size = f"around {rows:.0e} rows" if rows < MOST_ROWS else f"over {MOST_ROWS:.0e} rows"
+    return InputError(
+        f"A plan of {size} is too large to work out. "
+        "Choose a target that is easier to reach, or a smaller model."
+    )
+
+
 @precise
 def chance_of_at_most(errors: int, rows: int, true_error: Fraction) -> float:
     """P(Bin(rows, true_error) <= errors), to the nearest float."""
@@ -92,6 +100,8 @@ def plan(
     goal, budget = as_written(chance(power, "power")), nats(*level(delta, bits))
     if not p:
         rows = plan_zero(target, delta, bits).rows
+        if rows > MOST_ROWS:
+            raise out_of_reach(rows)
         return PowerPlan(rows, 0, 1.0, rows)
     start, end = _stretch(p, target, goal, budget)
     likely = _quantile(p, goal)
@@ -128,10 +138,7 @@ def _stretch(p: Fraction, target: Fraction, goal: Fraction, budget: arb) -> tupl
     costs = float(budget), -float(ball(1 - goal).log())
     horizon = max(c / r if r > 0 else math.inf for c, r in zip(costs, rates, strict=True))
     if horizon > MOST_ROWS or horizon * target > _MOST_ERRORS:
-        raise InputError(
-            f"This plan is out of reach (around {horizon:.0e} rows). "
-            "Raise max_error, or lower true_error or the bits."
-        )
+        raise out_of_reach(horizon)
     last, too_many = math.ceil(horizon) + 1, _too_many(target, budget)
 
     def cdf(k: int, n: int, rate: Fraction) -> arb:

@@ -1,0 +1,66 @@
+"""`certlearn plan`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from certlearn.cli.common import Confidence, Json, Verbose, show
+
+
+def plan(
+    *,
+    max_error: Annotated[str | None, Parameter(help="The true error to show: 0.02 or 2%.")] = None,
+    true_error: Annotated[
+        str | None, Parameter(help="The error that you expect the model to have. Default: 0.")
+    ] = None,
+    power: Annotated[str, Parameter(help="How often such a model should pass.")] = "0.8",
+    bits: Annotated[
+        float | None, Parameter(help="The length of a model chosen on the same rows.")
+    ] = None,
+    class_size: Annotated[
+        int | None, Parameter(help="The model will be the best of this many preset ones.")
+    ] = None,
+    family: Annotated[
+        str | None,
+        Parameter(help="Price a typical tree, rules, box, stump, score or linear model."),
+    ] = None,
+    conditions: Annotated[int | None, Parameter(help="With --family: the model's size.")] = None,
+    columns: Annotated[
+        int | None, Parameter(help="With --family: the table's columns. Default: 10.")
+    ] = None,
+    rows: Annotated[int | None, Parameter(help="Ask what this many rows can show.")] = None,
+    sequential: Annotated[bool, Parameter(help="Plan for looking after every label.")] = False,
+    gap: Annotated[
+        str | None, Parameter(help="Plan to separate two models this far apart: 0.02 or 2%.")
+    ] = None,
+    disagreement: Annotated[
+        str | None,
+        Parameter(help="With --gap: the share of items that just one gets right. Default: 20%."),
+    ] = None,
+    models: Annotated[
+        int | None, Parameter(help="With --gap: how many models are compared. Default: 2.")
+    ] = None,
+    confidence: Confidence = "0.95",
+    json: Json = False,
+    verbose: Verbose = False,
+) -> int:
+    """Work out how many rows to label, or what a number of rows can show."""
+    from certlearn.api import plan as api
+
+    result = api.plan(
+        max_error,
+        true_error=true_error,
+        power=power,
+        confidence=confidence,
+        bits=bits,
+        class_size=class_size,
+        family=family,
+        conditions=conditions,
+        columns=columns,
+        rows=rows,
+        sequential=sequential,
+        gap=gap,
+        disagreement=disagreement,
+        models=models,
+    )
+    return show(result, json, verbose)
