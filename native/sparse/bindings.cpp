@@ -1,0 +1,141 @@
+// bindings.cpp: certlearn._sparse. The types are described in _sparse.pyi.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <stdexcept>
+
+#include "grow_lists.hpp"
+#include "grow_sums.hpp"
+#include "round_card.hpp"
+
+namespace nb = nanobind;
+using namespace certlearn::sparse;
+using namespace nb::literals;
+
+namespace {
+
+template <class T, int Dimensions>
+using Array = nb::ndarray<const T, nb::ndim<Dimensions>, nb::c_contig, nb::device::cpu>;
+
+void require(bool holds, const char* message) {
+  if (!holds) throw std::invalid_argument(message);
+}
+
+void make_work(Work* work, std::int64_t limit, nb::callable stopped) {
+  new (work) Work(limit, [stopped] {
+    nb::gil_scoped_acquire held;
+    return nb::cast<bool>(stopped());
+  });
+}
+
+void make_table(Table* place, Array<double, 2> cells, const std::vector<bool>& text,
+                Array<double, 1> target, int classes, Array<double, 1> weight) {
+  const std::size_t rows = target.shape(0);
+  require(cells.shape(0) == text.size() && cells.shape(1) == rows && weight.shape(0) == rows,
+          "the arrays differ in length");
+  require(rows > 0 && rows < (1u << 31), "need from 1 to 2^31 - 1 rows");
+  require(classes == 0 || (classes >= 2 && classes < (1 << 15)), "need 0, or 2 to 32,767 classes");
+  Table table;
+  table.rows = static_cast<int>(rows), table.classes = classes;
+  table.target.assign(target.data(), target.data() + rows);
+  table.weight.assign(weight.data(), weight.data() + rows);
+  for (std::size_t row = 0; classes && row < rows; ++row) {
+    require(target(row) >= 0 && target(row) < classes, "a label is out of range");
+    table.label.push_back(static_cast<int>(target(row)));
+  }
+  for (std::size_t index = 0; index < text.size(); ++index)
+    table.columns.emplace_back(cells.data() + index * rows, table.rows, text[index]);
+  new (place) Table(std::move(table));
+}
+
+nb::tuple spelled(const Table& table, const Literal& literal) {
+  const Vector& values = table.columns[literal.column].values;
+  nb::object gap = nb::none();
+  if (literal.cut >= 0) gap = nb::make_tuple(values[literal.cut], values[literal.cut + 1]);
+  nb::list members;
+  for (int rank : literal.members) members.append(static_cast<int>(values[rank]));
+  return nb::make_tuple(literal.column, gap, nb::tuple(members), literal.negated, literal.missing);
+}
+
+nb::list spelled(const Table& table, const std::vector<Scores>& path) {
+  nb::list all;
+  for (const Scores& scores : path) {
+    nb::list terms;
+    for (const auto& [feature, score, weight] : scores.terms) {
+      nb::object what = feature->kind == Feature::kValue ? nb::cast(feature->literal.column)
+                                                         : spelled(table, feature->literal);
+      terms.append(nb::make_tuple(score, weight, what, feature->centre, feature->scale));
+    }
+    all.append(nb::make_tuple(terms, scores.intercepts, scores.otherwise));
+  }
+  return all;
+}
+
+nb::list lines(const Table& table, Work& work, int max_terms, bool cuts, double value_ridge,
+               double literal_ridge, double per_nat, double tempering) {
+  const SumOptions options{max_terms, true, cuts, value_ridge, literal_ridge, per_nat, tempering};
+  std::vector<Scores> path;
+  {
+    nb::gil_scoped_release released;
+    for (const Sum& sum : grow_sums(table, options, work)) path.push_back(against_default(table, sum));
+  }
+  return spelled(table, path);
+}
+
+nb::list cards(const Table& table, Work& work, int max_terms, double ridge, double per_nat,
+               double tempering, double trust, double per_point) {
+  require(table.classes > 0, "a card needs classes");
+  require(max_terms <= 1000, "a card has at most 1,000 terms");
+  std::vector<Scores> path;
+  {
+    nb::gil_scoped_release released;
+    for (const Sum& sum : grow_sums(table, {max_terms, false, true, 0, ridge, per_nat, tempering}, work))
+      path.push_back(round_card(table, sum, trust, per_point, work));
+  }
+  return spelled(table, path);
+}
+
+nb::list lists(const Table& table, Work& work, int max_literals, int max_rules, int max_length,
+               int beam, double softness, double per_nat) {
+  require(table.classes > 0 && beam > 0 && max_length > 0, "need classes, a beam and a length");
+  std::vector<RuleList> path;
+  {
+    nb::gil_scoped_release released;
+    path = grow_lists(table, {max_literals, max_rules, max_length, beam, softness, per_nat}, work);
+  }
+  nb::list all;
+  for (const RuleList& list : path) {
+    nb::list rules;
+    int place = 0;
+    for (const Rule& rule : list.rules) {
+      nb::list literals;
+      for (const auto& test : rule.tests) literals.append(spelled(table, test->literal));
+      rules.append(nb::make_tuple(literals, list.label(place++)));
+    }
+    all.append(nb::make_tuple(rules, list.label(place)));
+  }
+  return all;
+}
+
+}  // namespace
+
+NB_MODULE(_sparse, module) {
+  const auto released = nb::call_guard<nb::gil_scoped_release>();
+  nb::class_<Work>(module, "Work")
+      .def("__init__", make_work, "limit"_a, "stopped"_a)
+      .def("spend", &Work::spend, "units"_a)
+      .def("exhausted", &Work::exhausted)
+      .def_prop_ro("left", &Work::left);
+  nb::class_<Table>(module, "Table")
+      .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a, released);
+  module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "cuts"_a, "value_ridge"_a,
+             "literal_ridge"_a, "per_nat"_a, "tempering"_a);
+  module.def("cards", cards, "table"_a, "work"_a, "max_terms"_a, "ridge"_a, "per_nat"_a,
+             "tempering"_a, "trust"_a, "per_point"_a);
+  module.def("lists", lists, "table"_a, "work"_a, "max_literals"_a, "max_rules"_a, "max_length"_a,
+             "beam"_a, "softness"_a, "per_nat"_a);
+}

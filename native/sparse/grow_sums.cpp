@@ -1,0 +1,215 @@
+#include "grow_sums.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "scan.hpp"
+
+namespace certlearn::sparse {
+namespace {
+
+constexpr double kInterceptRidge = 1e-3;
+constexpr double kLeastGain = 0.05;  // In nats. Below it, a change is not worth making.
+constexpr int kShortlist = 4;        // Literals of each score that get a closer look.
+
+// The loss saved by one Newton step on a literal and its intercept.
+// Slot 0 sums curvature, slot 1 gradient.
+struct NewtonGain {
+  static constexpr bool kSymmetric = true;
+  double ridge;
+
+  static constexpr int width() { return 2; }
+  static constexpr int orders() { return 1; }
+  double key(const double* entry, const double*, int) const { return entry[1] / (entry[0] + 2); }
+  double gain(const double* inside, const double* total) const {
+    const double share = inside[0] / (total[0] + 1e-12), slope = inside[1] - share * total[1];
+    return slope * slope / (2 * (inside[0] * (1 - share) + ridge));
+  }
+};
+
+class Grower {
+ public:
+  Grower(const Table& table, const SumOptions& options, Work& work)
+      : table_(table), options_(options), work_(work), scores_(score_count(table)) {
+    for (int index = 0; options.values && index < static_cast<int>(table.columns.size()); ++index) {
+      if (auto feature = value_feature(table, index)) {
+        feature->ridge = options.value_ridge;
+        values_.push_back(std::make_shared<Feature>(std::move(*feature)));
+      }
+    }
+  }
+
+  // Floating forward selection: after each new term, drop old ones while that beats the best
+  // sum of the smaller size.
+  std::vector<Sum> path() {
+    Fit fit = fitted(intercepts());
+    record(fit);
+    while (size(fit) < options_.max_terms && !work_.exhausted()) {
+      const std::optional<Term> term = best_new_term(fit);
+      if (!term) break;
+      Sum larger = fit.sum;
+      larger.push_back(*term);
+      fit = fitted(std::move(larger));
+      if (options_.cuts) move_literals(fit);
+      record(fit);
+      while (drop_term(fit)) record(fit);
+    }
+    return {best_.begin() + 1, best_.end()};
+  }
+
+ private:
+  int size(const Fit& fit) const { return static_cast<int>(fit.sum.size()) - scores_; }
+  Fit fitted(Sum sum) { return fit_weights(table_, std::move(sum), options_.tempering, work_); }
+
+  Sum intercepts() const {
+    auto one = std::make_shared<Feature>();
+    one->ridge = kInterceptRidge;
+    one->x.assign(table_.rows, 1.0);
+    Sum sum;
+    for (int score = 0; score < scores_; ++score) sum.push_back({one, score, 0.0});
+    return sum;
+  }
+
+  void record(const Fit& fit) {
+    if (size(fit) == static_cast<int>(best_.size())) best_.push_back(fit.sum), costs_.push_back(fit.cost);
+    if (fit.cost < costs_[size(fit)]) best_[size(fit)] = fit.sum, costs_[size(fit)] = fit.cost;
+  }
+
+  std::shared_ptr<const Feature> literal_feature(const Scored& scored) {
+    auto feature = std::make_shared<Feature>();
+    feature->kind = Feature::kLiteral;
+    feature->literal = scored.literal;
+    feature->ridge = options_.literal_ridge;
+    feature->penalty = scored.penalty;
+    const Mask holds = rows_where(table_, scored.literal);
+    feature->x.assign(holds.begin(), holds.end());
+    work_.spend(3 * table_.rows);
+    return feature;
+  }
+
+  std::vector<Item> items(const Vector& gradient, const Vector& curvature) const {
+    std::vector<Item> all(table_.rows);
+    for (int row = 0; row < table_.rows; ++row) all[row] = {row, 1, curvature[row], gradient[row]};
+    return all;
+  }
+
+  std::vector<std::shared_ptr<const Feature>> candidates(const Fit& fit, int score) {
+    auto found = values_;
+    const auto rows = items(fit.slopes.gradient[score], fit.slopes.curvature[score]);
+    Scanner scanner(table_, rows, NewtonGain{options_.literal_ridge}, options_.per_nat, work_);
+    int room = scores_ > 1 ? kShortlist / 2 : kShortlist;
+    for (const Scored& rough : scanner.by_column())
+      if ((options_.cuts || rough.literal.cut < 0) && room-- > 0)
+        found.push_back(literal_feature(scanner.sharpened(rough)));
+    return found;
+  }
+
+  // Ranks each candidate by a Newton step in which the other terms of its score move too, so that
+  // a column nearly equal to one in use is judged by their difference.
+  std::optional<Term> best_new_term(const Fit& fit) {
+    std::vector<std::vector<const Feature*>> used(scores_);
+    for (const Term& term : fit.sum) used[term.score].push_back(term.feature.get());
+    const auto bare = std::count_if(used.begin(), used.end(), [](auto& u) { return u.size() == 1; });
+    std::optional<Term> best;
+    double most = -std::numeric_limits<double>::infinity();
+    for (int score = 0; score < scores_; ++score) {
+      const auto& own = used[score];
+      if (scores_ > 1 && bare == 1 && own.size() == 1) continue;  // It will be `otherwise`.
+      std::vector<Vector> curved(own.size()), lower(own.size(), Vector(own.size()));
+      for (std::size_t a = 0; a < own.size(); ++a) {
+        multiply(own[a]->x, fit.slopes.curvature[score], curved[a]);
+        for (std::size_t b = 0; b <= a; ++b) lower[a][b] = dot(curved[a], own[b]->x);
+        lower[a][a] += own[a]->ridge;
+      }
+      const Cholesky block(std::move(lower));
+      Vector overlap(own.size()), product;
+      for (const auto& feature : candidates(fit, score)) {
+        const auto same = [&](const Feature* other) { return other->x == feature->x; };
+        if (std::any_of(own.begin(), own.end(), same)) continue;
+        for (std::size_t a = 0; a < own.size(); ++a) overlap[a] = dot(curved[a], feature->x);
+        multiply(feature->x, fit.slopes.curvature[score], product);
+        const double fresh = std::max(dot(product, feature->x) - block.inverse_form(overlap), 0.0);
+        const double slope = dot(feature->x, fit.slopes.gradient[score]);
+        const double gain = slope * slope / (2 * (fresh + feature->ridge));
+        work_.spend(std::int64_t{table_.rows} * (own.size() + 4) / 2);
+        if (gain > kLeastGain && gain - feature->penalty > most)
+          most = gain - feature->penalty, best = Term{feature, score, 0.0};
+      }
+    }
+    return best;
+  }
+
+  // Drops the term that is missed least, if what is left is the best sum of its size.
+  bool drop_term(Fit& fit) {
+    if (size(fit) < 3 || work_.exhausted()) return false;
+    std::size_t weakest = 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t at = scores_; at < fit.sum.size(); ++at) {
+      Vector unit(fit.sum.size());
+      unit[at] = 1;
+      const Term& term = fit.sum[at];
+      const double rise = term.weight * term.weight / (2 * fit.hessian.inverse_form(unit));
+      if (rise - term.feature->penalty < least) least = rise - term.feature->penalty, weakest = at;
+    }
+    const double to_beat = costs_[size(fit) - 1] - kLeastGain;
+    if (weakest == 0 || weakest + 1 == fit.sum.size() || fit.cost + least >= to_beat) return false;
+    Sum rest = fit.sum;
+    rest.erase(rest.begin() + weakest);
+    Fit smaller = fitted(std::move(rest));
+    if (smaller.cost >= to_beat) return false;
+    fit = std::move(smaller);
+    return true;
+  }
+
+  // Chooses each older literal again within its column, as if its term were not there, and makes
+  // the one change that promises most.
+  void move_literals(Fit& fit) {
+    Sum moved;
+    double most = 10 * kLeastGain;
+    const NewtonGain measure{options_.literal_ridge};
+    for (std::size_t at = scores_; at + 1 < fit.sum.size(); ++at) {
+      const Term& term = fit.sum[at];
+      const Feature& old = *term.feature;
+      if (old.kind != Feature::kLiteral) continue;
+      auto rows = items(fit.slopes.gradient[term.score], fit.slopes.curvature[term.score]);
+      double inside[2] = {}, total[2] = {};
+      for (Item& item : rows) {
+        const double x = old.x[item.row];
+        item.amount -= item.base * term.weight * x;
+        inside[0] += x * item.base, inside[1] += x * item.amount;
+        total[0] += item.base, total[1] += item.amount;
+      }
+      work_.spend(6 * table_.rows);
+      Scanner scanner(table_, rows, measure, options_.per_nat, work_);
+      const Scored best = scanner.sharpened(scanner.coarse(old.literal.column));
+      const double gain = best.gain - (measure.gain(inside, total) - old.penalty);
+      const auto repeats = [&](const Term& other) {
+        return other.score == term.score && other.feature->kind == Feature::kLiteral &&
+               other.feature->literal == best.literal;
+      };
+      if (!(gain > most) || std::any_of(fit.sum.begin(), fit.sum.end(), repeats)) continue;
+      most = gain, moved = fit.sum;
+      moved[at].feature = literal_feature(best);
+    }
+    if (moved.empty()) return;
+    if (Fit other = fitted(std::move(moved)); other.cost < fit.cost) fit = std::move(other);
+  }
+
+  const Table& table_;
+  const SumOptions options_;
+  Work& work_;
+  const int scores_;
+  std::vector<std::shared_ptr<const Feature>> values_;
+  std::vector<Sum> best_;  // By size.
+  Vector costs_;
+};
+
+}  // namespace
+
+std::vector<Sum> grow_sums(const Table& table, const SumOptions& options, Work& work) {
+  return Grower(table, options, work).path();
+}
+
+}  // namespace certlearn::sparse

@@ -1,0 +1,58 @@
+// rule_list.hpp: an ordered list of conjunctions, and how well it sorts the rows.
+#pragma once
+#include <memory>
+#include <vector>
+
+#include "table.hpp"
+
+namespace certlearn::sparse {
+
+struct Test {
+  Literal literal;
+  double penalty;
+  Mask holds;
+};
+
+struct Rule {
+  std::vector<std::shared_ptr<const Test>> tests;
+  std::shared_ptr<const Mask> holds;  // Where all of them do.
+};
+
+Rule rule_of(std::vector<std::shared_ptr<const Test>> tests);
+
+// The loss of a set of rows that get one answer, from its weight in each class: counted errors,
+// blended with the Brier score, which also rewards steps that do not yet change an answer.
+inline double impurity(const double* counts, int classes, double softness) {
+  double total = 0, squares = 0, most = 0;
+  for (int k = 0; k < classes; ++k) {
+    total += counts[k], squares += counts[k] * counts[k];
+    most = counts[k] > most ? counts[k] : most;
+  }
+  return total - (1 - softness) * most - softness * squares / (total + 1e-12);
+}
+
+// Rules are numbered in order, and the default comes last.
+struct RuleList {
+  RuleList(const Table& table, std::vector<Rule> rules, double softness);
+
+  int size() const;  // In literals.
+  int label(int rule) const;
+  // Each row's first rule that holds, from rule `first` on.
+  std::vector<int> owners(int rows, int first) const;
+  // What a row of each class adds to `impurity` in each rule, at [rule * classes + class].
+  Vector row_losses(double softness) const;
+
+  std::vector<Rule> rules;
+  int classes;
+  Vector counts;  // At [rule * classes + class].
+  double errors = 0;
+  double cost = 0;  // Impurities and penalties.
+};
+
+// The rules with one literal left out, or a whole rule if `test` is -1 or its only one.
+std::vector<Rule> without(std::vector<Rule> rules, int rule, int test);
+
+// Leaves out every rule and literal that saves no error.
+RuleList pruned(const Table& table, RuleList list, double softness);
+
+}  // namespace certlearn::sparse

@@ -1,0 +1,111 @@
+#include "sum.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace certlearn::sparse {
+namespace {
+
+constexpr double kClip = 12;  // In scales from the centre.
+constexpr int kNewtonSteps = 8, kHalvings = 6;
+
+void evaluate(const Table& table, double tempering, Fit& fit, Work& work) {
+  find_slopes(table, scores_of(table, fit.sum), tempering, fit.slopes);
+  fit.cost = fit.slopes.loss;
+  for (const Term& term : fit.sum)
+    fit.cost += term.feature->ridge * term.weight * term.weight / 2 + term.feature->penalty;
+  work.spend(std::int64_t{table.rows} * (25 + 12 * score_count(table) + fit.sum.size()));
+}
+
+Cholesky hessian_of(const Sum& sum, const Slopes& slopes, Work& work) {
+  const std::size_t size = sum.size();
+  std::vector<Vector> lower(size, Vector(size)), coupled(size);
+  Vector curved;
+  for (std::size_t a = 0; a < size; ++a) {
+    const Term& term = sum[a];
+    multiply(term.feature->x, slopes.curvature[term.score], curved);
+    if (slopes.curvature.size() > 1)
+      multiply(term.feature->x, slopes.coupling[term.score], coupled[a]);
+    for (std::size_t b = 0; b <= a; ++b)
+      lower[a][b] = sum[b].score == term.score ? dot(curved, sum[b].feature->x)
+                                               : -dot(coupled[a], coupled[b]);
+    lower[a][a] += term.feature->ridge;
+  }
+  work.spend(curved.size() * size * (size + 6) / 4 + size * size * size / 4);
+  return Cholesky(std::move(lower));
+}
+
+}  // namespace
+
+std::optional<Feature> value_feature(const Table& table, int index) {
+  const Column& column = table.columns[index];
+  if (column.text || column.levels() < 2) return std::nullopt;
+  std::vector<int> counts(column.levels() + 1);
+  for (int rank : column.rank) ++counts[rank];
+  const int present = table.rows - counts.back();
+  const auto quantile = [&](double share) {
+    int rank = 0;
+    for (double left = share * (present - 1); (left -= counts[rank]) >= 0;) ++rank;
+    return column.values[rank];
+  };
+  double low = quantile(0.02), high = quantile(0.98);
+  if (low == high) low = column.values.front(), high = column.values.back();
+  Feature feature;
+  feature.kind = Feature::kValue;
+  feature.literal.column = index;
+  feature.centre = quantile(0.5);
+  double squares = 0;  // In units of the span, so that squaring cannot overflow.
+  for (int rank = 0; rank < column.levels(); ++rank) {
+    const double away = (std::clamp(column.values[rank], low, high) - feature.centre) / (high - low);
+    squares += counts[rank] * away * away;
+  }
+  feature.scale = (high - low) * std::sqrt(squares / present);
+  // Beyond these scales a weight on the raw value may not fit in a float.
+  if (!(feature.scale > 1e-290 && feature.scale < 1e290)) return std::nullopt;
+  feature.x.reserve(table.rows);
+  for (int rank : column.rank) {
+    const double value = rank < column.levels() ? column.values[rank] : feature.centre;
+    feature.x.push_back(std::clamp((value - feature.centre) / feature.scale, -kClip, kClip));
+  }
+  return feature;
+}
+
+Matrix scores_of(const Table& table, const Sum& sum) {
+  Matrix scores(score_count(table), Vector(table.rows));
+  for (const Term& term : sum) {
+    double* score = scores[term.score].data();
+    const double *x = term.feature->x.data(), weight = term.weight;
+    for (int row = 0; row < table.rows; ++row) score[row] += weight * x[row];
+  }
+  return scores;
+}
+
+Fit fit_weights(const Table& table, Sum sum, double tempering, Work& work) {
+  Fit fit;
+  fit.sum = std::move(sum);
+  evaluate(table, tempering, fit, work);
+  for (int step = 0; step < kNewtonSteps; ++step) {
+    Vector gradient;
+    for (const Term& term : fit.sum)
+      gradient.push_back(dot(term.feature->x, fit.slopes.gradient[term.score]) +
+                         term.feature->ridge * term.weight);
+    // The last step's Hessian is good enough to tell that too little is left to gain.
+    if (step > 0 && fit.hessian.inverse_form(gradient) < 0.02 + 1e-4 * fit.cost) break;
+    fit.hessian = hessian_of(fit.sum, fit.slopes, work);
+    const Vector move = fit.hessian.solve(gradient);
+    const Sum start = fit.sum;
+    const double before = fit.cost;
+    for (int halved = 0; halved <= kHalvings; ++halved) {
+      const double length = halved < kHalvings ? std::ldexp(1.0, -halved) : 0.0;
+      for (std::size_t at = 0; at < move.size(); ++at)
+        fit.sum[at].weight = start[at].weight - length * move[at];
+      evaluate(table, tempering, fit, work);
+      if (fit.cost <= before + 1e-3) break;
+    }
+    if (fit.cost >= before) break;
+  }
+  return fit;
+}
+
+}  // namespace certlearn::sparse

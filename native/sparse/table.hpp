@@ -1,0 +1,59 @@
+// table.hpp: rows as ranks and coarse bins, and a condition on them.
+#pragma once
+#include <cstdint>
+#include <vector>
+
+namespace certlearn::sparse {
+
+using Mask = std::vector<std::uint8_t>;  // 0 or 1 for each row.
+using Vector = std::vector<double>;
+
+struct Column {
+  // `cells` holds numbers, or the codes of categories; NaN is missing.
+  Column(const double* cells, int rows, bool text);
+
+  int levels() const { return static_cast<int>(values.size()); }
+  int bins() const { return static_cast<int>(first_rank.size()); }
+
+  bool text;
+  Vector values;          // Distinct and increasing.
+  std::vector<int> rank;  // Each row's place in `values`; levels() if missing.
+  // A bin is a run of ranks, or one category. Rare categories share the bin whose first_rank is
+  // -1, and are never listed in a condition.
+  std::vector<std::uint8_t> bin;  // Each row's bin; bins() if missing.
+  std::vector<int> first_rank;
+};
+
+struct Table {
+  int rows = 0;
+  int classes = 0;  // 0 for regression.
+  std::vector<Column> columns;
+  std::vector<int> label;
+  Vector target;  // Regression only.
+  Vector weight;  // Positive, with mean 1.
+};
+
+// `rank <= cut`, or `rank in members`, or with neither a test that no present value passes.
+// `negated` turns the answer for present values; `missing` is the answer for the others.
+struct Literal {
+  int column = -1;
+  int cut = -1;
+  std::vector<int> members;
+  bool negated = false;
+  bool missing = false;
+
+  bool operator==(const Literal& other) const {
+    return column == other.column && cut == other.cut && members == other.members &&
+           negated == other.negated && missing == other.missing;
+  }
+};
+
+Mask rows_where(const Table& table, const Literal& literal);
+
+// The literal that holds on exactly the other rows.
+Literal opposite(const Table& table, Literal literal);
+
+// The cut from rank `low` up to, not including, rank `high` whose gap holds the roundest number.
+int roundest_cut(const Column& column, int low, int high);
+
+}  // namespace certlearn::sparse

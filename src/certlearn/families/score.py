@@ -1,0 +1,82 @@
+"""Scorecards: small whole points for a few conditions, and a cut-off."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from certlearn import _sparse
+from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.forms import Form, Score, Sum, Term
+from certlearn.families.sparse.cuts import move_cuts
+from certlearn.families.sparse.objective import Objective
+from certlearn.families.sparse.sample import Sample, work_of
+from certlearn.families.sparse.sums import MOST_TERMS, lively, row_cost
+
+
+@dataclass(frozen=True, slots=True)
+class CardSearch:
+    """How cards are searched; see native/sparse/grow_sums.hpp and round_card.hpp."""
+
+    ridge: float
+    per_nat: float
+    tempering: float
+    trust: float
+    per_point: float
+
+    def path(self, problem: Problem, work: _sparse.Work) -> list[Form]:
+        """The constant, then cards of growing size."""
+        sample = Sample(problem, work, 2 * row_cost(problem))
+        if sample.table is None:
+            return [problem.constant()]
+        most = min(problem.max_conditions, MOST_TERMS)
+        settings = self.ridge, self.per_nat, self.tempering, self.trust, self.per_point
+        cards = (_card(sample, card) for card in _sparse.cards(sample.table, work, most, *settings))
+        return lively(cards, sample.data, problem.constant())
+
+
+FOR_NEW_ROWS = CardSearch(ridge=0.3, per_nat=0.5, tempering=0.0, trust=0.7, per_point=0.01)
+FOR_THESE_ROWS = CardSearch(ridge=0.1, per_nat=0.5, tempering=0.4, trust=0.0, per_point=0.01)
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    """Cards of up to `max_conditions` conditions, each worth from -9 to 9 points."""
+
+    name: str = "score"
+
+    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
+        return FOR_NEW_ROWS.path(problem, work_of(budget))
+
+    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+        objective = Objective(self.name, problem, price, budget, problem.constant())
+        if objective.only_constants:
+            return objective.found(objective.cost)
+        for form in objective.shortlist(FOR_THESE_ROWS.path(problem, objective.work)):
+            move_cuts(form, objective)
+        return objective.found(objective.forced)
+
+
+def _card(sample: Sample, card: "_sparse.Scores") -> Sum:
+    """The saved form. With two labels, a cut is turned so that it earns points, not loses them."""
+    found, intercepts, otherwise = card
+    two_labels = len(sample.labels) == 2
+    terms: dict[int, list[Term]] = {}
+    for score, points, literal, _, _ in sorted(found, key=lambda term: (term[0], -abs(term[1]))):
+        assert not isinstance(literal, int)
+        index, gap, codes, negated, missing = literal
+        if two_labels and gap and points < 0:
+            literal = (
+                index,
+                gap,
+                codes,
+                not negated,
+                bool(sample.has_missing[index]) and not missing,
+            )
+            intercepts[score] += points
+            points = -points
+        term = Term(Decimal(int(points)), when=sample.condition(literal))
+        terms.setdefault(score, []).append(term)
+    scores = (
+        Score(Decimal(int(intercepts[score])), tuple(own), sample.labels[score + two_labels])
+        for score, own in terms.items()
+    )
+    return Sum(tuple(scores), sample.labels[otherwise])

@@ -1,0 +1,1 @@
+"""What rule lists, boxes, scorecards and linear models share in their searches."""

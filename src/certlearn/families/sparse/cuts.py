@@ -1,0 +1,76 @@
+"""Move the cuts of a finished model to where errors + λ·bits is least."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import count
+
+import numpy as np
+from msgspec.structs import replace
+
+from certlearn.conditions.condition import Condition
+from certlearn.conditions.decimals import shortest_cut, shortest_cuts
+from certlearn.conditions.spelling import number_bits
+from certlearn.families.forms import Branch, Form, Leaf, Node, Sum, conditions, losses
+from certlearn.families.sparse.objective import Objective
+from certlearn.support.arrays import Floats
+
+MOST_BITS_SAVED = 24
+"""A cut is taken to be worth no more errors than this many bits would pay for."""
+
+
+def best_cut(values: Floats, extra_below: Floats, per_bit: float) -> Decimal | None:
+    """The cut with the least λ·bits + the sum of `extra_below` over the values at or below it."""
+    present = np.isfinite(values)
+    levels, rank = np.unique(values[present], return_inverse=True)
+    if len(levels) < 2:
+        return None
+    costs = np.cumsum(np.bincount(rank, extra_below[present]))[:-1]
+    near = np.flatnonzero(costs <= costs.min() + per_bit * MOST_BITS_SAVED)
+    cuts = shortest_cuts(levels[near[0] : near[-1] + 2])[near - near[0]]
+    # Without a price, bits still settle ties.
+    gap = near[np.argmin(costs[near] + (per_bit or 1) * number_bits(cuts))]
+    return shortest_cut(float(levels[gap]), float(levels[gap + 1]))
+
+
+def move_cuts(form: Form, objective: Objective) -> None:
+    """Offer the model with each cut in turn moved to its best place, the others held still."""
+    data, weights = objective.problem.data, objective.problem.row_weights
+    cost = objective.offer(form)
+    for place, old in enumerate(list(conditions(form))):
+        if old.cut is None or objective.work.exhausted():
+            continue
+        never = Condition(old.column, "in")
+        passing, failing = (
+            losses(_swapped(form, place, new), data) * weights for new in (never.negated(), never)
+        )
+        extra_below = (passing - failing if old.op == "<=" else failing - passing).astype(float)
+        cut = best_cut(data.by_name[old.column].values, extra_below, objective.per_bit)
+        objective.work.spend(300_000 + 200 * data.count)
+        new = replace(old, cut=cut)
+        if cut is not None and new not in conditions(form):
+            moved = _swapped(form, place, new)
+            if (moved_cost := objective.offer(moved)) < cost:
+                form, cost = moved, moved_cost
+
+
+def _swapped(form: Form, place: int, new: Condition) -> Form:
+    """The form with `new` for the condition at `place` in printed order."""
+    places = count()
+
+    def swap(old: Condition) -> Condition:
+        return new if next(places) == place else old
+
+    if not isinstance(form, Sum):
+        return _mapped(form, swap)
+    scores = (
+        replace(s, terms=tuple(replace(t, when=swap(t.when)) if t.when else t for t in s.terms))
+        for s in form.scores
+    )
+    return replace(form, scores=tuple(scores))
+
+
+def _mapped(node: Node, change: Callable[[Condition], Condition]) -> Node:
+    if isinstance(node, Leaf):
+        return node
+    when = tuple(map(change, node.when))
+    return Branch(when, _mapped(node.then, change), _mapped(node.otherwise, change))

@@ -1,0 +1,130 @@
+"""What a search minimises, the best model so far, and a bound that holds for every family."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from certlearn.conditions.condition import Condition
+from certlearn.conditions.spelling import bits_of
+from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.forms import Form, size
+from certlearn.families.sparse.sample import work_of
+from certlearn.support.arrays import Floats, Ints
+from certlearn.table.columns import Dataset
+
+ROUNDING = 1e-11
+"""Costs this close, relatively, are one cost added up in two orders."""
+
+
+class Objective:
+    """Weighted errors + λ·bits of one family's models. It keeps the cheapest that it is shown."""
+
+    def __init__(
+        self, family: str, problem: Problem, price: Price | None, budget: Budget, constant: Form
+    ) -> None:
+        self.family, self.problem = family, problem
+        self.price = price if price is not None and price.per_bit > 0 else None
+        self.per_bit = 0.0 if self.price is None else self.price.per_bit
+        self.work = work_of(budget)
+        self.best, self.cost = constant, math.inf
+        self.offer(constant)
+        self.constant_cost = self.cost
+
+    def charge(self, form: Form) -> float:
+        """λ·bits of a model."""
+        if self.price is None:
+            return 0.0
+        self.work.spend(30_000 * (size(form) + 1))
+        return self.per_bit * self.price.code.bits(self.family, form)
+
+    def literal_charge(self, condition: Condition) -> float:
+        if self.price is None:
+            return 0.0
+        return self.per_bit * bits_of(self.price.code.literal_mass(condition))
+
+    def offer(self, form: Form) -> float:
+        """The model's cost. It becomes `best` if it is cheaper, or as cheap and smaller."""
+        cost = self.problem.errors(form) + self.charge(form)
+        self.work.spend((2 * self.problem.data.count + 5_000) * (size(form) + 3))
+        if cost < self.cost or (cost == self.cost and size(form) < size(self.best)):
+            self.best, self.cost = form, cost
+        return cost
+
+    def shortlist(self, path: Iterable[Form]) -> list[Form]:
+        """The two cheapest of a path of growing models, which ends where bits alone cost too much."""
+        costs: dict[Form, float] = {}
+        for form in path:
+            if size(form) and self.charge(form) > 2 * self.cost:
+                break
+            if size(form):
+                costs[form] = self.offer(form)
+        return sorted(costs, key=costs.__getitem__)[:2]
+
+    @cached_property
+    def cells(self) -> tuple[Ints, Ints]:
+        """One row of each set of rows equal in every column, and each row's set."""
+        self.work.spend(self.problem.data.count * 150)
+        return _equal_rows(self.problem.data)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """The weight of each label in each of `cells`."""
+        data, (first, cell) = self.problem.data, self.cells
+        labels = len(data.schema.labels)
+        places = cell * labels + data.target.values
+        totals = np.bincount(places, self.problem.row_weights, len(first) * labels)
+        return totals.reshape(-1, labels).astype(float)
+
+    @cached_property
+    def forced(self) -> float:
+        """The loss that no model avoids, since equal rows get one answer."""
+        data = self.problem.data
+        if data.schema.range is None:
+            return float(np.sum(self.class_weights.sum(axis=1) - self.class_weights.max(axis=1)))
+        low, high = data.schema.range
+        spread = _deviation(data.target.values, self.problem.row_weights, self.cells[1])
+        return spread / (high - low)
+
+    @cached_property
+    def cheapest_literal(self) -> Condition:
+        """No condition has fewer bits: any cut has more than asking if a value is missing."""
+        name = self.problem.data.schema.columns[0].name
+        rivals = [Condition.is_missing(name)]
+        if self.price is not None and 0 < self.price.code.rows < 16:  # Pointers are then cheap.
+            texts = [column for column in self.problem.data.columns if column.kind == "text"]
+            rivals += [Condition(c.name, "in", None, (x,)) for c in texts for x in c.categories]
+        return min(rivals, key=self.literal_charge)
+
+    @property
+    def only_constants(self) -> bool:
+        return self.problem.max_conditions < 1 or len(self.cells[0]) < 2
+
+    def found(self, lower_bound: float) -> Found[Form]:
+        """The best model, given a bound on the cost of every model that is cheaper, if any is."""
+        proven = lower_bound >= self.cost * (1 - ROUNDING)
+        return Found(self.best, self.cost, self.cost if proven else lower_bound * (1 - ROUNDING))
+
+
+def _equal_rows(data: Dataset) -> tuple[Ints, Ints]:
+    first, cell = np.zeros(min(data.count, 1), np.int64), np.zeros(data.count, np.int64)
+    for column in data.columns:
+        if len(first) == data.count:
+            break
+        levels, rank = np.unique(column.values, return_inverse=True)  # All NaNs are one level.
+        _, first, cell = np.unique(
+            cell * len(levels) + rank, return_index=True, return_inverse=True
+        )
+    return first, cell
+
+
+def _deviation(values: Floats, weights: Ints, cell: Ints) -> float:
+    """The weighted absolute distance of the values from the weighted median of their own cell."""
+    order = np.lexsort((values, cell))
+    values, weights, cell = values[order], weights[order], cell[order]
+    totals = np.bincount(cell, weights)
+    before = np.cumsum(weights) - (np.cumsum(totals) - totals)[cell]
+    # The gap between two neighbours is crossed by the lighter side of it.
+    lighter = np.minimum(before, totals[cell] - before)[:-1]
+    return float(np.sum(np.diff(values) * lighter))

@@ -1,0 +1,38 @@
+"""What scorecards and linear models share: their cost in work, and leaving out idle parts."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from certlearn.families.family import Problem
+from certlearn.families.forms import Form, Leaf, Sum, route, rule_labels, size
+from certlearn.table.columns import Dataset
+
+MOST_TERMS = 200
+"""More terms than this are never tried."""
+
+
+def row_cost(problem: Problem) -> int:
+    """About the work that one row adds to a whole path of sums."""
+    terms, labels = min(problem.max_conditions, MOST_TERMS), len(problem.data.schema.labels)
+    scores = labels if labels > 2 else 1
+    fitting = 5 * (30 + 12 * scores + (terms + scores) ** 2 // 8)
+    return (terms + 1) * (fitting + 8 * scores * len(problem.data.columns))
+
+
+def lively(sums: Iterable[Sum], data: Dataset, constant: Leaf) -> list[Form]:
+    """The constant, then by size the sums that answer some row unlike every smaller one.
+
+    A score that wins on no row is left out.
+    """
+    codes = {label: code for code, label in enumerate(data.schema.labels)}
+    forms: dict[bytes, Form] = {np.full(data.count, codes[constant.label]).tobytes(): constant}
+    for form in sums:
+        rule = route(form, data.by_name, data.count)
+        wins = np.bincount(rule, minlength=len(form.scores) + 1) > 0
+        if wins.sum() > 1:
+            answers = np.array([codes[label] for label in rule_labels(form)])[rule].tobytes()
+            scores = tuple(score for score, won in zip(form.scores, wins[:-1], strict=True) if won)
+            trimmed = Sum(scores, form.otherwise)
+            forms[answers] = min(forms.get(answers, trimmed), trimmed, key=size)
+    return sorted(forms.values(), key=size)
