@@ -12,6 +12,7 @@ from certlearn.support.arrays import Ints
 
 Kind = Literal["number", "date", "text"]
 LabelType = Literal["text", "integer", "float", "boolean"]
+Written = Literal["", "decimal point", "decimal comma", "day first", "month first"]
 
 BLOCK_ROWS = 65_536
 """Rows are streamed, hashed and counted in blocks of this size. It is part of the format."""
@@ -23,11 +24,15 @@ def text_key(text: str, exact_case: bool = False) -> str:
 
 
 class Field(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A column's name and kind. A dropped column is never read, but its place is paid for."""
+    """A column's name and kind. A dropped column is never read, but its place is paid for.
+
+    `written` is set only by the user, to settle how `1,234` or `01/02/2024` is read.
+    """
 
     name: str
     kind: Literal["number", "date", "text", "dropped"]
     exact_case: bool = False
+    written: Written = ""
 
 
 class Schema(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

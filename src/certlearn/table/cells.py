@@ -1,0 +1,88 @@
+"""Single cells as text: how they are tidied, and which spellings stand for "no value"."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from certlearn.support.arrays import Codes, Ints
+from certlearn.support.errors import quoted
+
+SPACES = (
+    "\0\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
+    "\u2008\u2009\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+"""What `str.strip` removes, and the invisible padding that exports leave."""
+
+MISSING_MARKS = (
+    *("na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "none", "nil", "missing", "<na>"),
+    *("\\n", "?", "-", "--", "---", "–", "—", ".", "..", "...", "#n/a", "#na", "#div/0!"),
+    *("#value!", "#ref!", "#name?", "#num!", "#null!"),
+)
+"""Missing in a number or date column. In a text column they are categories like any other."""
+
+
+@dataclass(frozen=True, slots=True)
+class Distinct:
+    """A column as its distinct tidied cells, null where empty, and each row's index into them."""
+
+    cells: pl.Series
+    codes: Codes
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.cells))
+
+    def first_row(self, index: int) -> int:
+        return int(np.argmax(self.codes == index))
+
+
+def distinct(series: pl.Series) -> Distinct:
+    """Find the distinct cells, in order of appearance, so that slow work is done once for each."""
+    if series.dtype.is_float():
+        series = series.fill_nan(None)
+    if isinstance(series.dtype, pl.Categorical | pl.Enum):
+        series = series.cast(pl.String)
+    values = series.drop_nulls().unique(maintain_order=True)
+    if series.dtype == pl.String:
+        codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
+    elif len(values):
+        codes = series.replace_strict(values, pl.int_range(len(values), dtype=pl.Int32, eager=True))
+    else:
+        codes = pl.repeat(None, len(series), dtype=pl.Int32, eager=True)
+    cells = pl.concat([tidied(as_text(values)), pl.Series([None], dtype=pl.String)])
+    return Distinct(cells, codes.fill_null(len(values)).to_numpy())
+
+
+def as_text(series: pl.Series) -> pl.Series:
+    """Cells of any plain type, spelled as a person would type them."""
+    if series.dtype == pl.Boolean:
+        return series.cast(pl.String).str.to_titlecase()
+    text = series.cast(pl.String)
+    if series.dtype.is_float():
+        return text.str.strip_suffix(".0")
+    if series.dtype == pl.Datetime:
+        return text.str.replace(r"( 00:00:00)?\.0+$", "")
+    return text
+
+
+def tidied(text: pl.Series) -> pl.Series:
+    """Text without outer spaces or enclosing single quotes, accents composed; null if empty."""
+    cell = (
+        pl.first()
+        .str.normalize("NFC")
+        .str.strip_chars(SPACES)
+        .str.replace(r"^'([^']*)'$", "${1}")
+        .str.strip_chars(SPACES)
+        .str.replace_all(r"\r\n?", "\n")
+    )
+    return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+
+
+def is_missing_mark(cells: pl.Series) -> pl.Series:
+    return cells.str.to_lowercase().is_in(MISSING_MARKS).fill_null(False)
+
+
+def shown(cell: str) -> str:
+    """A cell for a message: quoted, and cut short if it is long."""
+    return quoted(cell if len(cell) <= 60 else cell[:57] + "...")
