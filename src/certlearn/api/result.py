@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import fields
 from typing import Any, Self
 
+from certlearn.support.files import PathLike, write_text
+
 
 class Result(ABC):
-    """Mixed into a job's frozen dataclass, to give it JSON, text and an exit status."""
+    """Mixed into a job's frozen dataclass, to give it JSON, text, HTML and an exit status."""
 
     @classmethod
     def _of(cls, outcome: Any) -> Self:
@@ -24,6 +26,17 @@ class Result(ABC):
     def ok(self) -> bool:
         """False when a claim was not met or did not verify; the command then exits with 1."""
         return True
+
+    def report(self, path: PathLike) -> None:
+        """Write the result as one self-contained HTML page, fit to print."""
+        from certlearn.render.html.pages import page_of
+
+        write_text(path, page_of(self, self.text).document())
+
+    def _repr_html_(self) -> str:
+        from certlearn.render.html.pages import page_of
+
+        return page_of(self, self.text).fragment()
 
     def __str__(self) -> str:
         return self.text()

@@ -1,0 +1,73 @@
+"""`certlearn compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from certlearn.cli.common import Confidence, Json, Report, Sheet, Verbose, show
+
+
+def compare(
+    *files: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    id: str | None = None,
+    group: str | None = None,
+    model_column: str | None = None,
+    metric: str | None = None,
+    filter: str | None = None,
+    task: list[str] | None = None,
+    drop: list[str] | None = None,
+    range: tuple[float, float] | None = None,
+    items: str | None = None,
+    missing: str = "unknown",
+    against: str | None = None,
+    sheet: Sheet = None,
+    confidence: Confidence = "0.95",
+    plot: Path | None = None,
+    report: Report = None,
+    json: Json = False,
+    verbose: Verbose = False,
+) -> int:
+    """Rank models scored on the same items, and say which could be the best.
+
+    Args:
+        files: Tables of scores (higher is better), logs of lm-evaluation-harness or Inspect,
+            SWE-bench results, or folders of these; - reads standard input.
+        id: The column or field that names the items.
+        group: Items that share this column or field count as one unit. "task" and "prefix" (an
+            id up to its last separator) need no column.
+        model_column: The column that names the model, in a table with a row a model and item.
+        metric: The column, metric or scorer to read.
+        filter: The filter to read from logs of lm-evaluation-harness.
+        task: Use only this task. May be repeated.
+        drop: A column that is not a model. May be repeated.
+        range: The lowest and highest possible score. Default: 0 1.
+        items: How many items the benchmark has, or a file of their ids, one a line.
+        missing: What a missing score is: unknown, zero (the lowest), or drop (its item).
+        against: List this model's lead over the others. Default: the top model's.
+        plot: Also draw the intervals to this .svg, .png or .pdf file.
+    """
+    from certlearn.api.compare import compare as run
+    from certlearn.support.errors import InputError
+
+    if unknown := [word for word in files if word.startswith("--")]:
+        raise InputError(f"Unknown option {unknown[0]}. See certlearn compare --help.")
+    result = run(
+        *files,
+        id=id,
+        group=group,
+        model_column=model_column,
+        metric=metric,
+        filter=filter,
+        task=task,
+        drop=drop,
+        range=range,
+        items=items,
+        missing=missing,
+        against=against,
+        sheet=sheet,
+        confidence=confidence,
+        plot=plot,
+        report=report,
+    )
+    return show(result, json, verbose)

@@ -1,0 +1,58 @@
+"""JSON as harnesses write it: with bare NaN, one object a line, or inside a zip archive."""
+
+import json
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from certlearn.support.errors import InputError
+
+MOST_UNPACKED_BYTES = 2**30
+_ZSTANDARD = 93
+_LOCAL_HEADER = struct.Struct("<26xHH")
+
+
+def parse_json(data: bytes | str, where: str) -> Any:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{where} is not valid JSON ({error}). If a run was cut short, run it again."
+        ) from None
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each line's place and value. Only a line feed ends a line: text may hold U+2028."""
+    with path.open("rb") as stream:
+        wide = stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
+    with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                where = f"{path}, line {number}"
+                yield where, parse_json(line, where)
+
+
+def archive_json(archive: zipfile.ZipFile, name: str) -> Any:
+    """The last member of this name. Python reads Zstandard members only from version 3.14."""
+    import zstandard
+
+    member, where = archive.getinfo(name), f"{name} in {archive.filename}"
+    if member.file_size > MOST_UNPACKED_BYTES:
+        raise InputError(f"{where} unpacks to more than 1 GiB. Give its scores as a table.")
+    try:
+        if member.compress_type != _ZSTANDARD:
+            return parse_json(archive.read(member), where)
+        with Path(str(archive.filename)).open("rb") as stream:
+            stream.seek(member.header_offset)
+            stream.seek(sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))), 1)
+            packed = stream.read(member.compress_size)
+        frames = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+        data = frames.read(member.file_size)
+        if zlib.crc32(data) != member.CRC:
+            raise zipfile.BadZipFile("wrong checksum")
+    except (zstandard.ZstdError, zlib.error, struct.error, RuntimeError, EOFError) as error:
+        raise zipfile.BadZipFile(str(error)) from None
+    return parse_json(data, where)
