@@ -1,4 +1,4 @@
-add_library(grow_kernels STATIC centre.cpp evidence.cpp graph.cpp grow.cpp splits.cpp)
+add_library(grow_kernels STATIC centre.cpp evidence.cpp forest.cpp graph.cpp grow.cpp splits.cpp)
 if(NOT MSVC)
   # Fused multiply-adds would round differently from one processor to another.
   target_compile_options(grow_kernels PRIVATE -O3 -ffp-contract=off)

@@ -5,11 +5,11 @@
 #include <numeric>
 
 namespace certlearn::grow {
-double P[16] = {1, 1, 4, 0.7, -2, 8, 1, 2, 1, 4, 0.5, 0.5, 1, 1};
+double P[16] = {1.5, 1, 4, 0.7, -0.5, 8, 2.5, 1.5, 0.7, 4, 0.3, 0.7, 1, 1, 4, 1};
 namespace {
 
 constexpr double kNegligible = 12;  // Nats above the best gap at which a gap stops counting.
-constexpr double kLowQuantile = 0.4, kHighQuantile = 0.6;
+constexpr double kLowQuantile = 0.33, kHighQuantile = 0.67;
 
 // ln Γ(x), less a constant, by Stirling's series. std::lgamma writes to a global.
 double log_gamma(double x) {

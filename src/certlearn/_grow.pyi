@@ -17,3 +17,13 @@ def grow(
     work: int,
     stopped: Callable[[], bool],
 ) -> list[list[tuple[int, int, float, float, bool, list[int]]]]: ...
+def votes(
+    cells: NDArray[np.uint8],
+    is_text: NDArray[np.bool_],
+    places: NDArray[np.float64],
+    labels: NDArray[np.int32],
+    weights: NDArray[np.int32],
+    label_count: int,
+    unit: int,
+    trees: int,
+) -> NDArray[np.float32]: ...

@@ -5,7 +5,8 @@ encode the labels, and puts each cut at the median of its posterior. Nothing her
 a ceiling holds however its model was found. docs/ladder.md has the method.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,17 +15,19 @@ from certlearn import _grow
 from certlearn.conditions.condition import Condition
 from certlearn.families.family import Budget, Problem
 from certlearn.families.forms import Branch, Form, Leaf, Node, merged
-from certlearn.families.tree.lookahead_bins import BinnedText, binned
-from certlearn.support.arrays import Codes, Ints
+from certlearn.families.tree.lookahead_bins import BinnedTable, small_weights
+from certlearn.families.tree.lookahead_teacher import with_made_up_rows
 
 Step = tuple[int, int, float, float, bool, list[int]]
 
 DEFAULT_WORK = 200_000_000
 MOST_ROWS = 200_000
-"""More rows would hardly change a tree this small, so an even sample of them is used."""
+"""More rows would hardly change a tree this small, so a random sample of them is used."""
 MOST_DEPTH, MOST_SPLITS = 64, 255
-WEIGHT_UNIT = 16
-"""Unequal weights are rounded to sixteenths of their mean."""
+REAL_SHARE = 0.5
+"""The weight of the real rows together, over that of the made-up rows."""
+TAUGHT_WORTH = 6
+"""Real and made-up rows together count as so many times the real rows' evidence."""
 
 
 def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[Form]:
@@ -33,21 +36,36 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
     With `rivals`, trees that are nearly as good follow: that many more series of growing size,
     without repeats.
     """
-    data, weights = problem.data, problem.row_weights
-    if not (data.columns and weights.any()):
+    data = problem.data
+    if not (data.columns and problem.row_weights.any()):
         return [problem.constant()]
     if data.count > MOST_ROWS:
         sample = np.sort(np.random.default_rng(0).choice(data.count, MOST_ROWS, replace=False))
-        data, weights = data.take(sample), weights[sample]
-    columns = [binned(column) for column in data.columns]
-    rounded, unit = _rounded(weights)
+        sampled = replace(problem, data=data.take(sample), weights=problem.row_weights[sample])
+        return propose_trees(sampled, budget, rivals=rivals)
+    weights, unit = small_weights(problem.row_weights)
+    return _grown(replace(problem, weights=weights), unit, budget, rivals)
+
+
+def taught_trees(problem: Problem, made_up: int, budget: Budget, *, rivals: int = 0) -> list[Form]:
+    """As `propose_trees`, but grown on the real rows and so many that a forest has labelled."""
+    data, weights = problem.data, problem.row_weights
+    each = 4
+    real = np.rint(weights * (REAL_SHARE * each * made_up / weights.sum()))
+    both = np.concatenate([real, np.full(made_up, each)]).astype(np.int64)
+    unit = max(1, round(both.sum() / (TAUGHT_WORTH * data.count)))
+    taught = replace(problem, data=with_made_up_rows(data, weights, made_up), weights=both)
+    return _grown(taught, unit, budget, rivals)
+
+
+def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
+    """Run the kernel. The problem's weights are small, and `unit` is one row's worth of evidence."""
+    table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
     trees = _grow.grow(
-        np.stack([column.cells for column in columns]),
-        np.array([isinstance(column, BinnedText) for column in columns]),
-        np.stack([column.places for column in columns]),
-        np.ascontiguousarray(data.target.values, np.int32),
-        rounded,
-        label_count=len(data.schema.labels),
+        *table.arrays,
+        problem.data.target.values.astype(np.int32),
+        problem.row_weights.astype(np.int32),
+        label_count=len(labels),
         unit=unit,
         max_depth=min(problem.max_depth, MOST_DEPTH),
         max_splits=min(problem.max_conditions, MOST_SPLITS),
@@ -58,21 +76,12 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
 
     @cache
     def condition(column: int, low: float, high: float, missing: bool, *named: int) -> Condition:
-        return columns[column].condition(low, high, missing, named)
+        return table.columns[column].condition(low, high, missing, named)
 
-    def read(steps: Iterator[Step], labels: Sequence[str] = data.schema.labels) -> Node:
+    def read(steps: Iterator[Step]) -> Node:
         column, label, low, high, missing, named = next(steps)
         if column < 0:
             return Leaf(labels[label])
         return Branch((condition(column, low, high, missing, *named),), read(steps), read(steps))
 
     return list(dict.fromkeys(merged(read(iter(steps))) for steps in trees))
-
-
-def _rounded(weights: Ints) -> tuple[Codes, int]:
-    """Small whole weights in nearly the same proportions, and the weight of an ordinary row."""
-    counts = weights > 0
-    if np.all(weights[counts] == weights.max()):
-        return counts.astype(np.int32), 1
-    scaled = np.rint(weights / weights[counts].mean() * WEIGHT_UNIT)
-    return np.maximum(scaled, counts).astype(np.int32), WEIGHT_UNIT

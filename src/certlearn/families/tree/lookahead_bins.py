@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from certlearn.conditions.condition import Condition
 from certlearn.conditions.decimals import shortest_cut
-from certlearn.support.arrays import Floats
+from certlearn.support.arrays import Codes, Floats, Ints
 from certlearn.table.columns import Column
 
 BINS, MISSING, UNNAMED = 256, 255, 254
 """As in native/grow/table.hpp."""
 
+WEIGHT_UNIT = 16
+"""Unequal weights are rounded to sixteenths of their mean."""
 BY_WIDTH = 0.5
 """The part of a cut's prior that is spread evenly over values; the rest is even over ranks."""
 
@@ -65,15 +67,34 @@ class BinnedNumbers:
         return min(max(low * (1 - share) + high * share, low), math.nextafter(high, low))
 
 
-Binned = BinnedText | BinnedNumbers
+class BinnedTable:
+    """Bins made from these columns' own rows, and from nothing else."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = [_bin_text(c) if c.kind == "text" else _bin_numbers(c) for c in columns]
+        self.arrays = (
+            np.stack([column.cells for column in self.columns]),
+            np.array([column.kind == "text" for column in columns]),
+            np.stack([column.places for column in self.columns]),
+        )
 
 
-def binned(column: Column) -> Binned:
-    """Bins made from the column's own rows, and from nothing else."""
-    return _bin_text(column.compacted()) if column.kind == "text" else _bin_numbers(column)
+def small_weights(weights: Ints) -> tuple[Codes, int]:
+    """Small whole weights in nearly the same proportions, and the weight of an ordinary row."""
+    counts = weights > 0
+    if np.all(weights[counts] == weights.max()):
+        return counts.astype(np.int32), 1
+    scaled = np.rint(weights / weights[counts].mean() * WEIGHT_UNIT)
+    return np.maximum(scaled, counts).astype(np.int32), WEIGHT_UNIT
+
+
+def is_whole(values: Floats) -> bool:
+    """Whether every value that is not missing is a whole number of modest size."""
+    return not np.any((np.abs(values - np.rint(values)) > 0) | (np.abs(values) > 2.0**50))
 
 
 def _bin_text(column: Column) -> BinnedText:
+    column = column.compacted()
     counts = np.bincount(column.values + 1, minlength=len(column.categories) + 1)[1:]
     kept = np.argsort(-counts, kind="stable")[:UNNAMED]
     bins = np.full(len(counts) + 1, UNNAMED, np.uint8)
@@ -83,19 +104,20 @@ def _bin_text(column: Column) -> BinnedText:
 
 
 def _bin_numbers(column: Column) -> BinnedNumbers:
-    present = ~column.missing
-    ordered = np.sort(column.values[present])
+    order = np.argsort(column.values)[: np.count_nonzero(~column.missing)]
+    ordered = column.values[order]
     starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
     if len(starts) > MISSING:
         # Half by rows and half by distinct values, so that one common value wastes few bins.
         share = (starts / len(ordered) + np.arange(len(starts)) / len(starts)) / 2
-        starts = starts[np.unique((share * MISSING).astype(int), return_index=True)[1]]
+        starts = starts[np.diff((share * MISSING).astype(int), prepend=-1) > 0]
     bottoms, tops = ordered[starts], np.concatenate([ordered[starts[1:] - 1], ordered[-1:]])
-    cells = np.where(present, bottoms.searchsorted(column.values, "right") - 1, MISSING)
+    cells = np.full(len(column.values), MISSING, np.uint8)
+    cells[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
     places = np.full(BINS, 2.0)
     places[: len(starts)] = _places(bottoms)
-    whole = bool(np.all(ordered == np.floor(ordered)) and np.all(np.abs(ordered) < 2.0**50))
-    return BinnedNumbers(column.name, cells.astype(np.uint8), places, bottoms, tops, whole)
+    whole = is_whole(ordered)
+    return BinnedNumbers(column.name, cells, places, bottoms, tops, whole)
 
 
 def _places(bottoms: Floats) -> Floats:

@@ -1,0 +1,117 @@
+#include "forest.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "evidence.hpp"
+
+namespace certlearn::grow {
+namespace {
+
+constexpr int kDeepest = 32;
+
+// No tree is kept: the rows to be labelled travel down beside those that it is grown on.
+class Forest {
+ public:
+  Forest(const Table& table, std::vector<float>& votes, float share)
+      : table_(table), votes_(votes), share_(share), columns_(table.columns) {
+    std::iota(columns_.begin(), columns_.end(), 0);
+  }
+
+  void grow(const Rows& known, const Rows& asked, int depth) {
+    if (asked.empty()) return;
+    const Counts counts = count_labels(table_, known);
+    const int total = std::accumulate(counts.begin(), counts.end(), 0);
+    const bool pure = *std::max_element(counts.begin(), counts.end()) == total;
+    Split split;
+    if (!pure && total >= P[14] * table_.unit && depth < kDeepest) split = choose(known, counts);
+    if (split.column < 0) return vote(counts, total, asked);
+    Rows known_left, known_right, asked_left, asked_right;
+    divide(table_, split, known, known_left, known_right);
+    divide(table_, split, asked, asked_left, asked_right);
+    grow(known_left, asked_left, depth + 1);
+    grow(known_right, asked_right, depth + 1);
+  }
+
+ private:
+  void vote(const Counts& counts, int total, const Rows& asked) {
+    for (int label = 0; label < table_.label_count; ++label)
+      if (const float part = share_ * counts[label] / total)
+        for (const std::uint32_t row : asked) votes_[std::size_t(row) * counts.size() + label] += part;
+  }
+
+  // The purest of a few random splits. Its column is -1 if none divides the rows.
+  Split choose(const Rows& rows, const Counts& counts) {
+    Split best;
+    double purest = 0;
+    const int tries = std::max(2, int(P[15] * table_.columns));
+    for (int i = 0; i < std::max(tries, table_.columns) && (i < tries || best.column < 0); ++i) {
+      const int at = i % table_.columns;
+      std::swap(columns_[at], columns_[at + random_() % (table_.columns - at)]);
+      const Split split = random_split(columns_[at], rows);
+      if (const double found = purity(split, rows, counts); found > purest) {
+        best = split;
+        purest = found;
+      }
+    }
+    return best;
+  }
+
+  Split random_split(int column, const Rows& rows) {
+    const std::uint8_t* cells = table_.column(column);
+    Split split{column, {}};
+    if (table_.is_text[column]) {
+      split.left.set(cells[rows[random_() % rows.size()]]);
+      return split;
+    }
+    int lowest = kMissing, highest = 0;
+    for (const std::uint32_t row : rows) {
+      lowest = std::min<int>(lowest, cells[row]);
+      if (cells[row] != kMissing) highest = std::max<int>(highest, cells[row]);
+    }
+    split.left[kMissing] = random_() & 1;
+    if (lowest < highest) {
+      const double* places = table_.places_of(column);
+      const double share = (random_() + 0.5) / 4294967296.0;
+      const double place = places[lowest] + share * (places[highest] - places[lowest]);
+      place_cut(table_, {0, 0, place, place}, split);
+    }
+    return split;
+  }
+
+  // Rises as the Gini impurity falls. 0 if a side is empty.
+  double purity(const Split& split, const Rows& rows, const Counts& counts) {
+    const std::uint8_t* cells = table_.column(split.column);
+    left_.assign(counts.size(), 0);
+    for (const std::uint32_t row : rows)
+      left_[table_.labels[row]] += table_.weights[row] * split.left[cells[row]];
+    double lefts = 0, rights = 0, left_squares = 0, right_squares = 0;
+    for (std::size_t label = 0; label < counts.size(); ++label) {
+      const double left = left_[label], right = counts[label] - left;
+      lefts += left, rights += right, left_squares += left * left, right_squares += right * right;
+    }
+    return lefts && rights ? left_squares / lefts + right_squares / rights : 0;
+  }
+
+  const Table& table_;
+  std::vector<float>& votes_;
+  const float share_;
+  std::vector<int> columns_;
+  Counts left_;
+  std::mt19937 random_;
+};
+
+}  // namespace
+
+std::vector<float> forest_votes(const Table& table, int trees) {
+  Rows known, asked;
+  for (std::uint32_t row = 0; row < table.rows; ++row)
+    (table.weights[row] ? known : asked).push_back(row);
+  std::vector<float> votes(table.rows * table.label_count);
+  Forest forest(table, votes, 1.0f / trees);
+  for (int tree = 0; tree < trees && !known.empty(); ++tree) forest.grow(known, asked, 0);
+  return votes;
+}
+
+}  // namespace certlearn::grow
