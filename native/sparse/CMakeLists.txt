@@ -1,4 +1,5 @@
 add_library(sparse_kernels STATIC
+  exact_box.cpp exact_card.cpp exact_list.cpp
   grow_lists.cpp grow_sums.cpp loss.cpp round_card.cpp rule_list.cpp sum.cpp table.cpp)
 # No fused multiply-add, so that a sum does not depend on the processor it was built for.
 target_compile_options(sparse_kernels PRIVATE

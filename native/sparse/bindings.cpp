@@ -6,8 +6,12 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <limits>
 #include <stdexcept>
 
+#include "exact_box.hpp"
+#include "exact_card.hpp"
+#include "exact_list.hpp"
 #include "grow_lists.hpp"
 #include "grow_sums.hpp"
 #include "round_card.hpp"
@@ -50,6 +54,28 @@ void make_table(Table* place, Array<double, 2> cells, const std::vector<bool>& t
   for (std::size_t index = 0; index < text.size(); ++index)
     table.columns.emplace_back(cells.data() + index * rows, table.rows, text[index]);
   new (place) Table(std::move(table));
+}
+
+void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
+               const std::vector<Array<double, 1>>& prices) {
+  const std::size_t rows = weights.shape(0);
+  require(reach.shape(0) == prices.size() && reach.shape(1) == rows, "the arrays differ in length");
+  require(weights.shape(1) > 0, "need a class");
+  Pool pool;
+  pool.rows = static_cast<int>(rows), pool.classes = static_cast<int>(weights.shape(1));
+  pool.weights.assign(weights.data(), weights.data() + weights.size());
+  pool.cheapest = std::numeric_limits<double>::infinity();
+  for (std::size_t index = 0; index < prices.size(); ++index) {
+    Chain& chain = pool.chains.emplace_back();
+    chain.reach.assign(reach.data() + index * rows, reach.data() + (index + 1) * rows);
+    chain.price = {0.0};
+    for (std::size_t level = 0; level < prices[index].size(); ++level) {
+      chain.price.push_back(prices[index](level));
+      pool.cheapest = std::min(pool.cheapest, chain.price.back());
+    }
+    for (int far : chain.reach) require(far >= 0 && far <= chain.top(), "a reach is out of range");
+  }
+  new (place) Pool(std::move(pool));
 }
 
 nb::tuple spelled(const Table& table, const Literal& literal) {
@@ -121,6 +147,26 @@ nb::list lists(const Table& table, Work& work, int max_literals, int max_rules, 
   return all;
 }
 
+auto best_box(const Pool& pool, Work& work, int inside, int size, double per_literal,
+              double per_bit, double best) {
+  return exact_box(pool, {inside, size, per_literal, per_bit}, best, work);
+}
+
+auto best_list(const Pool& pool, Work& work, int size, double per_rule, double per_literal,
+               double per_bit, double best) {
+  require(size > 0, "need a size of 1 or more");
+  const ExactList found = exact_list(pool, {size, per_rule, per_literal, per_bit}, best, work);
+  return std::tuple(found.list, found.finished, found.size_mattered);
+}
+
+auto best_card(const Pool& pool, Work& work, int size, const std::vector<int>& tables,
+               const Vector& prices, double best) {
+  require(pool.classes == 2 && size > 0 && size <= kLargestExactCard, "need 2 classes, size 1 to 4");
+  require(!tables.empty() && tables.size() == prices.size(), "need tables, each with a price");
+  const ExactCard found = exact_card(pool, {size, tables, prices}, best, work);
+  return std::pair(found.card, found.finished);
+}
+
 }  // namespace
 
 NB_MODULE(_sparse, module) {
@@ -138,4 +184,11 @@ NB_MODULE(_sparse, module) {
              "tempering"_a, "trust"_a, "per_point"_a);
   module.def("lists", lists, "table"_a, "work"_a, "max_literals"_a, "max_rules"_a, "max_length"_a,
              "beam"_a, "softness"_a, "per_nat"_a);
+  nb::class_<Pool>(module, "Pool").def("__init__", make_pool, "weights"_a, "reach"_a, "prices"_a);
+  module.def("exact_box", best_box, "pool"_a, "work"_a, "inside"_a, "size"_a, "per_literal"_a,
+             "per_bit"_a, "best"_a, released);
+  module.def("exact_list", best_list, "pool"_a, "work"_a, "size"_a, "per_rule"_a, "per_literal"_a,
+             "per_bit"_a, "best"_a, released);
+  module.def("exact_card", best_card, "pool"_a, "work"_a, "size"_a, "tables"_a, "prices"_a,
+             "best"_a, released);
 }

@@ -12,8 +12,8 @@ from certlearn.conditions.decimals import decimal_of, plain
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Form, Score, Sum, Term, score_values
 from certlearn.families.linear.fitted import Fitted, LineSearch
-from certlearn.families.sparse.cuts import best_cut, move_cuts
 from certlearn.families.sparse.objective import Objective
+from certlearn.families.sparse.polish import best_cut, polish
 from certlearn.families.sparse.sample import weighted_median, work_of
 from certlearn.families.sparse.sums import lively
 
@@ -89,7 +89,7 @@ def _round_well(fitted: Fitted, objective: Objective) -> None:
             if form not in costs and not objective.work.exhausted():
                 costs[form] = objective.offer(_with_best_intercept(form, objective))
     if costs:
-        move_cuts(_with_best_intercept(min(costs, key=costs.__getitem__), objective), objective)
+        polish(_with_best_intercept(min(costs, key=costs.__getitem__), objective), objective)
 
 
 def _factors(fitted: Fitted, objective: Objective) -> Iterator[float]:

@@ -1,11 +1,13 @@
-"""Rule lists of growing size by beam search. A box is the case of one rule."""
+"""Rule lists of growing size by beam search, and their prices. A box is a list of one rule."""
 
 import math
 from dataclasses import dataclass
 
 from certlearn import _sparse
+from certlearn.conditions.condition import Condition
 from certlearn.families.family import Problem
 from certlearn.families.forms import Form
+from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.sample import Sample, chained
 
 LONGEST_PATH = 150
@@ -39,3 +41,35 @@ class ListSearch:
             if spelled:
                 forms.append(chained(spelled, sample.labels[default]))
         return forms
+
+
+class ListPrices:
+    """The charge for a rule list in parts, read off the code by pricing three small lists.
+
+    It is `base`, plus `per_rule` for each rule, `per_literal` and its own charge for each
+    condition, less λ·log2(k!) for each rule of k conditions.
+    """
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective = objective
+        schema = objective.problem.data.schema
+        test, label = Condition.is_missing(schema.columns[0].name), schema.labels[0]
+        own = objective.literal_charge(test)
+        none, one, two = (
+            objective.charge(chained([(when, label)] if when else [], label))
+            for when in ([], [test], [test, test.negated()])
+        )
+        self.base = none
+        self.per_literal = two - one - own + objective.per_bit
+        self.per_rule = one - none - own - self.per_literal
+
+    def least(self, size: int) -> float:
+        """A bound on the cost of every list of `size` conditions or more, within the problem."""
+        if size > self.objective.problem.max_conditions:
+            return math.inf
+        literals = self.objective.least_literals(size) + size * self.per_literal
+        return self.objective.forced + self.base + self.per_rule + literals
+
+    def least_with(self, literal_charge: float) -> float:
+        """A bound on the cost of every list with a condition that is charged at least so much."""
+        return self.objective.forced + self.base + self.per_rule + self.per_literal + literal_charge

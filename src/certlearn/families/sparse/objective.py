@@ -11,6 +11,7 @@ from certlearn.conditions.spelling import bits_of
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Form, size
 from certlearn.families.sparse.sample import work_of
+from certlearn.families.validity import MAX_SIZE
 from certlearn.support.arrays import Floats, Ints
 from certlearn.table.columns import Dataset
 
@@ -28,6 +29,7 @@ class Objective:
         self.price = price if price is not None and price.per_bit > 0 else None
         self.per_bit = 0.0 if self.price is None else self.price.per_bit
         self.work = work_of(budget)
+        self._costs: dict[Form, float] = {}
         self.best, self.cost = constant, math.inf
         self.offer(constant)
         self.constant_cost = self.cost
@@ -46,8 +48,10 @@ class Objective:
 
     def offer(self, form: Form) -> float:
         """The model's cost. It becomes `best` if it is cheaper, or as cheap and smaller."""
-        cost = self.problem.errors(form) + self.charge(form)
-        self.work.spend((2 * self.problem.data.count + 5_000) * (size(form) + 3))
+        if form not in self._costs:
+            self._costs[form] = self.problem.errors(form) + self.charge(form)
+            self.work.spend((2 * self.problem.data.count + 5_000) * (size(form) + 3))
+        cost = self._costs[form]
         if cost < self.cost or (cost == self.cost and size(form) < size(self.best)):
             self.best, self.cost = form, cost
         return cost
@@ -56,10 +60,10 @@ class Objective:
         """The two cheapest of a path of growing models, which ends where bits alone cost too much."""
         costs: dict[Form, float] = {}
         for form in path:
-            if size(form) and self.charge(form) > 2 * self.cost:
-                break
             if size(form):
                 costs[form] = self.offer(form)
+                if costs[form] - self.problem.errors(form) > 2 * self.cost:
+                    break
         return sorted(costs, key=costs.__getitem__)[:2]
 
     @cached_property
@@ -96,6 +100,23 @@ class Objective:
             texts = [column for column in self.problem.data.columns if column.kind == "text"]
             rivals += [Condition(c.name, "in", None, (x,)) for c in texts for x in c.categories]
         return min(rivals, key=self.literal_charge)
+
+    def least_literals(self, count: int) -> float:
+        """The least charge for a set of `count` conditions, and so for any larger set too.
+
+        A set is priced at its conditions less log2(count!) bits. Taking the dearest condition out
+        of a set never raises that, as `count` conditions at least as cheap share a mass of 1.
+        """
+        each = self.literal_charge(self.cheapest_literal)
+        return count * each - self.per_bit * math.lgamma(count + 1) / math.log(2)
+
+    @property
+    def exact_size(self) -> int:
+        """The size up to which one more condition is sure to cost more, as exact searches assume."""
+        if self.price is None:
+            return min(self.problem.max_conditions, MAX_SIZE)
+        sure = 1 / self.price.code.literal_mass(self.cheapest_literal)
+        return min(self.problem.max_conditions, int(sure))
 
     @property
     def only_constants(self) -> bool:

@@ -26,6 +26,11 @@ def work_of(budget: Budget) -> _sparse.Work:
     return _sparse.Work(limit, budget.stop.is_set)
 
 
+def finite(budget: Budget) -> Budget:
+    """For an enumeration, which on most tables would never end: no limit means about 20 seconds."""
+    return budget if budget.work is not None else Budget(20_000_000_000, budget.stop)
+
+
 def weighted_median(values: Floats, weights: Floats | Ints) -> float:
     order = np.argsort(values, kind="stable")
     reached = np.cumsum(weights[order])

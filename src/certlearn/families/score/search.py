@@ -1,4 +1,4 @@
-"""Scorecards: small whole points for a few conditions, and a cut-off."""
+"""The scorecard family: a logistic fit on conditions, rounded to whole points."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -6,9 +6,10 @@ from decimal import Decimal
 from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Form, Score, Sum, Term
-from certlearn.families.sparse.cuts import move_cuts
+from certlearn.families.score.exact import prove_cards
 from certlearn.families.sparse.objective import Objective
-from certlearn.families.sparse.sample import Sample, work_of
+from certlearn.families.sparse.polish import polish
+from certlearn.families.sparse.sample import Sample, finite, work_of
 from certlearn.families.sparse.sums import MOST_TERMS, lively, row_cost
 
 
@@ -47,12 +48,12 @@ class Scorecard:
         return FOR_NEW_ROWS.path(problem, work_of(budget))
 
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        objective = Objective(self.name, problem, price, budget, problem.constant())
-        if objective.only_constants:
+        objective = Objective(self.name, problem, price, finite(budget), problem.constant())
+        if objective.only_constants or len(problem.data.schema.labels) < 2:
             return objective.found(objective.cost)
         for form in objective.shortlist(FOR_THESE_ROWS.path(problem, objective.work)):
-            move_cuts(form, objective)
-        return objective.found(objective.forced)
+            polish(form, objective)
+        return objective.found(prove_cards(objective))
 
 
 def _card(sample: Sample, card: "_sparse.Scores") -> Sum:

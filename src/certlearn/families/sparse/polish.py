@@ -1,6 +1,6 @@
-"""Move the cuts of a finished model to where errors + λ·bits is least."""
+"""Last touches to a model under errors + λ·bits: move its cuts, and drop what does not pay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import count
 
@@ -12,6 +12,7 @@ from certlearn.conditions.decimals import shortest_cut, shortest_cuts
 from certlearn.conditions.spelling import number_bits
 from certlearn.families.forms import Branch, Form, Leaf, Node, Sum, conditions, losses
 from certlearn.families.sparse.objective import Objective
+from certlearn.families.validity import belongs
 from certlearn.support.arrays import Floats
 
 MOST_BITS_SAVED = 24
@@ -32,8 +33,44 @@ def best_cut(values: Floats, extra_below: Floats, per_bit: float) -> Decimal | N
     return shortest_cut(float(levels[gap]), float(levels[gap + 1]))
 
 
-def move_cuts(form: Form, objective: Objective) -> None:
-    """Offer the model with each cut in turn moved to its best place, the others held still."""
+def polish(form: Form, objective: Objective) -> None:
+    """Offer the model and its improvements."""
+    trim(_moved(form, objective), objective)
+
+
+def trim(form: Form, objective: Objective) -> None:
+    """Offer the model without the conditions that do not lower its cost.
+
+    This runs to its end whatever the budget, so that no useless condition is ever printed.
+    """
+    cost = objective.offer(form)
+    while True:
+        smaller = (other for other in _one_fewer(form) if belongs(objective.family, other))
+        for other in smaller:
+            if (other_cost := objective.offer(other)) <= cost:
+                form, cost = other, other_cost
+                break
+        else:
+            return
+
+
+def _one_fewer(form: Form) -> Iterator[Form]:
+    if isinstance(form, Branch):
+        yield form.otherwise
+        for place in range(len(form.when) if len(form.when) > 1 else 0):
+            yield replace(form, when=form.when[:place] + form.when[place + 1 :])
+        yield from (replace(form, otherwise=rest) for rest in _one_fewer(form.otherwise))
+    elif isinstance(form, Sum):
+        for index, score in enumerate(form.scores):
+            for place in range(len(score.terms)):
+                terms = score.terms[:place] + score.terms[place + 1 :]
+                kept = (replace(score, terms=terms),) if terms else ()
+                if scores := form.scores[:index] + kept + form.scores[index + 1 :]:
+                    yield replace(form, scores=scores)
+
+
+def _moved(form: Form, objective: Objective) -> Form:
+    """The model with each cut in turn moved to its best place, the others held still."""
     data, weights = objective.problem.data, objective.problem.row_weights
     cost = objective.offer(form)
     for place, old in enumerate(list(conditions(form))):
@@ -51,6 +88,7 @@ def move_cuts(form: Form, objective: Objective) -> None:
             moved = _swapped(form, place, new)
             if (moved_cost := objective.offer(moved)) < cost:
                 form, cost = moved, moved_cost
+    return form
 
 
 def _swapped(form: Form, place: int, new: Condition) -> Form:

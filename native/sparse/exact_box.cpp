@@ -1,0 +1,254 @@
+#include "exact_box.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace certlearn::sparse {
+namespace {
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr int kRungs = 24;
+
+struct Incumbent {
+  std::optional<Picked> box;
+  double cost;
+};
+
+// The search for one pair of classes. A wanted row has more weight in the inside class, and a
+// stray more in the outside one. A node holds each chain to the levels from low_ to high_; the
+// box at low_ is its outer box, and the rows in that are live.
+class PairSearch {
+ public:
+  PairSearch(const Pool& pool, const BoxOptions& options, int inside, int outside, Incumbent& best,
+             Work& work)
+      : pool_(pool), options_(options), inside_(inside), outside_(outside), best_(best),
+        work_(work), weight_(pool.rows), escape_(pool.rows), exits_(pool.rows) {
+    for (int row = 0; row < pool.rows; ++row) {
+      const double* own = pool.weights_of(row);
+      const double gain = own[inside] - own[outside];
+      forced_ += std::accumulate(own, own + pool.classes, 0.0) - std::max(own[inside], own[outside]);
+      weight_[row] = std::abs(gain);
+      if (gain != 0) (gain > 0 ? wanted_ : strays_).push_back(row);
+    }
+    work.spend(std::int64_t{pool.rows} * (8 + pool.classes));
+  }
+
+  // Whether every box cheaper than both `ceiling` and the incumbent has been ruled out before the
+  // work left fell to `reserve`.
+  bool run(double ceiling, std::int64_t reserve) {
+    ceiling_ = ceiling, reserve_ = reserve;
+    low_.assign(pool_.chains.size(), 0), high_.clear();
+    for (const Chain& chain : pool_.chains) high_.push_back(chain.top());
+    return forced_ >= limit() || explore({wanted_.size(), strays_.size(), forced_});
+  }
+
+ private:
+  struct Live {
+    std::size_t wanted, strays;  // The live rows come first in wanted_ and strays_.
+    double errors;               // Of the rows that are not live.
+  };
+  struct Prices {
+    int size = 0;
+    double outer = 0, least = 0;  // Of the outer box, and of any box of the node.
+  };
+
+  double limit() const { return std::min(ceiling_, best_.cost); }
+  int chains() const { return static_cast<int>(pool_.chains.size()); }
+
+  int cheapest_level(int index) const {
+    const double* price = pool_.chains[index].price.data();
+    if (options_.per_bit == 0) return low_[index];
+    return static_cast<int>(std::min_element(price + low_[index], price + high_[index] + 1) - price);
+  }
+
+  Prices prices() const {
+    Prices found;
+    for (int index = 0; index < chains(); ++index) {
+      if (low_[index] == 0) continue;
+      const double shared = options_.per_literal - options_.per_bit * std::log2(++found.size);
+      found.outer += shared + pool_.chains[index].price[low_[index]];
+      found.least += shared + pool_.chains[index].price[cheapest_level(index)];
+    }
+    return found;
+  }
+
+  bool explore(Live live) {
+    const std::vector<int> saved = high_;
+    bool finished = true;
+    while (finished) {
+      if (work_.exhausted() || work_.left() <= reserve_) return false;
+      if (bound(live) >= limit()) break;
+      const auto [index, level] = split(live);
+      if (index < 0) break;
+      // First the boxes with this chain at `level` or tighter, and then, looping, the others.
+      const int low = std::exchange(low_[index], level);
+      finished = explore(narrowed(live, pool_.chains[index].reach, level));
+      low_[index] = low, high_[index] = level - 1;
+    }
+    high_ = saved;
+    return finished;
+  }
+
+  Live narrowed(const Live& live, const std::vector<int>& reach, int level) {
+    const auto passes = [&](int row) { return reach[row] >= level; };
+    const auto end = wanted_.begin() + live.wanted, kept = std::partition(wanted_.begin(), end, passes);
+    const auto strays = std::partition(strays_.begin(), strays_.begin() + live.strays, passes);
+    double errors = live.errors;
+    for (auto row = kept; row != end; ++row) errors += weight_[*row];
+    return {std::size_t(kept - wanted_.begin()), std::size_t(strays - strays_.begin()), errors};
+  }
+
+  // A stray is either paid for or shut out by some chain. Its escape is the least that any chain
+  // would add to the cost by shutting it out. A box adds at least as much as each of its chains
+  // does alone, so if it adds T, every stray with an escape above T is still inside.
+  double bound(const Live& live) {
+    const Prices price = prices();
+    const double base = live.errors + price.least;
+    if (base >= limit()) return base;
+    double stray_weight = 0;
+    for (std::size_t at = 0; at < live.strays; ++at)
+      stray_weight += weight_[strays_[at]], escape_[strays_[at]] = kNever, exits_[strays_[at]] = 0;
+    const double outer_cost = live.errors + price.outer + stray_weight;
+    if (price.size > 0) offer(outer_cost, -1, 0);
+    for (int index = 0; index < chains(); ++index) {
+      if (low_[index] == 0 && price.size == options_.size) high_[index] = 0;
+      if (high_[index] > low_[index]) weigh_chain(index, live, price.size, base, outer_cost);
+    }
+    // Rounding each escape down to one of a few steps only weakens the bound, and saves a sort.
+    constexpr int kSteps = 64;
+    double weight[kSteps + 1] = {}, least[kSteps + 1];
+    std::fill_n(least, kSteps + 1, kNever);
+    const double per_cost = kSteps / std::max(limit() - base, 1e-9);
+    for (std::size_t at = 0; at < live.strays; ++at) {
+      const int row = strays_[at];
+      const int step = static_cast<int>(std::clamp<double>(escape_[row] * per_cost, 0, kSteps));
+      weight[step] += weight_[row], least[step] = std::min(least[step], escape_[row]);
+    }
+    double extra = stray_weight;
+    for (int step = 0; step <= kSteps; ++step)
+      extra = std::min(extra, least[step] + (stray_weight -= weight[step]));
+    work_.spend(10 * live.strays + 4 * chains() + 400);
+    return base + extra;
+  }
+
+  // Tries each level of one chain with the others at low_, and notes the escapes that it offers.
+  void weigh_chain(int index, const Live& live, int size, double base, double outer_cost) {
+    const Chain& chain = pool_.chains[index];
+    const int low = low_[index], span = high_[index] - low;
+    tally(chain, low, span, wanted_, live.wanted, added_);
+    tally(chain, low, span, strays_, live.strays, shut_);
+    const double joining = low ? 0 : options_.per_literal - options_.per_bit * std::log2(size + 1);
+    const double cheapest = low ? chain.price[cheapest_level(index)] : 0;
+    double lost = 0, shut = 0;
+    int open = 0;
+    for (int step = 0; step < span; ++step) {  // To level low + step + 1.
+      lost += added_[step], shut += shut_[step];
+      if (base + lost >= limit()) break;
+      const double price = joining + chain.price[low + step + 1];
+      offer(outer_cost + lost - shut + price - chain.price[low], index, low + step + 1);
+      added_[step] = lost + price - cheapest;
+      if (base + added_[step] < limit()) open = step + 1;
+    }
+    high_[index] = low + open;  // Any tighter level costs too much by itself.
+    for (int step = open - 2; step >= 0; --step) added_[step] = std::min(added_[step], added_[step + 1]);
+    added_[open] = kNever;
+    for (std::size_t at = 0; open > 0 && at < live.strays; ++at) {
+      const int row = strays_[at], step = std::min(chain.reach[row] - low, open);
+      escape_[row] = std::min(escape_[row], added_[step]), exits_[row] += step < open;
+    }
+    work_.spend(3 * live.wanted + 6 * live.strays + 4 * span + 60);
+  }
+
+  // The weight of the first `count` rows by how far they reach past `low`, up to `span`.
+  void tally(const Chain& chain, int low, int span, const std::vector<int>& rows, std::size_t count,
+             std::vector<double>& sums) const {
+    sums.assign(span + 1, 0.0);
+    for (std::size_t at = 0; at < count; ++at)
+      if (const int step = chain.reach[rows[at]] - low; step < span) sums[step] += weight_[rows[at]];
+  }
+
+  // The chain that the undecided strays depend on most, and the level that halves them. With no
+  // such stray, tightening can only buy a cheaper cut; with no cheaper cut, the outer box is best.
+  Pick split(const Live& live) {
+    undecided_.clear();
+    for (std::size_t at = 0; at < live.strays; ++at)
+      if (const int row = strays_[at]; exits_[row]) undecided_.emplace_back(row, weight_[row] / exits_[row]);
+    int chosen = -1;
+    double most = 0;
+    for (int index = 0; index < chains(); ++index) {
+      if (high_[index] == low_[index]) continue;
+      const int *reach = pool_.chains[index].reach.data(), high = high_[index];
+      double credit = 0;
+      for (const auto& [row, share] : undecided_) credit += share * (reach[row] < high);
+      if (credit > most) most = credit, chosen = index;
+      work_.spend(2 * undecided_.size());
+    }
+    if (chosen < 0) {
+      for (int index = 0; index < chains(); ++index)
+        if (low_[index] && cheapest_level(index) > low_[index]) return {index, cheapest_level(index)};
+      return {-1, 0};
+    }
+    const int low = low_[chosen], span = high_[chosen] - low;
+    shut_.assign(span + 1, 0.0);
+    for (const auto& [row, share] : undecided_)
+      shut_[std::min(pool_.chains[chosen].reach[row] - low, span)] += share;
+    int step = 0;
+    for (double left = most / 2; step + 1 < span && (left -= shut_[step]) > 0;) ++step;
+    return {chosen, low + step + 1};
+  }
+
+  // Keeps the outer box, with one chain moved to `level`, if it is the best so far.
+  void offer(double cost, int moved, int level) {
+    if (cost >= best_.cost) return;
+    std::vector<Pick> picks;
+    for (int index = 0; index < chains(); ++index)
+      if (const int at = index == moved ? level : low_[index]) picks.emplace_back(index, at);
+    best_ = {Picked{{{picks, inside_}}, outside_}, cost};
+  }
+
+  const Pool& pool_;
+  const BoxOptions& options_;
+  const int inside_, outside_;
+  Incumbent& best_;
+  Work& work_;
+  double forced_ = 0, ceiling_ = 0;
+  std::int64_t reserve_ = 0;
+  std::vector<int> wanted_, strays_, low_, high_;
+  std::vector<double> weight_, escape_, added_, shut_;
+  std::vector<int> exits_;  // For each stray, the chains that can still shut it out.
+  std::vector<std::pair<int, double>> undecided_;
+};
+
+}  // namespace
+
+std::pair<std::optional<Picked>, double> exact_box(const Pool& pool, const BoxOptions& options,
+                                                   double best, Work& work) {
+  std::vector<double> totals(pool.classes);
+  for (std::size_t at = 0; at < pool.weights.size(); ++at) totals[at % pool.classes] += pool.weights[at];
+  const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
+  Incumbent incumbent{std::nullopt, best};
+  const auto rules_out = [&](double ceiling, std::int64_t reserve) {
+    for (int inside = 0; inside < pool.classes; ++inside) {
+      for (int outside = 0; outside < pool.classes; ++outside) {
+        if (inside == outside || (options.inside >= 0 && inside != options.inside)) continue;
+        // The rows of all other classes are errors.
+        if (total - totals[inside] - totals[outside] >= std::min(ceiling, incumbent.cost)) continue;
+        if (!PairSearch(pool, options, inside, outside, incumbent, work).run(ceiling, reserve)) return false;
+      }
+    }
+    return true;
+  };
+  if (rules_out(kNever, work.left() / 3)) return {incumbent.box, incumbent.cost};
+  // A depth-first search that is cut short proves little. Spend the rest on rising ceilings,
+  // each of which is a proven bound once its search ends.
+  double proven = 0;
+  for (int rung = 1; rung <= kRungs; ++rung) {
+    const double ceiling = std::ceil(incumbent.cost * rung / kRungs);
+    if (ceiling <= proven) continue;
+    if (!rules_out(ceiling, 0)) break;
+    proven = ceiling;
+  }
+  return {incumbent.box, std::min(proven, incumbent.cost)};
+}
+
+}  // namespace certlearn::sparse
