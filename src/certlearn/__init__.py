@@ -29,6 +29,7 @@ _HOMES = {
     "plan": "api.plan",
     "predict": "api.predict",
     "report": "api.report",
+    "shrink": "api.certified",
     "verify": "api.verify",
 }
 __all__ = [*_MODULES, *_HOMES]

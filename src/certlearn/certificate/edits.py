@@ -32,7 +32,11 @@ class EditCode:
         """2^-bits of `form` given the menu model `base`; 0 if no edit leads to it."""
         if isinstance(base, Sum) or isinstance(form, Sum):
             return Fraction(form == base)
-        return 1 - EDITED if form == base else EDITED * self._node_mass(form, base, {})
+        return 1 - EDITED if form == base else EDITED * self.part_mass(form, base)
+
+    def part_mass(self, node: Node, base: Node) -> Fraction:
+        """A part of an edited model, given the part of the menu model that it replaces."""
+        return self._node_mass(node, base, {})
 
     def condition_mass(self, condition: Condition, base: Condition) -> Fraction:
         """A condition of a kept branch: only its cut may differ."""

@@ -23,7 +23,7 @@ class _Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=T
 class BlackBox(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="form", tag="black box"
 ):
-    """A model known only by a `column` of its predictions, by its losses (the target), or by counts."""
+    """A model known only by a `column` of predictions, by its losses (the target), or by counts."""
 
     known_by: Literal["predictions", "losses", "counts"]
     column: str | None = None

@@ -17,6 +17,7 @@ COMMANDS = (
     "fit",
     "predict",
     "verify",
+    "shrink",
     "certify",
     "compare",
     "plan",

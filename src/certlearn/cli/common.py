@@ -1,6 +1,7 @@
 """Options and output that the commands share. It imports nothing slow."""
 
 import json
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
+
+from certlearn.render.words import inert
+from certlearn.support.options import delta_of
 
 if TYPE_CHECKING:
     from certlearn.api.result import Result
@@ -31,12 +35,37 @@ Table = Annotated[
     str,
     Parameter(help="A table file or folder; - reads standard input.", allow_leading_hyphen=True),
 ]
+ModelFile = Annotated[Path, Parameter(help="A file that fit or certify saved.")]
+# Every command takes it, also those whose answer does not depend on it.
+UnusedConfidence = Annotated[str, Parameter(show=False, validator=lambda _, text: delta_of(text))]
 
 
 def show(result: "Result", as_json: bool, verbose: bool = False) -> int:
     """Print a result, and return the exit status."""
     print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.text(verbose))
     return 0 if result.ok else 1
+
+
+def show_saved(
+    result: "Result",
+    as_json: bool,
+    verbose: bool,
+    out: Path | None,
+    table: str | None,
+    sheet: str | None = None,
+) -> int:
+    """`show`, then where the certificate went and the command that checks it."""
+    status = show(result, as_json, verbose)
+    if out is not None and not as_json:
+        words = [str(out), *([table] if table else []), *(["--sheet", sheet] if sheet else [])]
+        print(inert(f"Saved {out}. Check it: certlearn verify {shlex.join(words)}"))
+    return status
+
+
+def default_output(table: str) -> Path:
+    """loans.model.json in the current folder, for data/loans.csv or loans.csv.gz."""
+    name = Path(Path(table).resolve().name.removesuffix(".gz").removesuffix(".zst"))
+    return Path(f"{'stdin' if table == '-' else name.stem or 'table'}.model.json")
 
 
 @contextmanager

@@ -6,11 +6,12 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from certlearn.conditions.condition import Condition
 from certlearn.support.arrays import Codes, Floats, Mask
-from certlearn.table.columns import Column, Dataset, Schema
+from certlearn.table.columns import Column, Dataset, Schema, text_key
 
 Columns = Mapping[str, Column]
 
@@ -180,3 +181,28 @@ def losses(form: Form, data: Dataset) -> NDArray[Any]:
         return found != data.target.values
     low, high = data.schema.range
     return np.abs(found - data.target.values) / (high - low)
+
+
+def respelled(form: Form, columns: Columns) -> Form:
+    """The same model, with each category in the letter case that these columns give it."""
+
+    def spelled(condition: Condition) -> Condition:
+        if not condition.categories:
+            return condition
+        column = columns[condition.column]
+        by_key = {text_key(text, column.exact_case): text for text in column.categories}
+        texts = (by_key.get(text_key(t, column.exact_case), t) for t in condition.categories)
+        return replace(condition, categories=tuple(texts))
+
+    def term(old: Term) -> Term:
+        return old if old.when is None else replace(old, when=spelled(old.when))
+
+    def node(old: Node) -> Node:
+        if isinstance(old, Leaf):
+            return old
+        return Branch(tuple(map(spelled, old.when)), node(old.then), node(old.otherwise))
+
+    if not isinstance(form, Sum):
+        return node(form)
+    scores = (replace(score, terms=tuple(map(term, score.terms))) for score in form.scores)
+    return replace(form, scores=tuple(scores))

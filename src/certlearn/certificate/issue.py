@@ -1,0 +1,171 @@
+"""Putting a certificate together: counts in, the saved record out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from certlearn import __version__
+from certlearn.certificate.assumptions import assumptions_of
+from certlearn.certificate.candidate import Candidate, fixed
+from certlearn.certificate.claims import Claimant
+from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.figures import claim_behind, floor_of, in_units, scale_of, targets_of
+from certlearn.certificate.rungs import Rung, rungs_of
+from certlearn.certificate.saved import (
+    Baseline,
+    BlackBox,
+    Certificate,
+    Claim,
+    RungRecord,
+    Saved,
+    Subject,
+    Verdict,
+)
+from certlearn.certificate.tally import Count
+from certlearn.certificate.terms import Terms
+from certlearn.support.parallel import Workers
+from certlearn.table.columns import Rows, Schema
+from certlearn.table.fingerprint import fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What a certificate records of its table. Bare counts have no schema or fingerprint."""
+
+    schema: Schema | None
+    rows: int
+    groups: int | None = None
+    fingerprint: str | None = None
+
+
+def rungs_for(rows: Rows, terms: Terms) -> tuple[Rung, ...]:
+    return rungs_of(terms.method, rows.count if rows.group_count is None else rows.group_count)
+
+
+def issue(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Saved:
+    """Count one model on a table, and certify it."""
+    counts = Counter([model], rungs_for(rows, terms), terms.seed, terms.by).count(rows, workers)
+    return issue_counted(rows, [model], counts, terms)
+
+
+def issue_bare(count: Count, terms: Terms) -> Saved:
+    """Certify a fixed model from its number of errors alone."""
+    model, rungs = fixed(BlackBox("counts")), rungs_of(terms.method, count.rows)
+    claim = Claimant(terms, None, rungs).error(model, count)
+    records = (_record(rungs[0], 0, 0, ()),)
+    return assemble(Seen(None, count.rows), [model.subject(None)], [claim], records, terms)
+
+
+def issue_sequential(
+    rows: Rows, model: Candidate, stop: Count, verdict: Verdict, terms: Terms, workers: Workers
+) -> Saved:
+    """Certify a sequential test of a fixed model that stopped after the first `stop.rows` rows."""
+    rungs = rungs_for(rows, terms)
+    digests = Counter([], rungs).count(rows, workers).digests
+    claim = Claimant(terms, rows.schema, rungs).sequential(stop, verdict)
+    seen = Seen(rows.schema, rows.count, None, fingerprint(digests))
+    records = (_record(rungs[0], 0, 0, ()),)
+    saved = assemble(seen, [model.subject(rows.schema)], [claim], records, terms)
+    return replace(saved, notices=tuple(rows.notices))
+
+
+def issue_counted(
+    rows: Rows,
+    models: Sequence[Candidate],
+    counts: Counts,
+    terms: Terms,
+    menus: Sequence[Sequence[int]] = (),
+    floor: tuple[int, Count] | None = None,
+) -> Saved:
+    """Certify the first model in full, and the others, its front, by their error alone.
+
+    `menus` has each rung's menu weights; `floor` is a depth and the least errors at that depth.
+    """
+    schema, rungs = rows.schema, rungs_for(rows, terms)
+    claimant, model, tally = Claimant(terms, schema, rungs), models[0], counts.tallies[0]
+    claims = [claimant.error(m, counts.tallies[i].count(), i) for i, m in enumerate(models)]
+    claims += claimant.classes(model, tally) + claimant.rules(model, tally)
+    claims += claimant.subgroups(model, counts.subgroups)
+    if floor is not None:
+        claims.append(claimant.floor(*floor))
+    records = tuple(
+        _record(rung, *map(int, counts.design[index]), menus[index] if menus else ())
+        for index, rung in enumerate(rungs)
+    )
+    seen = Seen(schema, rows.count, rows.group_count, fingerprint(counts.digests))
+    saved = assemble(seen, [model.subject(schema) for model in models], claims, records, terms)
+    baseline = None
+    if schema.labels:
+        commonest = int(counts.label_rows.argmax())
+        others = rows.count - int(counts.label_rows[commonest])
+        baseline = Baseline(label=schema.labels[commonest], errors=others)
+    return replace(saved, notices=tuple(rows.notices), baseline=baseline)
+
+
+def assemble(
+    seen: Seen,
+    models: Sequence[Subject],
+    claims: Sequence[Claim],
+    rungs: tuple[RungRecord, ...],
+    terms: Terms,
+) -> Saved:
+    """The record of these claims, of which the first is the headline."""
+    headline, scale = claims[0], scale_of(models[0], seen.schema)
+    assert headline.upper is not None
+    certificate = Certificate(
+        method=terms.method,
+        confidence=float(1 - terms.delta),
+        rows=seen.rows,
+        groups=seen.groups,
+        rows_counted=headline.rows,
+        errors=headline.errors,
+        bits=headline.bits,
+        error_upper=in_units(headline.upper, scale),
+        error_floor=next((claim.lower for claim in claims if claim.kind == "floor"), None),
+        positive=terms.positive,
+        sensitivity_lower=floor_of(claim_behind("sensitivity", claims, terms.positive)),
+        specificity_lower=floor_of(claim_behind("specificity", claims, terms.positive)),
+        precision_lower=floor_of(claim_behind("precision", claims, terms.positive)),
+        by=terms.by,
+        tried=terms.tried,
+        seed=terms.seed if terms.method in ("ladder", "holdout") else None,
+        fingerprint=seen.fingerprint,
+        claims=tuple(claims),
+        assumptions=assumptions_of(terms, seen.schema),
+    )
+    return Saved(
+        release=__version__,
+        model=models[0],
+        certificate=certificate,
+        targets=targets_of(terms, claims, scale, seen.groups or seen.rows),
+        schema=seen.schema,
+        rungs=rungs,
+        front=tuple(models[1:]),
+    )
+
+
+def terms_of(saved: Saved) -> Terms:
+    """The terms on which a saved certificate was issued."""
+    certificate = saved.certificate
+    return Terms(
+        certificate.method,
+        Fraction(repr(certificate.claims[0].delta)),
+        certificate.tried,
+        certificate.seed or 0,
+        certificate.positive,
+        certificate.by,
+        {target.figure: Fraction(repr(target.wanted)) for target in saved.targets},
+    )
+
+
+def _record(rung: Rung, design_rows: int, position_sum: int, menu: Sequence[int]) -> RungRecord:
+    return RungRecord(
+        code=rung.code,
+        share=str(rung.share),
+        weight=str(rung.weight),
+        design_rows=design_rows,
+        position_sum=position_sum,
+        menu=tuple(menu),
+    )

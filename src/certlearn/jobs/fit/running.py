@@ -1,0 +1,47 @@
+"""Running searches side by side until they end, the time is up, or the user presses Ctrl-C."""
+
+import threading
+from collections.abc import Callable, Sequence
+from operator import call
+from typing import TypeVar
+
+from certlearn.support.parallel import Progress, Workers
+
+Outcome = TypeVar("Outcome")
+
+_REMOTE_GRACE = 1.0  # Seconds. A remote worker never hears the signal to stop.
+
+
+def run_until_stopped(
+    tasks: Sequence[Callable[[], Outcome]],
+    workers: Workers,
+    stop: threading.Event,
+    time_limit: float | None,
+    progress: Progress | None,
+) -> list[Outcome]:
+    """The tasks' outcomes, in order. `stop` is set if they were cut short."""
+    outcomes: list[Outcome] = []
+    failures: list[BaseException] = []
+    ended = threading.Event()
+
+    def collect() -> None:
+        try:
+            for outcome in workers.map(call, tasks):
+                outcomes.append(outcome)
+                if progress is not None:
+                    progress(len(outcomes), len(tasks))
+        except BaseException as failure:  # Raised again below, in the caller's thread.
+            failures.append(failure)
+        finally:
+            ended.set()
+
+    try:
+        threading.Thread(target=collect, daemon=True).start()
+        if not ended.wait(None if time_limit is None else min(time_limit, threading.TIMEOUT_MAX)):
+            stop.set()
+    except KeyboardInterrupt:
+        stop.set()
+    ended.wait(None if workers.scheduler is None else _REMOTE_GRACE)
+    if failures:
+        raise failures[0]
+    return list(outcomes)
