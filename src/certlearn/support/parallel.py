@@ -1,14 +1,22 @@
 """Running independent tasks side by side, with results in the order given."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from certlearn.support.options import whole
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Pending = TypeVar("Pending")
 
 Progress = Callable[[int, int], None]
 """Called with the number of tasks done and the number in all."""
+
+TASKS_AHEAD = 8
+"""Tasks handed out for each worker: enough to even out their lengths, few enough to hold."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,17 +26,52 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.jobs is not None:
+            whole(self.jobs, "jobs", least=1)
+
     def map(
         self, task: Callable[[Item], Outcome], items: Iterable[Item], *, processes: bool = False
     ) -> Iterator[Outcome]:
         """Yield `task(item)` for each item, in order. Tasks and items must pickle.
 
         Local workers are threads, unless `processes` is set for tasks that hold the GIL.
+        A scheduler may run a task twice, if a worker dies, so tasks must have no side effects.
         """
+        if self.scheduler is not None:
+            from certlearn.support.cluster import on_cluster
+
+            return on_cluster(self.scheduler, task, items)
         if self.jobs == 1:
             return map(task, items)
-        from joblib import Parallel, delayed
+        from joblib import Parallel, cpu_count, delayed
 
-        prefer = "processes" if processes else "threads"
-        pool = Parallel(n_jobs=self.jobs or -1, prefer=prefer, return_as="generator")
-        return pool(delayed(task)(item) for item in items)
+        jobs = self.jobs or cpu_count()
+        if processes:
+            pool = Parallel(n_jobs=jobs, prefer="processes", return_as="generator")
+            return pool(delayed(task)(item) for item in items)
+        return _on_threads(jobs, task, items)
+
+
+def started_ahead(
+    start: Callable[[Item], Pending], items: Iterable[Item], ahead: int
+) -> Iterator[Pending]:
+    """Yield `start(item)` for each item in order, having started up to `ahead` of them."""
+    started: deque[Pending] = deque()
+    for item in items:
+        started.append(start(item))
+        if len(started) >= ahead:
+            yield started.popleft()
+    while started:
+        yield started.popleft()
+
+
+def _on_threads(
+    count: int, task: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Iterator[Outcome]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        futures = started_ahead(lambda item: pool.submit(task, item), items, TASKS_AHEAD * count)
+        yield from (future.result() for future in futures)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

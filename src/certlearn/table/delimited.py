@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import polars as pl
@@ -114,7 +114,7 @@ def open_delimited(file: File) -> RawTable:
     body = start + int(starts[layout.header + 1]) if layout.header + 1 < len(starts) else cuts[-1]
     cuts = [body, *(cut for cut in cuts[:-1] if cut > body), cuts[-1]]
     stamp, notices = Stamp.of(file.path), file.notices + layout.notices
-    pieces = [TextPiece(file, stamp, separator, layout, *ends) for ends in zip(cuts, cuts[1:])]
+    pieces = [TextPiece(file, stamp, separator, layout, *ends) for ends in pairwise(cuts)]
     if _may_end_in_totals(pieces[-1]) and ends_in_totals(last := pieces[-1].body()):
         notices += (f"Left out the row of totals at {pieces[-1].place(last.height - 1)}.",)
         pieces[-1] = replace(pieces[-1], totals=True)
@@ -235,7 +235,7 @@ def _rewritten(source: File, start: int, separator: str) -> File:
 
     with source.path.open("rb") as binary, scratch(source.title, source.notices) as (file, stream):
         binary.seek(start)
-        output = io.TextIOWrapper(stream, "utf-8", newline="", write_through=True)  # type: ignore[type-var]
+        output = io.TextIOWrapper(stream, "utf-8", newline="", write_through=True)
         writer, line = csv.writer(output, delimiter=separator, lineterminator="\n"), 1 + (start > 3)
         output.write("\n" * (line - 1))
         try:

@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from importlib.util import find_spec
 from numbers import Integral, Real
 from typing import Any
 
@@ -96,13 +95,18 @@ def _from_pandas(array: Any) -> pl.Series:
         return categories.gather(codes)
     if getattr(array, "tz", None) is not None:
         return _from_array(np.asarray(array.tz_convert(None)))
-    if hasattr(array, "__arrow_array__") and find_spec("pyarrow") and array.dtype.kind in "OUiufbM":
-        if getattr(array.dtype, "storage", "") == "pyarrow" or array.dtype.kind != "O":
-            return pl.Series(array.__arrow_array__())
-    if isinstance(getattr(array.dtype, "numpy_dtype", array.dtype), np.dtype):
-        if (plain := np.asarray(array)).dtype.kind != "O":
-            return _from_array(plain)
-    return _from_objects(np.where(array.isna(), None, np.asarray(array, object)).tolist())
+    if getattr(array.dtype, "storage", "") == "pyarrow":
+        return pl.Series(array.__arrow_array__())
+    if array.dtype.kind == "O":
+        cells = np.array(array, object)
+        cells[array.isna()] = None
+        return _from_objects(cells.tolist())
+    if array.dtype.kind in "iub" and (absent := array.isna()).any():
+        plain = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
+        return _from_array(np.ma.MaskedArray(plain, absent))
+    if array.dtype.kind == "f":
+        return _from_array(array.to_numpy(array.dtype.numpy_dtype, na_value=np.nan))
+    return _from_array(np.asarray(array))
 
 
 def _from_array(array: np.ndarray[Any, Any]) -> pl.Series:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -73,7 +74,7 @@ def _header_row(sample: Grid, filled: list[set[int]], rows: list[int]) -> int:
     first = rows[0]
     if len(filled[first]) >= usual or filled[first] == set(range(1, usual)):
         return first
-    for row, after in zip(rows[1:30], rows[2:], strict=False):
+    for row, after in pairwise(rows[1:30]):
         if len(filled[row]) < usual and filled[row] != set(range(1, usual)):
             continue
         # Without figures to tell names from values, only a much shorter row is taken for a title.

@@ -14,6 +14,7 @@ from certlearn.table.raw import Cells, RawTable, Stamp, clean_name, header_names
 from certlearn.table.unpack import File
 
 PIECE_CELLS = 1 << 23
+SUFFIXES = (".parquet", ".parq", ".pq")
 
 Partition = dict[str, str | int | None]
 
@@ -70,7 +71,7 @@ def open_folder(folder: Path) -> RawTable:
     tables = [
         open_parquet(File(folder / path, str(folder / path)), _partition(path))
         for path in sorted(paths, key=_natural)
-        if path.suffix.lower() in (".parquet", ".parq", ".pq")
+        if path.suffix.lower() in SUFFIXES
         and not any(part.startswith(("_", ".")) for part in path.parts)
     ]
     if not tables:

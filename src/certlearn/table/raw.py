@@ -86,7 +86,7 @@ class Stamp:
                 f"Cannot read {path}: {error.strerror}. The file must stay in place during the "
                 "run, and every worker must see it at that path."
             ) from error
-        return cls(path.resolve(), status.st_size, status.st_mtime_ns // 10**9)
+        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
 
     def unchanged(self) -> Path:
         if Stamp.of(self.path) != self:

@@ -19,7 +19,7 @@ from certlearn.table.raw import RawTable, match_name
 from certlearn.table.risks import risk_notices, sample_positions
 from certlearn.table.sources import Source, open_table
 from certlearn.table.stream import Recipe, StreamedRows, joined_column, streamed
-from certlearn.table.survey import Request, Survey
+from certlearn.table.survey import Request, Survey, Watch, saved_requests
 from certlearn.table.target import (
     beside_labels,
     check_labels,
@@ -80,7 +80,7 @@ def read_rows(
     group = None if group is None else raw.find(group, " to group by")
     dropped, text = _found(raw, drop, " to drop"), _found(raw, text)
     if target in (*dropped, group, *text):
-        raise InputError(f"{quoted(target)} is the target, so it cannot have another role too.")
+        raise _two_roles(target)
     span = None if range is None else _checked_range(range)
     declared, labels = declarations(schema, raw)
     about_target = declared.pop(target, Declaration())
@@ -147,9 +147,7 @@ def read_rows_as(
     (wanted,) = saved_requests(raw, [schema.target], " for the target")
     group = None if schema.group is None else raw.find(schema.group, " to group by")
     if wanted.source in extra:
-        raise InputError(
-            f"{quoted(wanted.source)} is the target, so it cannot have another role too."
-        )
+        raise _two_roles(wanted.source)
 
     survey = _surveyed(raw, [*requests, wanted], workers)
     if schema.range:
@@ -171,7 +169,7 @@ def read_columns(
     sheet: str | None = None,
     schema: Declared = None,
 ) -> Table:
-    """Some or all columns, under the names asked for. `text` columns are kept as they are written."""
+    """Some or all columns, under the names asked for. `text` columns are kept as written."""
     raw = open_table(source, sheet).held()
     declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
     sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
@@ -221,17 +219,10 @@ def in_memory(rows: Rows) -> Dataset:
     return replace(rows.take(np.arange(rows.count)), notices=rows.notices)
 
 
-def saved_requests(
-    raw: RawTable, fields: Iterable[Field], role: str = ", which the model needs"
-) -> list[Request]:
-    """Requests for the fields that are not dropped, each in its saved kind."""
-    return [
-        Request(
-            raw.find(f.name, role), f.name, Declaration(f.kind, f.written, None, f.exact_case), True
-        )
-        for f in fields
-        if f.kind != "dropped"
-    ]
+def _two_roles(target: str) -> InputError:
+    return InputError(
+        f"{quoted(target)} is the target, so it cannot also be dropped or used otherwise."
+    )
 
 
 def _found(raw: RawTable, names: Iterable[str], role: str = "") -> list[str]:
@@ -260,7 +251,7 @@ def _surveyed(
     raw: RawTable,
     requests: Sequence[Request],
     workers: Workers,
-    watches: Mapping[str, Any] | None = None,
+    watches: Mapping[str, Watch] | None = None,
 ) -> Survey:
     survey = Survey(raw, requests, workers, watches)
     if not sum(survey.sizes):

@@ -68,7 +68,7 @@ def _all_whole(values: Floats) -> bool:
 def _looks_like_an_id(column: Column) -> bool:
     values = column.values
     if column.kind == "text":
-        return np.count_nonzero(np.bincount(values + 1)) >= 0.98 * len(values)
+        return bool(np.count_nonzero(np.bincount(values + 1)) >= 0.98 * len(values))
     if column.kind == "date" or not _all_whole(values):
         return False
     ordered, steps = np.sort(values), np.diff(values)
@@ -117,13 +117,13 @@ def _duplicates(sample: Dataset, columns: Sequence[Column]) -> Iterator[str]:
             mixed ^= mixed >> np.uint64(32)
         return sample.count - len(np.unique(mixed))
 
-    if (found := repeats(shuffle=False)) >= max(5, 0.05 * sample.count):
-        if found > 4 * repeats(shuffle=True):
-            yield (
-                f"About {found / sample.count:.0%} of the rows are exact duplicates of others. "
-                "Copies are not independent draws, and make the ceiling too low. Remove them, or "
-                "name the column that ties them with --group."
-            )
+    found = repeats(shuffle=False)
+    if found >= max(5, 0.05 * sample.count) and found > 4 * repeats(shuffle=True):
+        yield (
+            f"About {found / sample.count:.0%} of the rows are exact duplicates of others. "
+            "Copies are not independent draws, and make the ceiling too low. Remove them, or "
+            "name the column that ties them with --group."
+        )
 
 
 def _order(sample: Dataset) -> Iterator[str]:

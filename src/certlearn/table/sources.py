@@ -23,7 +23,7 @@ def open_table(source: Source, sheet: str | None = None) -> RawTable:
     if not isinstance(source, str | os.PathLike):
         if not is_frame(source):
             raise InputError(
-                f"A table must be a path, a data frame or a dict of columns, "
+                "A table must be a path, a data frame or a dict of columns, "
                 f"not {type(source).__name__}."
             )
         _no_sheet(sheet, "The table")
@@ -44,7 +44,7 @@ def _file(source: str | os.PathLike[str]) -> File:
         return _standard_input(sys.stdin.buffer)
     path = Path(source)
     if path.is_file():
-        return File(path, str(source))
+        return File(path.absolute(), str(source))
     if not path.exists():
         beside = [p.name for p in path.parent.glob("*") if p.suffix == path.suffix]
         hint = suggestion(path.name, beside) if beside else ""
@@ -79,5 +79,6 @@ def _open_file(file: File, sheet: str | None) -> RawTable:
 def _no_sheet(sheet: str | None, title: str) -> None:
     if sheet is not None:
         raise InputError(
-            f"{title} is not a workbook, so it has no sheet {quoted(str(sheet))}. Leave out --sheet."
+            f"{title} is not a workbook, so it has no sheet {quoted(str(sheet))}. "
+            "Leave out --sheet."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -148,7 +148,7 @@ class StreamedRows:
         starts, count = np.array([stretch.start for stretch in self.stretches]), self.count
         edges = sorted({*(starts[::PIECES_A_PART] // BLOCK_ROWS * BLOCK_ROWS).tolist(), count})
         parts = []
-        for start, end in zip(edges, edges[1:]):
+        for start, end in pairwise(edges):
             first, last = np.searchsorted(starts, [start, end - 1], side="right")
             parts.append(StreamedPart(self.recipe, self.stretches[first - 1 : last], start, end))
         return parts

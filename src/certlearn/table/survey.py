@@ -1,7 +1,7 @@
 """The first pass over a table: look at every row, then decide how each column is read."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -12,7 +12,7 @@ from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 from certlearn.table import limits
 from certlearn.table.cells import distinct, shown, tidied
-from certlearn.table.columns import text_key
+from certlearn.table.columns import Field, text_key
 from certlearn.table.convert import Reading
 from certlearn.table.declared import Declaration
 from certlearn.table.evidence import Evidence, examined, spelled_out
@@ -31,6 +31,19 @@ class Request:
     name: str
     declared: Declaration = field(default_factory=Declaration)
     saved: bool = False
+
+
+def saved_requests(
+    raw: RawTable, fields: Iterable[Field], role: str = ", which the model needs"
+) -> list[Request]:
+    """Requests for the fields that are not dropped, each in its saved kind."""
+    return [
+        Request(
+            raw.find(f.name, role), f.name, Declaration(f.kind, f.written, None, f.exact_case), True
+        )
+        for f in fields
+        if f.kind != "dropped"
+    ]
 
 
 Watch = Callable[[Counter[str]], None]
@@ -165,10 +178,11 @@ def check_cells(series: pl.Series, name: str, piece: Piece) -> None:
         if len(rows := series.is_not_null().arg_true()):
             raise cell_error(piece, rows[0], name, problem)
         raise InputError(f"Column {quoted(name)}: {problem}")
-    if series.dtype == pl.String and series.estimated_size() > limits.CELL_BYTES:
-        if len(rows := (series.str.len_bytes() > limits.CELL_BYTES).arg_true()):
-            problem = (
-                f"the cell is longer than the limit of {limits.CELL_BYTES:,} bytes. Look for a "
-                "quote that is never closed, or leave the column out with --drop."
-            )
-            raise cell_error(piece, rows[0], name, problem)
+    if series.dtype != pl.String or series.estimated_size() <= limits.CELL_BYTES:
+        return
+    if len(rows := (series.str.len_bytes() > limits.CELL_BYTES).arg_true()):
+        problem = (
+            f"the cell is longer than the limit of {limits.CELL_BYTES:,} bytes. Look for a "
+            "quote that is never closed, or leave the column out with --drop."
+        )
+        raise cell_error(piece, rows[0], name, problem)

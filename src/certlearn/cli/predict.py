@@ -1,0 +1,47 @@
+"""`certlearn predict`."""
+
+import io
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from certlearn.cli.common import Json, SchemaFile, Sheet, Table, show
+from certlearn.support.errors import quoted
+from certlearn.support.options import delta_of
+
+
+def predict(
+    model: Annotated[Path, Parameter(help="A file that fit or certify saved.")],
+    table: Table,
+    /,
+    *,
+    out: Annotated[
+        Path | None, Parameter(help="Write this CSV or Parquet file. Default: CSV on the screen.")
+    ] = None,
+    sheet: Sheet = None,
+    schema: SchemaFile = None,
+    confidence: Annotated[str, Parameter(show=False)] = "0.95",
+    json: Json = False,
+) -> int:
+    """Add each row's prediction, and the rule that made it, to a table."""
+    from certlearn.api.predict import predict as run
+
+    delta_of(confidence)  # Every command takes it; a prediction does not depend on it.
+    if out is not None or json:
+        return show(run(model, table, out=out, sheet=sheet, schema=schema), json)
+    if sys.stdout.isatty():
+        result = run(model, table, out=(buffer := io.BytesIO()), sheet=sheet, schema=schema)
+        print(_harmless(buffer.getvalue().decode()), end="")
+    else:
+        result = run(model, table, out=sys.stdout.buffer, sheet=sheet, schema=schema)
+    for notice in result.notices:
+        print(f"Note: {notice}", file=sys.stderr)
+    return 0
+
+
+def _harmless(text: str) -> str:
+    """The text with every character that a terminal would act on spelled out."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: quoted(found[0])[1:-1], text)
