@@ -1,0 +1,131 @@
+// bindings.cpp: the module certlearn._tree. Its interface is described in _tree.pyi.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <exception>
+#include <stdexcept>
+
+#include "search.hpp"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+using namespace certlearn::tree;
+
+namespace {
+
+template <class T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Matrix = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+
+void require_rows(const Table& table, std::size_t rows) {
+  if (rows != table.rows()) throw std::invalid_argument("an array has the wrong number of rows");
+}
+
+void add_numbers(Table& table, const Matrix& columns) {
+  require_rows(table, columns.shape(0));
+  // Taking the interpreter's lock back can cost milliseconds, so it is done seldom.
+  const std::size_t batch = 1 + 500'000 / (std::size_t{table.rows()} + 1);
+  for (std::size_t column = 0; column < columns.shape(1);) {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const nb::gil_scoped_release released;
+    for (const std::size_t end = std::min(column + batch, columns.shape(1)); column < end; ++column)
+      table.add_numbers(columns.data() + std::int64_t(column) * columns.stride(1), columns.stride(0));
+  }
+}
+
+const Kernels* kernels_named(const std::string& name) {
+  for (const Kernels* const* set = supported_kernels(); *set; ++set)
+    if (name == (*set)->name) return *set;
+  throw std::invalid_argument("this processor has no instruction set named " + name);
+}
+
+nb::tuple search_table(const Table& table, const Vector<std::int32_t>& labels, Index classes,
+                       int depth, const std::optional<Vector<Cost>>& weights, Cost unit, Cost base,
+                       const std::vector<Vector<Cost>>& tolls, std::optional<Index> most_splits,
+                       std::optional<Cost> work, int threads, std::optional<std::size_t> cache_bytes,
+                       const std::optional<std::string>& instructions, const nb::object& poll) {
+  require_rows(table, labels.size());
+  if (weights) require_rows(table, weights->size());
+  std::vector<std::vector<Cost>> copied;
+  for (const Vector<Cost>& along : tolls) copied.emplace_back(along.data(), along.data() + along.size());
+
+  Request request;
+  request.labels = labels.data();
+  request.classes = classes;
+  request.weights = weights ? weights->data() : nullptr;
+  request.depth = depth;
+  request.most_splits = most_splits.value_or(request.most_splits);
+  request.prices = Prices(unit, base, std::move(copied));
+  request.work = std::min(work.value_or(kUnbounded), kUnbounded);
+  request.threads = threads;
+  request.cache_bytes = cache_bytes.value_or(request.cache_bytes);
+  if (instructions) request.kernels = kernels_named(*instructions);
+  // Ctrl-C and a failing callback both end the search by an exception.
+  request.poll = [&](Cost cost, Cost lower) {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return !poll.is_none() && nb::cast<bool>(poll(cost, lower));
+  };
+
+  Result result = [&] {
+    const nb::gil_scoped_release released;
+    return search(table, request);
+  }();
+  return nb::make_tuple(std::move(result.tree), result.lower, result.work);
+}
+
+}  // namespace
+
+NB_MODULE(_tree, module) {
+  module.attr("DEEPEST") = kDeepest;
+  module.attr("LARGEST_COST") = kLargestCost;
+
+  module.def("instruction_sets", [] {
+    std::vector<std::string> names;
+    for (const Kernels* const* set = supported_kernels(); *set; ++set) names.push_back((*set)->name);
+    return names;
+  });
+
+  nb::class_<Axis>(module, "Axis")
+      .def_ro("column", &Axis::column)
+      .def_ro("missing_passes", &Axis::missing_passes)
+      .def_prop_ro("thresholds", &Axis::thresholds);
+
+  nb::class_<Tree>(module, "Tree")
+      .def_ro("class_weights", &Tree::class_weights)
+      .def_ro("label", &Tree::label)
+      .def_ro("cost", &Tree::cost)
+      .def_ro("sides", &Tree::sides)
+      .def_ro("first_threshold", &Tree::first_threshold)
+      .def_ro("last_threshold", &Tree::last_threshold)
+      .def_prop_ro("axis", [](const Tree& tree) { return tree.cut.axis; });
+
+  nb::class_<Table>(module, "Table")
+      .def(nb::init<Index>(), "rows"_a)
+      .def("add_numbers", add_numbers, "columns"_a)
+      .def(
+          "add_categories",
+          [](Table& table, const Vector<std::int32_t>& codes, Index categories) {
+            require_rows(table, codes.size());
+            table.add_categories(codes.data(), categories);
+          },
+          "codes"_a, "categories"_a)
+      .def_prop_ro("axis_count", [](const Table& table) { return table.axes().size(); })
+      .def(
+          "axis", [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
+          "index"_a, nb::rv_policy::reference_internal)
+      .def(
+          "values",
+          [](const Table& table, Index column) {
+            const std::vector<double>& values = table.values(column);
+            return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()});
+          },
+          "column"_a, nb::rv_policy::reference_internal)
+      .def("search", search_table, "labels"_a, "classes"_a, "depth"_a, nb::kw_only(),
+           "weights"_a = nb::none(), "unit"_a = 1, "base"_a = 0, "tolls"_a = nb::tuple(),
+           "most_splits"_a = nb::none(), "work"_a = nb::none(), "threads"_a = 1,
+           "cache_bytes"_a = nb::none(), "instructions"_a = nb::none(), "poll"_a = nb::none());
+}

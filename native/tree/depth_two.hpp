@@ -1,0 +1,41 @@
+// depth_two.hpp: the best tree of depth one or two, scoring many root splits in each sweep.
+#pragma once
+#include <vector>
+
+#include "answer.hpp"
+#include "frontier.hpp"
+#include "meter.hpp"
+#include "stops.hpp"
+
+namespace certlearn::tree {
+
+class DepthTwo {
+ public:
+  explicit DepthTwo(Meter& meter) : meter_(meter) {}
+
+  // Improves `answer` for a sorted node until it settles `limit` or the meter runs out.
+  void solve(const Node& node, int depth, Cost limit, Answer& answer);
+
+ private:
+  // An interval, and the lanes that score splits in it.
+  struct Share {
+    Interval interval;
+    int first_lane, lanes;
+  };
+
+  void fill_lanes(Frontier& frontier, Cost best);
+  void write_masks(const Node& node);
+  void sweep(const Node& node);
+  Cost side_cost(const Node& node, int lane, Side side) const;
+
+  Meter& meter_;
+  Stops stops_;
+  std::vector<Share> shares_;
+  std::vector<Split> splits_;  // By lane.
+  Mask inverted_ = 0;          // The lanes whose bit marks the `otherwise` side.
+  Buffer<Mask> masks_;
+  Buffer<unsigned char> scratch_;
+  Scores scores_;
+};
+
+}  // namespace certlearn::tree

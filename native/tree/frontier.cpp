@@ -1,0 +1,124 @@
+#include "frontier.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace certlearn::tree {
+namespace {
+
+// Least bound first, then the widest. The order is total, so no library's heap can change it.
+struct TakenLater {
+  bool operator()(const Interval& a, const Interval& b) const {
+    if (a.bound != b.bound) return a.bound > b.bound;
+    return std::make_tuple(b.last - b.first, a.axis, a.first) >
+           std::make_tuple(a.last - a.first, b.axis, b.first);
+  }
+};
+
+}  // namespace
+
+Frontier::Frontier(const Node& node, Cost best)
+    : node_(node), row_cost_(node.heaviest() * node.prices().unit()) {
+  const Index size = node.size();
+  heap_.reserve(4 * node.axes().size() + 2 * kLanes);
+  for (const Index axis : node.axes()) {
+    if (!node.axis(axis).categorical) {
+      put_back({axis, 1, size - 1, {0, {0, 0}}, {size, {0, 0}}}, best);
+      continue;
+    }
+    const Index first_end = node.boundary_from(axis, 1);
+    const bool two_runs = node.boundary_from(axis, first_end + 1) == size;
+    for (Index end = 0; end < size;) {
+      end = node.boundary_from(axis, end + 1);
+      // "Is missing" is on the plain axis, and one of two runs says the same as the other.
+      if (node.axis(axis).missing_passes && (two_runs || end == first_end)) continue;
+      if (two_runs && end == size && !node.prices().has_tolls()) continue;
+      put_back({axis, end, end, {end, {0, 0}}, {end, {0, 0}}}, best);
+    }
+  }
+}
+
+Cost Frontier::less_rows(Cost cost, Index rows) const {
+  // Very uneven weights could overflow the product; the result would be 0 anyway.
+  if (double(rows) * double(row_cost_) > double(kUnbounded)) return 0;
+  return std::max(Cost{0}, cost - rows * row_cost_);
+}
+
+Anchor Frontier::inherited(const Interval& interval, Index position) const {
+  const Anchor &low = interval.low, &high = interval.high;
+  const Index then_rows = node_.then_size({interval.axis, position});
+  return {position,
+          {std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
+                     less_rows(shallower_, node_.size() - then_rows)}),
+           std::max({high.sides[kOtherwise],
+                     less_rows(low.sides[kOtherwise], position - low.position),
+                     less_rows(shallower_, then_rows)})}};
+}
+
+// Narrows an interval and sets its bound. Returns whether any of its splits can beat `best`.
+bool Frontier::tighten(Interval& interval, Cost best) const {
+  Index &first = interval.first, &last = interval.last;
+  const Index axis = interval.axis;
+  const Prices& prices = node_.prices();
+  if (interval.low.sides[kThen] + interval.high.sides[kOtherwise] + prices.base() >= best)
+    return false;
+
+  if (!node_.axis(axis).categorical) {
+    // An anchor that is too costly by the weight of k rows rules out the splits within k rows.
+    const auto ruled_out = [&](const Anchor& anchor) {
+      const bool at_end = anchor.position == 0 || anchor.position == node_.size();
+      const Cost sides = at_end ? shallower_ : anchor.sides[kThen] + anchor.sides[kOtherwise];
+      return std::max(Cost{0}, sides + prices.base() - best) / row_cost_;
+    };
+    const Cost from = std::max<Cost>(first, interval.low.position + ruled_out(interval.low) + 1);
+    const Cost to = std::min<Cost>(last, interval.high.position - ruled_out(interval.high) - 1);
+    if (from > to) return false;
+    first = node_.boundary_from(axis, Index(from));
+    if (first > to) return false;
+    last = node_.boundary_until(axis, Index(to));
+  }
+
+  // `then` is smallest at the first split, and `otherwise` at the last.
+  interval.price =
+      prices.has_tolls() ? prices.of(node_.cheapest_cut({axis, first}, last)) : prices.base();
+  interval.bound = inherited(interval, first).sides[kThen] +
+                   inherited(interval, last).sides[kOtherwise] + interval.price;
+  return interval.bound < best;
+}
+
+void Frontier::put_back(Interval interval, Cost best) {
+  if (!tighten(interval, best)) return;
+  heap_.push_back(interval);
+  std::push_heap(heap_.begin(), heap_.end(), TakenLater{});
+}
+
+std::optional<Interval> Frontier::take(Cost best) {
+  while (!heap_.empty() && heap_[0].bound < best) {
+    std::pop_heap(heap_.begin(), heap_.end(), TakenLater{});
+    Interval interval = heap_.back();
+    heap_.pop_back();
+    if (tighten(interval, best)) return interval;  // `best` may have fallen since it was added.
+  }
+  return std::nullopt;
+}
+
+void Frontier::divide(const Interval& interval, const Anchor* scored, std::size_t count,
+                      Cost best) {
+  Interval rest = interval;
+  for (const Anchor* anchor = scored; anchor != scored + count; ++anchor) {
+    if (rest.first < anchor->position)
+      put_back({rest.axis, rest.first, anchor->position - 1, rest.low, *anchor}, best);
+    rest.low = *anchor;
+    rest.first = anchor->position + 1;
+  }
+  if (rest.first <= rest.last) put_back(rest, best);
+}
+
+Index Frontier::nearest(const Interval& interval, Index position) const {
+  position = std::clamp(position, interval.first, interval.last);
+  const Index before = node_.boundary_until(interval.axis, position);
+  const Index after = node_.boundary_from(interval.axis, position);
+  return position - before <= after - position ? before : after;
+}
+
+}  // namespace certlearn::tree

@@ -1,0 +1,60 @@
+// frontier.hpp: the splits of one node that might still beat the best tree, as intervals.
+//
+// Two facts about the optimum of a set of rows do all the pruning. Adding rows never lowers it,
+// and taking rows away lowers it by at most their weight.
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "node.hpp"
+
+namespace certlearn::tree {
+
+// Lower bounds on the cost of each side of the split at `position`.
+struct Anchor {
+  Index position;
+  Cost sides[2];
+};
+
+// The splits from `first` to `last` on one axis, between two anchors. A category is an interval
+// of one split.
+struct Interval {
+  Index axis;
+  Index first, last;
+  Anchor low, high;
+  Cost price = 0;  // Of its cheapest cut.
+  Cost bound = 0;  // No tree that starts with one of these splits costs less.
+};
+
+class Frontier {
+ public:
+  // Starts with every split of a sorted node. `best` is always the cost to beat.
+  Frontier(const Node& node, Cost best);
+
+  // Learns that no tree one level shallower costs less than this on all of the node's rows.
+  void know_shallower(Cost lower) { shallower_ = lower; }
+
+  // Removes the interval with the least bound, if any can beat `best`.
+  std::optional<Interval> take(Cost best);
+  // Puts back what is left of an interval once splits in it, in order, have been scored.
+  void divide(const Interval& interval, const Anchor* scored, std::size_t count, Cost best);
+  void put_back(Interval interval, Cost best);
+
+  // What the anchors of an interval imply for one split in it.
+  Anchor inherited(const Interval& interval, Index position) const;
+  // The split of an interval that lies nearest to a position.
+  Index nearest(const Interval& interval, Index position) const;
+  // A lower bound on every split that was not taken out, or `best` if that is less.
+  Cost lower(Cost best) const { return heap_.empty() ? best : std::min(best, heap_[0].bound); }
+
+ private:
+  bool tighten(Interval& interval, Cost best) const;
+  Cost less_rows(Cost cost, Index rows) const;
+
+  const Node& node_;
+  Cost row_cost_;  // The most that one row can add.
+  Cost shallower_ = 0;
+  std::vector<Interval> heap_;
+};
+
+}  // namespace certlearn::tree

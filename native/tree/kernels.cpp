@@ -1,0 +1,21 @@
+#include "kernels.hpp"
+
+#include <array>
+
+namespace certlearn::tree {
+
+const Kernels* const* supported_kernels() {
+  static const auto supported = [] {
+    std::array<const Kernels*, 4> sets{};
+    auto next = sets.begin();
+#ifdef CERTLEARN_X86_KERNELS
+    if (__builtin_cpu_supports("avx512bw")) *next++ = &kAvx512Kernels;
+    if (__builtin_cpu_supports("avx2")) *next++ = &kAvx2Kernels;
+#endif
+    *next = &kPortableKernels;
+    return sets;
+  }();
+  return supported.data();
+}
+
+}  // namespace certlearn::tree

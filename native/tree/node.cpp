@@ -1,0 +1,213 @@
+#include "node.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace certlearn::tree {
+
+void Node::begin_rows(Index most) {
+  size_ = 0;
+  weight_ = forced_weight_ = 0;
+  class_ends_.clear();
+  class_weights_.clear();
+  table_labels_.clear();
+  labels_.reserve(most);
+  if (heaviest_ > 1) weights_.reserve(most);
+}
+
+// The rows from `size_` up to `end`, whose weights are in place, are one class.
+void Node::end_class(Index table_label, Index end) {
+  if (end == size_) return;
+  const Cost weight =
+      weights() ? std::accumulate(weights() + size_, weights() + end, Cost{0}) : end - size_;
+  std::fill(labels_.data() + size_, labels_.data() + end, classes());
+  class_ends_.push_back(end);
+  class_weights_.push_back(weight);
+  table_labels_.push_back(table_label);
+  weight_ += weight;
+  size_ = end;
+}
+
+void Node::hold_table(const std::int32_t* labels, Index classes, const Cost* weights) {
+  const Table& table = setting_.table;
+  std::vector<Index> next(std::size_t{classes} + 1), origin(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) {
+    next[Index(labels[row]) + 1] += !weights || weights[row] > 0;
+    if (weights) heaviest_ = std::max(heaviest_, weights[row]);
+  }
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  begin_rows(next.back());
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (weights && weights[row] == 0) continue;
+    const Index number = next[Index(labels[row])]++;
+    origin[number] = row;
+    if (heaviest_ > 1) weights_.data()[number] = weights[row];
+  }
+  for (Index label = 0; label < classes; ++label) end_class(label, next[label]);
+
+  rows_.reserve(table.axes().size() * size_);
+  ranks_.reserve(table.axes().size() * size_);
+  starts_.resize(table.axes().size());
+  std::size_t used = 0;
+  for (Index a = 0; a < table.axes().size() && size_ > 0; ++a) {
+    const Index* const rank_of = axis(a).ranks.data();
+    next.assign(std::size_t{axis(a).levels} + 1, 0);
+    for (Index row = 0; row < size_; ++row) ++next[rank_of[origin[row]] + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    Index *const rows = rows_.data() + used, *const ranks = ranks_.data() + used;
+    for (Index row = 0, size = size_; row < size; ++row) {
+      const Index rank = rank_of[origin[row]], position = next[rank]++;
+      rows[position] = row;
+      ranks[position] = rank;
+    }
+    keep_if_useful(a, used);
+  }
+}
+
+void Node::mark_forced_errors() {
+  // Refine groups of equal rows, one axis at a time.
+  std::vector<Index> group(size_), met_at(size_), renamed(size_);
+  Index groups = 1;
+  for (const Index a : axes_) {
+    std::fill(met_at.begin(), met_at.end(), kDropped);
+    groups = 0;
+    for (Index i = 0; i < size_; ++i) {
+      Index& mine = group[rows(a)[i]];
+      if (met_at[mine] != ranks(a)[i]) renamed[mine] = groups++;
+      met_at[mine] = ranks(a)[i];
+      mine = renamed[mine];
+    }
+    if (groups == size_) return;
+  }
+  std::vector<Cost> running(groups), most(groups);
+  std::vector<Index> counting(groups), winner(groups);
+  for (Index row = 0; row < size_; ++row) {
+    const Index g = group[row], label = labels()[row];
+    running[g] = (counting[g] == label ? running[g] : 0) + weight_of(row);
+    counting[g] = label;
+    if (running[g] > most[g]) most[g] = running[g], winner[g] = label;
+  }
+  unsigned char* const forced = forced_.reserve(size_);
+  for (Index row = 0; row < size_; ++row) {
+    forced[row] = labels()[row] != winner[group[row]];
+    forced_weight_ += forced[row] * weight_of(row);
+  }
+}
+
+void Node::hold_side(const Node& parent, Split split, Side side) {
+  unsorted_from_ = &parent;
+  heaviest_ = parent.heaviest_;
+  path_ = parent.path_;
+  extend_path(parent.cut_of(split), side);
+
+  Index* const renumbered = renumbered_.reserve(parent.size_);
+  const Index* const order = parent.rows(split.axis);
+  const Index then_mark = side == kThen ? 0 : kDropped;
+  std::fill(renumbered, renumbered + parent.size_, ~then_mark);
+  for (const Span span : parent.then_spans(split))
+    for (Index i = span.begin; i < span.end; ++i) renumbered[order[i]] = then_mark;
+
+  begin_rows(parent.size_);
+  for (Index label = 0, begin = 0; label < parent.classes(); ++label) {
+    const Index end = parent.class_ends_[label];
+    if (const Cost* const from = parent.weights())
+      for (Index row = begin, next = size_; row < end; ++row) {
+        weights_.data()[next] = from[row];
+        next += renumbered[row] + 1;
+      }
+    Index next = size_;
+    for (Index row = begin; row < end; ++row) {
+      const Index mark = renumbered[row];
+      renumbered[row] = mark | next;
+      next += mark + 1;  // Adds 0 for a dropped row.
+    }
+    end_class(parent.table_labels_[label], next);
+    begin = end;
+  }
+
+  if (parent.forced_weight_ == 0) return;
+  unsigned char* const forced = forced_.reserve(size_);
+  std::fill(forced, forced + size_, 0);
+  for (Index row = 0; row < parent.size_; ++row)
+    if (parent.forced_.data()[row] && renumbered[row] != kDropped) {
+      forced[renumbered[row]] = 1;
+      forced_weight_ += parent.weight_of(row);
+    }
+}
+
+void Node::sort() {
+  if (!unsorted_from_) return;
+  const Node& parent = *unsorted_from_;
+  unsorted_from_ = nullptr;
+  rows_.reserve(parent.axes_.size() * size_);
+  ranks_.reserve(parent.axes_.size() * size_);
+  starts_.resize(parent.starts_.size());
+  axes_.clear();
+  std::size_t used = 0;
+  for (const Index a : parent.axes_) {
+    setting_.kernels.filter(parent.rows(a), parent.ranks(a), parent.size_, renumbered_.data(),
+                            rows_.data() + used, ranks_.data() + used);
+    keep_if_useful(a, used);
+  }
+}
+
+void Node::keep_if_useful(Index a, std::size_t& used) {
+  starts_[a] = used;
+  const bool constant = ranks(a)[0] == ranks(a)[size_ - 1];
+  // With no missing value here, the plain axis makes the same splits, and never costs more.
+  const bool repeats_plain_axis = axis(a).missing_passes && ranks(a)[0] != 0;
+  if (constant || repeats_plain_axis) return;
+  axes_.push_back(a);
+  used += size_;
+}
+
+void Node::extend_path(Cut cut, Side side) {
+  const std::uint64_t kind = 2 * std::uint64_t{cut.axis} + side, test = kind << 32 | cut.threshold;
+  if (!axis(cut.axis).categorical)  // A later cut on the same side makes the earlier one idle.
+    for (std::uint64_t& earlier : path_)
+      if (earlier >> 32 == kind) return void(earlier = test);
+  path_.insert(std::upper_bound(path_.begin(), path_.end(), test), test);
+}
+
+Cost Node::leaf_cost() const {
+  if (class_weights_.empty()) return 0;
+  const Cost commonest = *std::max_element(class_weights_.begin(), class_weights_.end());
+  return (weight_ - commonest) * prices().unit();
+}
+
+Index Node::boundary_from(Index a, Index position) const {
+  const Index* const rank = ranks(a);
+  if (position == 0 || position == size_ || rank[position - 1] != rank[position]) return position;
+  return Index(std::upper_bound(rank + position, rank + size_, rank[position]) - rank);
+}
+
+Index Node::boundary_until(Index a, Index position) const {
+  const Index* const rank = ranks(a);
+  if (position == 0 || position == size_ || rank[position - 1] != rank[position]) return position;
+  return Index(std::lower_bound(rank, rank + position, rank[position]) - rank);
+}
+
+std::array<Span, 2> Node::then_spans(Split split) const {
+  if (!axis(split.axis).categorical) return {{{0, 0}, {0, split.position}}};
+  const Index begin = boundary_until(split.axis, split.position - 1);
+  const bool joined = axis(split.axis).missing_passes && begin > 0;
+  return {{{0, joined ? boundary_from(split.axis, 1) : 0}, {begin, split.position}}};
+}
+
+Index Node::then_size(Split split) const {
+  const auto [missing, rest] = then_spans(split);
+  return missing.end + rest.end - rest.begin;
+}
+
+Cut Node::cheapest_cut(Split first, Index last) const {
+  const Index* const rank = ranks(first.axis);
+  if (axis(first.axis).categorical) return {first.axis, rank[first.position - 1]};
+  return prices().cheapest(first.axis, rank[first.position - 1], rank[last] - 1);
+}
+
+Split Node::split_of(Cut cut) const {
+  const Index* const rank = ranks(cut.axis);
+  return {cut.axis, Index(std::upper_bound(rank, rank + size_, cut.threshold) - rank)};
+}
+
+}  // namespace certlearn::tree

@@ -1,0 +1,106 @@
+// node.hpp: the rows that reach one node of a tree, sorted along every axis.
+#pragma once
+#include <array>
+#include <vector>
+
+#include "kernels.hpp"
+#include "prices.hpp"
+#include "table.hpp"
+
+namespace certlearn::tree {
+
+// What stays the same throughout a search.
+struct Setting {
+  const Table& table;
+  const Prices& prices;
+  const Kernels& kernels;
+};
+
+enum Side { kThen = 0, kOtherwise = 1 };
+
+// A cut as one node sees it: the `then` side ends just before `position` in the sorted list.
+struct Split {
+  Index axis;
+  Index position;
+};
+
+struct Span {
+  Index begin, end;
+};
+
+// The tests on the way to a node, sorted. Equal paths hold equal rows.
+using Path = std::vector<std::uint64_t>;
+
+// Rows are numbered afresh in each node, class by class, and rows of equal rank stay in that
+// order. Only the classes that are present count. A node is reused, to keep its memory.
+class Node {
+ public:
+  explicit Node(const Setting& setting) : setting_(setting) {}
+
+  // Takes every row whose weight is above 0. Null weights are all 1.
+  void hold_table(const std::int32_t* labels, Index classes, const Cost* weights);
+  // Finds the rows that no tree gets right, because an equal row of another class outweighs them.
+  void mark_forced_errors();
+  // Takes one side of a sorted parent. Many such nodes are settled by their class weights alone,
+  // so the lists are left to `sort`, which needs the parent unchanged.
+  void hold_side(const Node& parent, Split split, Side side);
+  void sort();
+
+  const Setting& setting() const { return setting_; }
+  const Prices& prices() const { return setting_.prices; }
+  const Path& path() const { return path_; }
+  Index size() const { return size_; }
+  Cost weight() const { return weight_; }
+  Cost heaviest() const { return heaviest_; }  // No row weighs more.
+  const Index* labels() const { return labels_.data(); }
+  const Cost* weights() const { return heaviest_ > 1 ? weights_.data() : nullptr; }
+  Cost weight_of(Index row) const { return heaviest_ > 1 ? weights_.data()[row] : 1; }
+
+  Index classes() const { return Index(class_ends_.size()); }
+  const std::vector<Index>& class_ends() const { return class_ends_; }
+  const std::vector<Cost>& class_weights() const { return class_weights_; }
+  Index table_label(Index label) const { return table_labels_[label]; }
+  Cost leaf_cost() const;
+  Cost forced_cost() const { return forced_weight_ * prices().unit(); }
+
+  // The rest needs `sort`.
+
+  // The axes that can split these rows in a way that no other axis does more cheaply.
+  const std::vector<Index>& axes() const { return axes_; }
+  std::size_t entries() const { return std::size_t{size_} * axes_.size(); }
+  const Axis& axis(Index axis) const { return setting_.table.axes()[axis]; }
+  const Index* rows(Index axis) const { return rows_.data() + starts_[axis]; }
+  const Index* ranks(Index axis) const { return ranks_.data() + starts_[axis]; }
+
+  // The nearest position on that side, this one included, at which the rank changes or the list
+  // begins or ends.
+  Index boundary_from(Index axis, Index position) const;
+  Index boundary_until(Index axis, Index position) const;
+  // The positions of the `then` side: the missing values that join a category, and the rest.
+  std::array<Span, 2> then_spans(Split split) const;
+  Index then_size(Split split) const;
+  // The cheapest cut that makes any split from `first` to the position `last`.
+  Cut cheapest_cut(Split first, Index last) const;
+  Cut cut_of(Split split) const { return cheapest_cut(split, split.position); }
+  Split split_of(Cut cut) const;
+
+ private:
+  void begin_rows(Index most);
+  void end_class(Index table_label, Index end);
+  void keep_if_useful(Index axis, std::size_t& used);
+  void extend_path(Cut cut, Side side);
+
+  const Setting& setting_;
+  const Node* unsorted_from_ = nullptr;
+  Path path_;
+  Index size_ = 0;
+  Cost weight_ = 0, heaviest_ = 1, forced_weight_ = 0;
+  std::vector<Index> class_ends_, table_labels_, axes_;
+  std::vector<Cost> class_weights_;
+  std::vector<std::size_t> starts_;
+  Buffer<Index> labels_, renumbered_, rows_, ranks_;
+  Buffer<Cost> weights_;
+  Buffer<unsigned char> forced_;  // By row; only where `forced_weight_` is above 0.
+};
+
+}  // namespace certlearn::tree

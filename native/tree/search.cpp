@@ -1,0 +1,140 @@
+#include "search.hpp"
+
+#include <stdexcept>
+
+#include "explore.hpp"
+#include "team.hpp"
+
+namespace certlearn::tree {
+namespace {
+
+void require(bool holds, const char* fault) {
+  if (!holds) throw std::invalid_argument(fault);
+}
+
+void check(const Table& table, const Request& request) {
+  const Prices& prices = request.prices;
+  const auto in_range = [](Cost cost) { return 0 <= cost && cost <= kLargestCost; };
+  require(table.rows() < kLastStop, "too many rows");
+  require(0 <= request.depth && request.depth <= kDeepest, "the depth is out of range");
+  require(request.classes > 0, "there is no class");
+  require(prices.unit() > 0 && in_range(prices.base()), "a price is out of range");
+  Cost room = kLargestCost / prices.unit();
+  for (Index row = 0; row < table.rows(); ++row) {
+    require(Index(request.labels[row]) < request.classes, "a label is out of range");
+    const Cost weight = request.weights ? request.weights[row] : 1;
+    require(0 <= weight && weight <= room, "a weight is negative, or the total is too large");
+    room -= weight;
+  }
+  if (!prices.has_tolls()) return;
+  require(prices.tolls().size() == table.axes().size(), "each axis needs its tolls");
+  for (std::size_t a = 0; a < table.axes().size(); ++a) {
+    const std::vector<Cost>& tolls = prices.tolls()[a];
+    require(tolls.size() == table.axes()[a].thresholds(), "each threshold needs a toll");
+    require(std::all_of(tolls.begin(), tolls.end(), in_range), "a toll is out of range");
+  }
+}
+
+// Exploring stops at this width. Each level multiplies the work of the exact search by far more.
+Index widest_exploration(int depth) {
+  return depth <= 3 ? 0 : Index{1} << std::min(6 * (depth - 4) + 2, 30);
+}
+
+class Search {
+ public:
+  Search(const Table& table, const Request& request)
+      : request_(request),
+        setting_{table, request.prices, *request.kernels},
+        root_(setting_),
+        cache_(request.cache_bytes),
+        meter_(halted_, [this] { return request_.poll && request_.poll(cost_, lower_); }),
+        solver_(cache_, meter_) {}
+
+  Result run() {
+    const int depth = request_.depth;
+    root_.hold_table(request_.labels, request_.classes, request_.weights);
+    if (depth > 2) root_.mark_forced_errors();
+    meter_.stop_at(request_.work);
+    record(first_answer(root_, depth));
+    if (depth <= 2) {
+      record(solver_.solve(root_, depth, 0, kUnbounded));
+      if (!answer_.settles(kUnbounded)) record(grow_greedily(solver_, root_, depth));
+    } else {
+      search_deep(depth);
+    }
+    keep_if_best(answer_.plan);
+    return {std::move(*tree_), answer_.lower, meter_.spent()};
+  }
+
+ private:
+  void search_deep(int depth) {
+    record(grow_greedily(solver_, root_, depth));
+    // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
+    for (int shallow = 1; size_binds() && Index{1} << shallow <= request_.most_splits + 1; ++shallow) {
+      meter_.stop_at(request_.work / 4);
+      const Answer found = solver_.solve(root_, shallow, 0, kUnbounded);
+      record({0, found.cost, found.plan});
+    }
+
+    for (Index width = 1; width <= widest_exploration(depth) && !over(); width *= 2) {
+      const Cost before = meter_.spent();
+      record(explore(solver_, root_, depth, width));
+      // Small tables and high prices are settled long before the widest exploration, so the exact
+      // search gets a turn after each. The cache keeps what it finishes.
+      meter_.stop_at(std::min(request_.work, meter_.spent() + (meter_.spent() - before) / 2));
+      cache_.store(root_.path(), depth, answer_);
+      record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
+    }
+    if (over()) return;
+    if (size_binds()) keep_if_best(answer_.plan);
+    const int threads = request_.work == kUnbounded ? request_.threads : 1;
+    solve_together(solver_, root_, depth, threads, answer_, [this](const Answer& so_far) {
+      cost_ = so_far.cost;
+      lower_ = so_far.lower;
+    });
+  }
+
+  // Also lifts any limit that was set for one stage.
+  bool over() {
+    meter_.stop_at(request_.work);
+    return answer_.settles(kUnbounded) || meter_.exhausted();
+  }
+
+  bool size_binds() const { return request_.most_splits < (Cost{1} << request_.depth) - 1; }
+
+  void record(const Answer& found) {
+    answer_.merge(found);
+    cost_ = answer_.cost;
+    lower_ = answer_.lower;
+    if (size_binds()) keep_if_best(found.plan);
+  }
+
+  void keep_if_best(const Plan& plan) {
+    if (tree_ && plan == last_built_) return;
+    last_built_ = plan;
+    Tree tree = pruned(build_tree(solver_, root_, request_.depth, plan, request_.classes),
+                       request_.most_splits);
+    if (!tree_ || tree.cost < tree_->cost) tree_ = std::move(tree);
+  }
+
+  const Request& request_;
+  const Setting setting_;
+  Node root_;
+  Cache cache_;
+  std::atomic<bool> halted_{false};
+  std::atomic<Cost> cost_{0}, lower_{0};  // For `poll`, which may run beside other threads.
+  Meter meter_;
+  Solver solver_;
+  Answer answer_;
+  Plan last_built_;
+  std::optional<Tree> tree_;  // The best so far within the limit on splits.
+};
+
+}  // namespace
+
+Result search(const Table& table, const Request& request) {
+  check(table, request);
+  return Search(table, request).run();
+}
+
+}  // namespace certlearn::tree

@@ -1,0 +1,29 @@
+// tree.hpp: a finished tree, as it is handed to the caller.
+#pragma once
+#include <vector>
+
+#include "solver.hpp"
+
+namespace certlearn::tree {
+
+struct Tree {
+  std::vector<Cost> class_weights;  // Of the rows that reach it, by the table's labels.
+  Index label = 0;                  // The heaviest class; the first among equals.
+  Cost leaf_cost = 0;               // What it would cost as a leaf.
+  Cost cost = 0;
+  Index splits = 0;
+
+  // A leaf has no sides. Any threshold from `first_threshold` to `last_threshold` splits these
+  // rows as `cut` does, which is the cheapest of them.
+  std::vector<Tree> sides;
+  Cut cut{};
+  Index first_threshold = 0, last_threshold = 0;
+};
+
+// Spells a plan out. A split that does no better than a leaf becomes one.
+Tree build_tree(Solver& solver, Node& node, int depth, const Plan& plan, Index classes);
+
+// The cheapest tree with at most so many splits that pruning can make of this one.
+Tree pruned(const Tree& tree, Index most_splits);
+
+}  // namespace certlearn::tree

@@ -1,0 +1,115 @@
+"""The best tree of a given depth, with a proven lower bound.
+
+The search ranges over every tree whose conditions are `column <= cut` for any real cut,
+`column = category`, each with missing values sent either way, and `column is missing`. It does
+not range over sets of several categories.
+"""
+
+import numpy as np
+
+from certlearn import _tree
+from certlearn.conditions.decimals import shortest_cut
+from certlearn.families.code import SpelledCode
+from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.forms import Form, Leaf
+from certlearn.families.tree.encoding import Encoding
+from certlearn.families.tree.pricing import cheapest_cut, split_bits
+from certlearn.support.arrays import Floats, Ints
+from certlearn.support.errors import InputError
+from certlearn.table.columns import Dataset
+
+COARSEST_UNIT = 2**14
+"""Prices are rounded down to whole steps, of which one error has at least this many."""
+
+
+def search_tree(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+    """Minimise weighted errors + λ·bits over trees, on one thread. See `TreeSearch.search`."""
+    return TreeSearch(problem.data).search(problem, price, budget)
+
+
+class TreeSearch:
+    """Columns sorted once, for searches with other labels, weights, depths or values of λ.
+
+    Threads may share one.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        self._columns = data.columns
+        self._encoding = Encoding.of_columns(data.columns, data.count)
+        self._bits: dict[SpelledCode, list[Floats]] = {}
+
+    def search(
+        self,
+        problem: Problem,
+        price: Price | None,
+        budget: Budget,
+        *,
+        instructions: str | None = None,
+    ) -> Found[Form]:
+        """The best tree found within the budget; with no work at all, a greedy one.
+
+        The tree keeps to `max_conditions`. The lower bound holds for every tree of `max_depth`;
+        with a price, for those within `max_conditions`. Without a price it is exact. With one, a
+        finished search calls its tree optimal, which is so to 1/COARSEST_UNIT errors a split.
+        """
+        data = problem.data
+        if data.columns != self._columns:
+            raise ValueError("The problem must have the very columns that were prepared.")
+        weights = problem.weights
+        if weights is not None:
+            weights = np.ascontiguousarray(weights, np.int64)
+        depth, unit, base, tolls = problem.max_depth, 1, 0, list[Ints]()
+        if price is not None:
+            depth = min(depth, problem.max_conditions)
+            total = data.count if weights is None else int(weights.sum())
+            unit, base, tolls = self._whole_prices(price, max(total, 1))
+
+        tree, lower, _ = self._encoding.table.search(
+            np.ascontiguousarray(data.target.values, np.int32),
+            len(data.schema.labels),
+            min(depth, _tree.DEEPEST),
+            weights=weights,
+            unit=unit,
+            base=base,
+            tolls=tolls,
+            most_splits=min(problem.max_conditions, 2**31),
+            work=0 if budget.stop.is_set() else budget.work,
+            instructions=instructions,
+            poll=lambda _cost, _lower: budget.stop.is_set(),
+        )
+        if depth > _tree.DEEPEST:
+            lower = min(lower, base * (_tree.DEEPEST + 1))
+        labels = data.schema.labels
+        form = self._encoding.form(tree, labels, cheapest_cut if price else shortest_cut)
+        if price is None:
+            return Found(form, float(tree.cost), float(lower))
+        cost = _errors(tree) + price.per_bit * price.code.bits("tree", form)
+        bound = lower / unit + price.per_bit * price.code.bits("tree", Leaf(labels[0]))
+        return Found(form, cost, cost if lower >= tree.cost else min(cost, bound))
+
+    def _whole_prices(self, price: Price, total: int) -> tuple[int, int, list[Ints]]:
+        """The cost of a unit of error, of the cheapest split, and of each split beyond that."""
+        if price.per_bit == 0:
+            return 1, 0, []
+        unit = (2**30 - 1) // total  # Fits 32-bit lanes, with room for a toll.
+        if unit < COARSEST_UNIT:
+            unit = min(2**30, _tree.LARGEST_COST // total)
+        if unit < COARSEST_UNIT:
+            raise InputError(
+                f"The weights add up to {total:,}, too much to price. Scale them down."
+            )
+        if price.code not in self._bits:
+            self._bits[price.code] = split_bits(self._encoding, price.code)
+        # A split that costs as much as getting every row wrong is never made.
+        prices = [
+            (np.minimum(bits * price.per_bit, total) * unit).astype(np.int64)
+            for bits in self._bits[price.code]
+        ]
+        base = min((int(along.min()) for along in prices), default=0)
+        return unit, base, [along - base for along in prices]
+
+
+def _errors(tree: _tree.Tree) -> int:
+    if sides := tree.sides:
+        return sum(map(_errors, sides))
+    return sum(tree.class_weights) - max(tree.class_weights)

@@ -1,0 +1,174 @@
+import threading
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.tree import DecisionTreeClassifier
+
+from certlearn import _tree
+from certlearn.conditions.condition import Condition
+from certlearn.conditions.spelling import number_mass
+from certlearn.families.code import SpelledCode
+from certlearn.families.family import Budget, Price, Problem
+from certlearn.families.forms import Branch, Leaf, depth, merged, size
+from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
+from certlearn.families.tree.pricing import cheapest_cut
+from tests.oracles import trees as oracle
+from tests.tables import dataset
+
+
+def random_problem(seed, **options):
+    rng = np.random.default_rng(seed)
+    data = dataset(*oracle.random_table(rng, **options))
+    max_depth = int(rng.choice([0, 1, 2, 2, 2, 3, 3, 3, 4, 5]))
+    return Problem(data, oracle.random_weights(rng, data.count), max_depth, 2**max_depth - 1)
+
+
+def on_every_path(problem, price, budget):
+    search = TreeSearch(problem.data)
+    first, *others = (
+        search.search(problem, price, budget, instructions=name)
+        for name in _tree.instruction_sets()
+    )
+    assert all(other == first for other in others)
+    assert depth(first.model) <= problem.max_depth
+    assert size(first.model) <= problem.max_conditions
+    assert merged(first.model) == first.model
+    return first
+
+
+@pytest.mark.parametrize("block", range(4))
+def test_equals_brute_force(block):
+    for seed in range(500 * block, 500 * (block + 1)):
+        problem = random_problem(seed)
+        found = on_every_path(problem, None, Budget())
+        least = oracle.least_errors(problem)
+        assert found.cost == found.lower_bound == problem.errors(found.model) == least, seed
+
+
+def test_equals_brute_force_with_a_price():
+    for seed in range(300):
+        problem = random_problem(seed, columns=2)
+        code = SpelledCode(problem.data.schema, rows=seed % 2 * 24)
+        heaviest = max(1, int(problem.row_weights.max()))
+        price = Price([0, 0.003, 0.03, 0.1, 0.3][seed % 5] * heaviest, code)
+        found = on_every_path(problem, price, Budget())
+        cost = problem.errors(found.model) + price.per_bit * code.bits("tree", found.model)
+        least = oracle.least_priced_cost(problem, price)
+        assert found.optimal
+        assert found.cost == pytest.approx(cost, rel=1e-12)
+        assert found.cost == pytest.approx(least, rel=1e-12, abs=1 / COARSEST_UNIT), seed
+        cut_short = search_tree(problem, price, Budget(seed * 100))
+        assert cut_short.lower_bound <= found.cost + 1 / COARSEST_UNIT
+
+
+def test_any_budget_gives_a_true_bound_and_a_true_cost():
+    unfinished = 0
+    for seed in range(150):
+        problem = random_problem(seed, most_rows=60, columns=3)
+        problem = replace(problem, max_depth=min(problem.max_depth, 3))
+        least = oracle.least_errors(problem)
+        for work in (0, 10_000, 40_000, 150_000):
+            found = on_every_path(problem, None, Budget(work))
+            assert found.lower_bound <= least <= found.cost == problem.errors(found.model), seed
+            unfinished += not found.optimal
+    assert unfinished > 50
+
+
+def test_keeps_to_the_number_of_conditions():
+    for seed in range(200):
+        problem = replace(random_problem(seed), max_conditions=seed % 5)
+        found = on_every_path(problem, None, Budget())
+        shallow = min(problem.max_depth, (problem.max_conditions + 1).bit_length() - 1)
+        assert found.lower_bound == oracle.least_errors(problem)
+        assert found.cost == problem.errors(found.model)
+        assert found.cost <= oracle.least_errors(replace(problem, max_depth=shallow))
+
+
+@pytest.mark.parametrize("load", [load_breast_cancer, load_digits])
+@pytest.mark.parametrize("max_depth", [1, 2, 3, 4])
+def test_first_answer_is_as_good_as_cart(load, max_depth):
+    X, y = load(return_X_y=True)
+    cart = DecisionTreeClassifier(max_depth=max_depth, random_state=0).fit(X, y)
+    found = search_tree(Problem(dataset(X, y), None, max_depth), None, Budget(0))
+    assert found.cost <= np.sum(cart.predict(X) != y)
+
+
+def test_more_work_narrows_the_gap():
+    X, y = load_breast_cancer(return_X_y=True)
+    problem = Problem(dataset(X[:, :8], y), None, 3)
+    found = [search_tree(problem, None, Budget(work)) for work in (0, 10**7, 3 * 10**7, None)]
+    bounds, costs = [f.lower_bound for f in found], [f.cost for f in found]
+    assert bounds == sorted(bounds)
+    assert costs == sorted(costs, reverse=True)
+    assert 0 < bounds[2] <= bounds[3] == costs[3] < costs[0]
+
+
+def test_stop_ends_a_search_that_would_never_finish():
+    rng = np.random.default_rng(0)
+    problem = Problem(dataset(rng.random((2000, 10)), rng.integers(0, 2, 2000)), None, 6, 63)
+    budget = Budget()
+    threading.Timer(0.05, budget.stop.set).start()
+    found = search_tree(problem, None, budget)
+    assert found.lower_bound < found.cost == problem.errors(found.model)
+
+
+def test_prepared_columns_serve_other_labels_and_no_other_columns():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 9, (40, 3))
+    data = dataset(X, np.arange(40) % 2)
+    search = TreeSearch(data)
+    for _ in range(5):
+        target = replace(data.target, values=rng.integers(0, 2, 40))
+        problem = Problem(replace(data, target=target), None, 2)
+        assert search.search(problem, None, Budget()).cost == oracle.least_errors(problem)
+    with pytest.raises(ValueError, match="prepared"):
+        search.search(Problem(dataset(X + 1, np.arange(40) % 2)), None, Budget())
+
+
+def test_no_rows_and_no_columns():
+    data = dataset({"x": [1, 2, 3]}, "abb")
+    price = Price(1.0, SpelledCode(data.schema))
+    for empty in (data.take(slice(0)), replace(data, columns=())):
+        for found in (search_tree(Problem(empty), p, Budget()) for p in (None, price)):
+            assert isinstance(found.model, Leaf)
+            assert found.optimal
+
+
+def test_a_cut_is_the_shortest_in_the_gap_of_its_own_node():
+    data = dataset({"g": [*"aabbb"], "x": [1.1, 3.9, 0.5, 2.3, 4.5]}, "pqrrr")
+    inner = Branch((Condition("x", "<=", Decimal(2)),), Leaf("p"), Leaf("q"))
+    found = search_tree(Problem(data, None, 2), None, Budget())
+    assert found.model == Branch((Condition("g", "in", categories=("a",)),), inner, Leaf("r"))
+
+
+def test_cheapest_cut_has_the_fewest_bits_in_its_gap():
+    ends = [-120, -95, -12, -9, -8.5, -0.5, 0, 0.5, 3, 9, 9.5, 10, 25, 90, 95, 101]
+    decimals = [*oracle.SHORT_DECIMALS, *(-d for d in oracle.SHORT_DECIMALS)]
+    for index, low in enumerate(ends):
+        for high in ends[index + 1 :]:
+            cut = cheapest_cut(low, high)
+            assert low <= cut < high
+            assert number_mass(cut) == max(number_mass(d) for d in decimals if low <= d < high)
+
+
+@pytest.mark.parametrize("rows", [5, 60, 3000])
+def test_ranks_are_exact_however_values_are_spread(rows):
+    rng = np.random.default_rng(rows)
+    extremes = [np.nan, 0.0, -0.0, 5e-324, -1.7e308, 1.7e308]
+    columns = np.column_stack(
+        [
+            rng.normal(size=rows),
+            10.0 ** rng.uniform(-300, 300, rows),
+            1 + rng.integers(0, 50, rows) * 2.0**-52,
+            np.r_[1e9, 1e3, rng.random(rows - 2) * 1e-9],
+            rng.choice(extremes, rows),
+            rng.integers(0, 9, rows) * 5e-324,
+        ]
+    )
+    table = _tree.Table(rows)
+    table.add_numbers(columns)
+    for index, values in enumerate(columns.T):
+        assert np.array_equal(table.values(index), np.unique(values[~np.isnan(values)]))
