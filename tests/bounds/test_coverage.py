@@ -42,7 +42,7 @@ def test_binomial_ceiling_and_floor(rng):
     )
     only_the_first_holds(
         each(lambda k: bounds.binomial_lower(k, 10, DELTA), k) > 0.5,
-        each(lambda k: bounds.binomial_lower(k + 1, 10, DELTA), k) > 0.5,
+        each(lambda k: bounds.binomial_lower(min(k + 1, 10), 10, DELTA), k) > 0.5,
     )
 
 

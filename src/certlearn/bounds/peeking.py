@@ -93,7 +93,7 @@ class SequentialTest:
         self._in_favour = _Wealth(target, budget)
         self._against = _Wealth(target, budget, against=True)
         self._to_show = Boundary(
-            self._in_favour.seems_enough, lambda _: MOST_ROWS, float(min(1 / target, MOST_ROWS))
+            self._in_favour.seems_enough, lambda _: MOST_ROWS, 1 / max(float(target), 1 / MOST_ROWS)
         )
         self._to_refute = Boundary(
             lambda n, k: self._against.seems_enough(k, n), lambda _: MOST_ROWS, float(target)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import NormalDist
 
 from flint import arb
 
@@ -76,14 +77,19 @@ def chance_of_at_most(errors: int, rows: int, true_error: Fraction) -> float:
 def allowed_errors(rows: int, max_error: Number, delta: Number, bits: Number = 0) -> int | None:
     """The most errors on `rows` rows that still certify `max_error`; None if not even 0 do."""
     target = as_written(chance(max_error, "max_error"))
-    allowed = _too_many(target, nats(*level(delta, bits)))(row_count(rows)) - 1
+    n, budget = row_count(rows), nats(*level(delta, bits))
+    near = _normal_count(n, target, -math.sqrt(2 * min(float(budget), n)))
+    allowed = _too_many(target, budget)(n, near) - 1
     return None if allowed < 0 else allowed
 
 
 @precise
 def likely_errors(rows: int, true_error: Fraction, power: Fraction) -> int:
     """The least error count that is not exceeded with probability `power`."""
-    return _quantile(true_error, power)(rows) if 0 < true_error < 1 else int(rows * true_error)
+    if true_error in (0, 1):
+        return int(rows * true_error)
+    near = _normal_count(rows, true_error, NormalDist().inv_cdf(float(power)))
+    return _quantile(true_error, power)(rows, near)
 
 
 @precise
@@ -116,6 +122,11 @@ def plan(
         end = needed - 1
     allowed = _too_many(target, budget)(start) - 1
     return PowerPlan(start, allowed, chance_of_at_most(allowed, start, p), end + 1)
+
+
+def _normal_count(n: int, p: Fraction, deviations: float) -> float:
+    """Where to start a search: a tail is slowest to work out at the mean."""
+    return float(n * p) + deviations * math.sqrt(n * p * (1 - p))
 
 
 def _too_many(target: Fraction, budget: arb) -> Boundary:

@@ -30,7 +30,7 @@ def least(
 class Boundary:
     """For each x, the least y >= 0 with `holds(x, y)`, or `limit(x)` + 1 if none is within it.
 
-    The boundary runs at about `slope`, so each search starts from the last answer.
+    The boundary runs at about `slope`, so each search starts from the last answer, or `near`.
     """
 
     def __init__(
@@ -39,9 +39,9 @@ class Boundary:
         self._holds, self._limit, self._slope = holds, limit, slope
         self._last = (0, 0)
 
-    def __call__(self, x: int) -> int:
+    def __call__(self, x: int, near: float | None = None) -> int:
         (last_x, last_y), limit = self._last, self._limit(x)
-        guess = min(last_y + (x - last_x) * self._slope, limit)
+        guess = min(last_y + (x - last_x) * self._slope if near is None else near, limit)
         found = least(lambda y: self._holds(x, y), 0, limit, guess)
         y = limit + 1 if found is None else found
         self._last = (x, y)
