@@ -19,7 +19,14 @@ import polars as pl
 from certlearn.support.arrays import Ints
 from certlearn.support.errors import InputError
 from certlearn.table import limits
-from certlearn.table.layout import SAMPLE_ROWS, Layout, ends_in_totals, find_layout, kept_rows
+from certlearn.table.layout import (
+    SAMPLE_ROWS,
+    TOTALS_NOTICE,
+    Layout,
+    ends_in_totals,
+    find_layout,
+    kept_rows,
+)
 from certlearn.table.raw import Cells, RawTable, Stamp
 from certlearn.table.unpack import File, scratch
 
@@ -115,8 +122,8 @@ def open_delimited(file: File) -> RawTable:
     cuts = [body, *(cut for cut in cuts[:-1] if cut > body), cuts[-1]]
     stamp, notices = Stamp.of(file.path), file.notices + layout.notices
     pieces = [TextPiece(file, stamp, separator, layout, *ends) for ends in pairwise(cuts)]
-    if _may_end_in_totals(pieces[-1]) and ends_in_totals(last := pieces[-1].body()):
-        notices += (f"Left out the row of totals at {pieces[-1].place(last.height - 1)}.",)
+    if _may_end_in_totals(pieces[-1]) and ends_in_totals(pieces[-1].body()):
+        notices += (TOTALS_NOTICE,)
         pieces[-1] = replace(pieces[-1], totals=True)
     return RawTable(file.title, tuple(layout.places), tuple(pieces), False, separator, notices)
 

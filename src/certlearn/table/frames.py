@@ -124,7 +124,7 @@ def _from_array(array: np.ndarray[Any, Any]) -> pl.Series:
 def _from_objects(values: list[Any]) -> pl.Series:
     """Python values of one plain type keep it. A mixture becomes text, to be read as a CSV is."""
     if set(map(type, values)) <= {str, type(None)}:
-        return pl.Series(values, dtype=pl.String)
+        return _from_text(values)
     values = [None if _is_absent(value) else value for value in values]
     types = set(map(type, values)) - {type(None)}
     if all(issubclass(kind, bool | np.bool_) for kind in types):
@@ -133,11 +133,18 @@ def _from_objects(values: list[Any]) -> pl.Series:
         return pl.Series(np.array(values, float))
     if not all(issubclass(kind, _PLAIN) for kind in types):
         return pl.Series(values, dtype=pl.Object)
-    text = pl.Series([None if value is None else _spelled(value) for value in values])
+    text = _from_text([None if value is None else _spelled(value) for value in values])
     whole = all(issubclass(kind, Integral) for kind in types)
     if whole and (numbers := text.cast(pl.Int64, strict=False)).null_count() == text.null_count():
         return numbers
     return text
+
+
+def _from_text(cells: list[str | None]) -> pl.Series:
+    try:
+        return pl.Series(cells, dtype=pl.String)
+    except UnicodeEncodeError:  # Half of a surrogate pair, left by text that was cut short.
+        return _from_text([cell and cell.encode(errors="replace").decode() for cell in cells])
 
 
 _PLAIN = (str, bytes, Real, Decimal, np.bool_, np.datetime64, datetime.date, datetime.time)

@@ -1,10 +1,10 @@
 """JSON Lines, or one JSON array of objects. A key that a row lacks is a missing value."""
 
-import codecs
+import json
+import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
-
-import msgspec
 
 from certlearn.support.errors import InputError
 from certlearn.table import limits
@@ -13,26 +13,37 @@ from certlearn.table.raw import RawTable
 from certlearn.table.unpack import File
 
 
+def looks_like_json(file: File) -> bool:
+    """Also under a line of comment or a code fence, so that the error is about that line."""
+    start = rb'(\xef\xbb\xbf)?((//|#|```).*\n)?\s*(\[\s*)?\{\s*["}]'
+    return re.match(start, file.head(4096)) is not None
+
+
 def open_json(file: File) -> RawTable:
     limits.check_held(file.path.stat().st_size, file.title)
-    data = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    lines = None
-    if data.lstrip().startswith(b"["):
-        records = _decoded(data, list[dict[str, Any]], file.title)
-    else:
-        numbered = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
-        lines = [number for number, _ in numbered]
-        records = [_decoded(line, dict, f"{file.title}, line {n:,}") for n, line in numbered]
-    return open_frame(_columns(records, file.title), file.title, lines)
+    text = file.path.read_text("utf-8-sig")
+    if text.lstrip().startswith("["):
+        return open_frame(_columns(_records(text, file.title, 1), file.title), file.title)
+    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    records = [_records(f"[{line}]", file.title, number) for number, line in lines.items()]
+    numbers = [number for number, found in zip(lines, records, strict=True) for _ in found]
+    return open_frame(_columns(list(chain(*records)), file.title), file.title, numbers)
 
 
-def _decoded(data: bytes, shape: Any, place: str) -> Any:
+def _records(array: str, title: str, line: int) -> list[dict[str, Any]]:
+    """The standard library's parser, since it takes the NaN that Python programs write."""
     try:
-        return msgspec.json.decode(data, type=shape)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(
-            f"{place}: {error}. Give one JSON object a line, or one array of objects."
-        ) from error
+        records = json.loads(array)
+        if all(isinstance(record, dict) for record in records):
+            return records
+        problem = "a row is not an object"
+    except json.JSONDecodeError as error:
+        line, problem = line + error.lineno - 1, f"this is not JSON ({error.msg})"
+    except (ValueError, RecursionError):
+        problem = "a value is too long or too deeply nested"
+    raise InputError(
+        f"{title}, line {line:,}: {problem}. Give one JSON object a line, or one array of objects."
+    )
 
 
 def _columns(records: Sequence[dict[str, Any]], title: str) -> dict[str, list[Any]]:

@@ -10,6 +10,7 @@ from certlearn.table.columns import Kind, Written
 from certlearn.table.declared import how_to_declare
 from certlearn.table.evidence import FEW_VALUES, STYLES, Evidence, Spot, examined
 from certlearn.table.notices import Notices, listed
+from certlearn.table.numerals import read_numbers
 from certlearn.table.raw import RawTable, cell_error
 
 _NEIGHBOUR_ROWS = 2_000
@@ -145,6 +146,7 @@ class Judge:
             raise self._error(name, other, problem)
         if "%" in found.units:
             add("Read the percentages in {columns} as shares: 5% is 0.05.", name)
-        elif "dressed" in found.examples:
-            template = f"Read {{columns}} as numbers with a {style}, such as {{cell}}."
-            add(template, name, cell=shown(found.examples["dressed"]))
+        elif cell := found.examples.get("dressed"):
+            value = f"{read_numbers(pl.Series([cell]))[style].item():.15g}"
+            template = "Converted the numbers in {columns}: {cell} is {value}."
+            add(template, name, cell=shown(cell), value=value)

@@ -12,6 +12,7 @@ from certlearn.table.cells import SPACES, shown
 from certlearn.table.raw import Cells, Piece, clean_name, header_names
 
 SAMPLE_ROWS = 200
+TOTALS_NOTICE = "Left out the last row, which holds totals."
 
 Grid = Sequence[Sequence[str]]
 
@@ -57,8 +58,8 @@ def find_layout(sample: Grid, title: str) -> Layout:
     notices = []
     if skipped := rows.index(header):
         notices.append(
-            f"Skipped {skipped} {'row' if skipped == 1 else 'rows'} above the header of {title}; "
-            f"its first column is {shown(names[0])}."
+            f"Skipped {skipped} {'row' if skipped == 1 else 'rows'} above the header, "
+            f"which starts with {shown(names[0])}."
         )
     return Layout(header, dict(zip(names, used, strict=True)), tuple(notices))
 

@@ -30,6 +30,7 @@ class RawTable:
     """`typed` says that the source has types of its own, and `separator` is that of a text file.
 
     `numeric` names columns that are known to hold numbers without reading them.
+    `elsewhere` is a sentence on where else a missing column may be.
     """
 
     title: str
@@ -39,6 +40,7 @@ class RawTable:
     separator: str | None = None
     notices: tuple[str, ...] = ()
     numeric: frozenset[str] = frozenset()
+    elsewhere: str = ""
 
     def held(self) -> "RawTable":
         """The same table, remembering its cells if it is small enough to be one piece."""
@@ -50,6 +52,7 @@ class RawTable:
             raise InputError(
                 f"{self.title} has no column {quoted(str(name))}{role}. "
                 + suggestion(str(name), self.names)
+                + self.elsewhere
             )
         return found
 

@@ -1,7 +1,6 @@
 """Opening whatever the user gave. A file's format is told from its content, not its name."""
 
 import os
-import re
 import sys
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import IO, Any
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.table.delimited import open_delimited
 from certlearn.table.frames import is_frame, open_frame
-from certlearn.table.json_lines import open_json
+from certlearn.table.json_lines import looks_like_json, open_json
 from certlearn.table.parquet import open_folder, open_parquet
 from certlearn.table.raw import RawTable
 from certlearn.table.unpack import File, as_utf8, spooled, unpacked
@@ -71,9 +70,7 @@ def _open_file(file: File, sheet: str | None) -> RawTable:
     if head.startswith(b"PAR1") and not head[4:].decode("latin-1").isprintable():
         return open_parquet(file)
     file = as_utf8(file)
-    if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*["}]', file.head(4096)):
-        return open_json(file)
-    return open_delimited(file)
+    return open_json(file) if looks_like_json(file) else open_delimited(file)
 
 
 def _no_sheet(sheet: str | None, title: str) -> None:

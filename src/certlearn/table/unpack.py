@@ -124,7 +124,7 @@ def as_utf8(file: File) -> File:
     if _is_utf8(file):
         return file
     notice = (
-        f"{file.title} is not UTF-8, so it was read as Windows-1252. "
+        "The file is not UTF-8, so it was read as Windows-1252. "
         "If letters look wrong, save it as UTF-8."
     )
     return _recoded(file, "cp1252", (notice,))

@@ -10,7 +10,15 @@ import polars as pl
 
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.table import limits
-from certlearn.table.layout import SAMPLE_ROWS, Layout, ends_in_totals, find_layout, kept_rows
+from certlearn.table.layout import (
+    SAMPLE_ROWS,
+    TOTALS_NOTICE,
+    Layout,
+    ends_in_totals,
+    find_layout,
+    kept_rows,
+)
+from certlearn.table.notices import listed
 from certlearn.table.raw import Cells, RawTable, match_name
 from certlearn.table.unpack import File
 
@@ -32,7 +40,7 @@ class SheetPiece:
 
 
 def open_workbook(file: File, sheet: str | None) -> RawTable:
-    """Open the named sheet, or else the first that holds anything."""
+    """Open the named sheet, or else the first that holds a table."""
     try:
         _check_size(file)
         book = fastexcel.read_excel(file.path.read_bytes())
@@ -45,20 +53,21 @@ def open_workbook(file: File, sheet: str | None) -> RawTable:
     title = f"{file.title}, sheet {quoted(name)}"
     layout = find_layout(grid.head(SAMPLE_ROWS).fill_null("").rows(), title)
     notices = list(layout.notices)
-    if sheet is None and len(book.sheet_names) > 1:
-        notices.append(
-            f"Read the sheet {quoted(name)}, one of {len(book.sheet_names)}. "
-            "To read another, name it with --sheet."
-        )
+    elsewhere = ""
+    if sheet is None and (others := [other for other in book.sheet_names if other != name]):
+        elsewhere = f" The workbook also has {listed(others)}; choose a sheet with --sheet."
+        notices.append(f"Read the sheet {quoted(name)}.{elsewhere}")
     body = grid.slice(layout.header + 1)
     numbers = pl.int_range(body.height, eager=True) + layout.header + 2
     if (kept := kept_rows(body)) is not None:
         body, numbers = body[kept], numbers[kept]
     if ends_in_totals(body):
-        notices.append(f"Left out the row of totals at {title}, row {numbers[-1]:,}.")
+        notices.append(TOTALS_NOTICE)
         body = body.head(-1)
     piece = SheetPiece(title, layout, body, numbers)
-    return RawTable(title, tuple(layout.places), (piece,), False, None, tuple(notices))
+    return RawTable(
+        title, tuple(layout.places), (piece,), False, None, tuple(notices), elsewhere=elsewhere
+    )
 
 
 def _check_size(file: File) -> None:
@@ -89,10 +98,14 @@ def _chosen_sheet(
             known = suggestion(str(sheet), names)
             raise InputError(f"{title} has no sheet {quoted(str(sheet))}. {known}")
         names = [name]
+    fallback = None
     for name in names:
-        if (grid := _grid(book, name)).width:
+        if min((grid := _grid(book, name)).shape) > 1:
             return name, grid
-    raise InputError(f"{title} is empty. It needs a header row and some rows.")
+        fallback = fallback or ((name, grid) if grid.width else None)
+    if fallback is None:
+        raise InputError(f"{title} is empty. It needs a header row and some rows.")
+    return fallback
 
 
 def _grid(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
