@@ -70,7 +70,8 @@ def test_a_price_is_the_change_in_bits_and_errors_without_the_condition():
     assert [price.condition for price in prices.conditions] == tests
     for price in prices.conditions:
         less = model_of([test for test in tests if test != price.condition]).form
-        assert price.errors_saved == losses(less, DATA).sum() - losses(model.form, DATA).sum()
+        without = min(losses(less, DATA).sum(), Y.sum())  # Alone, or with its whole rule.
+        assert price.errors_saved == without - losses(model.form, DATA).sum()
         # Three conditions can be listed in three times as many orders as two, and collect that.
         saved_bits = code.bits("rules", model.form) - code.bits("rules", less)
         assert price.bits == pytest.approx(saved_bits + np.log2(3))

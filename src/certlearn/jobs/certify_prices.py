@@ -16,7 +16,7 @@ from certlearn.support.arrays import Mask
 class Price:
     """`errors_saved` is how many more errors the model would make with this condition taken out.
 
-    Taking out a branch's only condition leaves whichever of its two sides does better alone.
+    It is taken out alone or with its whole rule, whichever does less harm.
     With groups or a number target, errors are summed losses between 0 and 1.
     """
 
@@ -61,11 +61,10 @@ def _node_prices(node: Node, reached: Mask, judge: Judge) -> tuple[list[Price], 
     wrong, prices = np.where(holds, then, otherwise), []
     for place, condition in enumerate(node.when):
         rest = node.when[:place] + node.when[place + 1 :]
-        ways = (
-            [np.where(all_hold(rest, judge.columns), then, otherwise)]
-            if rest
-            else [then, otherwise]
-        )
+        ways = [
+            otherwise,
+            np.where(all_hold(rest, judge.columns), then, otherwise) if rest else then,
+        ]
         saved = min(judge.total(way & reached) for way in ways) - judge.total(wrong & reached)
         text = condition_text(condition, judge.data.schema)
         prices.append(Price(text, judge.condition_bits(condition), saved))

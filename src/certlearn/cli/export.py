@@ -1,0 +1,43 @@
+"""`certlearn export`."""
+
+import json as jsonlib
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from certlearn.cli.common import Json, ModelFile, Sheet, UnusedConfidence
+from certlearn.support.errors import InputError
+
+
+def export(
+    model: ModelFile,
+    table: Annotated[
+        str | None, Parameter(help="The table, for --to rows.", allow_leading_hyphen=True)
+    ] = None,
+    /,
+    *,
+    to: Annotated[
+        Literal["sql", "python", "rules", "rows"],
+        Parameter(help="A query, a function, rules text, or the plain CSV that the checker reads."),
+    ],
+    out: Annotated[Path | None, Parameter(help="Write here, not to standard output.")] = None,
+    table_name: Annotated[str, Parameter(help="The table that the SQL reads.")] = "data",
+    sheet: Sheet = None,
+    confidence: UnusedConfidence = "0.95",
+    json: Json = False,
+) -> int:
+    """Write a model as SQL, Python or rules text."""
+    from certlearn.api.export import export as run
+
+    streams = out is None and not json and not sys.stdout.isatty()
+    destination = sys.stdout.buffer if streams else out
+    text = run(model, table, to=to, out=destination, table_name=table_name, sheet=sheet)
+    if json:
+        print(jsonlib.dumps({"to": to, "out": out and str(out), "text": text}))
+    elif text is not None:
+        if not all(line.isprintable() for line in text.replace("\r\n", "\n").split("\n")):
+            raise InputError("This text has characters that a terminal could act on. Use --out.")
+        print(text, end="")
+    return 0

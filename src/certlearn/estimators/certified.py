@@ -1,0 +1,144 @@
+"""`fit` as scikit-learn estimators. docs/scikit-learn.md says which uses void a certificate."""
+
+import warnings
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, Self
+
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, check_random_state
+
+from certlearn.api.certified import Certified
+from certlearn.estimators.inputs import answers_for, checked_for_fit, class_places, classes_of
+from certlearn.jobs.fit import fit_options, fit_rows
+from certlearn.support.errors import InputError
+from certlearn.support.options import Share
+from certlearn.support.parallel import Workers
+from certlearn.table.columns import Dataset
+from certlearn.table.reading import dataset_of
+
+
+class _Certifying(BaseEstimator):  # type: ignore[misc]
+    """Every parameter but `random_state`, `n_jobs` and `range` is the option of `fit` so named."""
+
+    def _certify(self, data: Dataset) -> Self:
+        options = self.get_params()
+        seed, jobs = options.pop("random_state"), options.pop("n_jobs")
+        options.pop("range", None)
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        workers = Workers(effective_n_jobs(jobs))
+        self.result_ = Certified(fit_rows(data, fit_options(**options, seed=seed), workers))
+        self.model_, self.certificate_ = self.result_.model, self.result_.certificate
+        for target in self.result_.saved.targets:
+            if not target.met:
+                warnings.warn(
+                    f"The {target.figure} target of {target.wanted} was not met. "
+                    "Print result_ for the certified figure and what would help.",
+                    stacklevel=3,
+                )
+        return self
+
+    def _answers(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self, "result_")
+        return answers_for(self, self.model_, X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
+    """A small readable classifier, with a ceiling on its true error.
+
+    The parameters are the options of `certlearn.fit`; `random_state` is its seed. After `fit`,
+    `certificate_.error_upper` is the ceiling, `model_` prints the model, and `result_` is what
+    `certlearn.fit` returns, to save, verify or report.
+
+    The ceiling is void if anything before this estimator was fitted on the same rows. To choose
+    among K settings on the same rows, as a grid search does, set `tried=K`.
+    """
+
+    def __init__(
+        self,
+        family: str = "auto",
+        method: str = "ladder",
+        confidence: Share = 0.95,
+        random_state: Any = 0,
+        *,
+        max_depth: int | None = None,
+        max_conditions: int = 15,
+        positive: object = None,
+        min_sensitivity: Share | None = None,
+        min_specificity: Share | None = None,
+        min_precision: Share | None = None,
+        cost: float | None = None,
+        tried: int = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.family = family
+        self.method = method
+        self.confidence = confidence
+        self.random_state = random_state
+        self.max_depth = max_depth
+        self.max_conditions = max_conditions
+        self.positive = positive
+        self.min_sensitivity = min_sensitivity
+        self.min_specificity = min_specificity
+        self.min_precision = min_precision
+        self.cost = cost
+        self.tried = tried
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn and certify. Rows that share a value of `groups` count as one unit."""
+        X, y = checked_for_fit(self, X, y)
+        self.classes_ = classes_of(y)
+        return self._certify(dataset_of(X, y, groups=groups))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        labels = self._answers(X)
+        return self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
+
+
+class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
+    """A short linear model, with a ceiling on its true mean absolute error.
+
+    `range` is the least and the greatest that the target can ever be. It is required, and must not
+    be read off the rows; predictions are kept inside it. The rest is as in `CertifiedClassifier`.
+    """
+
+    def __init__(
+        self,
+        range: Sequence[float] | None = None,
+        method: str = "ladder",
+        confidence: Share = 0.95,
+        random_state: Any = 0,
+        *,
+        max_conditions: int = 15,
+        tried: int = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.range = range
+        self.method = method
+        self.confidence = confidence
+        self.random_state = random_state
+        self.max_conditions = max_conditions
+        self.tried = tried
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn and certify. Rows that share a value of `groups` count as one unit."""
+        if self.range is None:
+            raise InputError(
+                "CertifiedRegressor needs range=(low, high), the least and greatest that the "
+                "target can ever be. A range read from these rows would not hold for future ones."
+            )
+        X, y = checked_for_fit(self, X, y)
+        return self._certify(dataset_of(X, y, groups=groups, range=self.range))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self._answers(X)

@@ -1,0 +1,92 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_regressors_train, parametrize_with_checks
+
+from certlearn import CertifiedClassifier, CertifiedRegressor, InputError, fit, verify
+
+QUICK = {"family": "tree", "method": "holdout", "max_depth": 2}
+
+RNG = np.random.default_rng(0)
+X = pd.DataFrame({"age": RNG.integers(20, 90, 300), "site": RNG.choice(["a", "b", None], 300)})
+ILL = ((X["age"] > 60) & (X["site"] != "b")).rename("ill")
+
+
+def known_exceptions(_estimator):
+    return {
+        "check_regressors_train": "One range must hold every check's targets. This check's fill "
+        "1% of it, so no term pays for itself. It passes with a range of its own, below."
+    }
+
+
+@parametrize_with_checks(
+    [CertifiedClassifier(**QUICK), CertifiedRegressor((-500, 500), "holdout", max_conditions=3)],
+    expected_failed_checks=known_exceptions,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_training_check_passes_with_a_range_that_suits_its_targets():
+    check_regressors_train("CertifiedRegressor", CertifiedRegressor((-4, 4), "holdout"))
+
+
+def test_it_is_fit_under_another_name():
+    table = X.assign(ill=ILL)
+    estimator = CertifiedClassifier(family="tree", max_depth=2, random_state=3).fit(X, ILL)
+    result = fit(table, "ill", family="tree", max_depth=2, seed=3)
+    assert estimator.certificate_ == result.certificate
+    assert str(estimator.model_) == result.model.text
+    assert verify(estimator.result_, table).valid
+
+
+@pytest.mark.parametrize(
+    "labels", [(False, True), (-1, 1), (1.0, 2.0), ("no", " Yes"), ("10", "9"), (np.int8(7), 3)]
+)
+def test_labels_come_back_as_they_went_in(labels):
+    y = np.array(labels)[ILL.to_numpy(int)]
+    found = CertifiedClassifier(**QUICK).fit(X, y).predict(X)
+    assert found.dtype == y.dtype
+    assert (found == y).mean() > 0.95
+
+
+def test_frames_are_matched_by_name_and_arrays_by_position():
+    estimator = CertifiedClassifier(**QUICK).fit(X, ILL, groups=np.arange(300) // 2)
+    expected = estimator.predict(X)
+    assert estimator.certificate_.groups == 150
+    assert (estimator.predict(X[["site", "age"]].assign(more=1)) == expected).all()
+    assert (estimator.predict(pl.from_pandas(X)) == expected).all()
+    with pytest.warns(UserWarning, match="feature names"):
+        assert (estimator.predict(X.to_numpy().tolist()) == expected).all()
+    with pytest.raises(InputError, match='no column "age"'):
+        estimator.predict(X[["site"]])
+
+
+def test_pickle_clone_pipeline_and_grid_search():
+    pipeline = make_pipeline(FunctionTransformer(), CertifiedClassifier(**QUICK, tried=2))
+    grid = {"certifiedclassifier__max_depth": [1, 2]}
+    best = GridSearchCV(pipeline, grid, cv=2).fit(X, ILL).best_estimator_[-1]
+    assert (best.max_depth, best.certificate_.tried) == (2, 2)
+    thawed = pickle.loads(pickle.dumps(best))
+    assert thawed.certificate_ == best.certificate_ == clone(best).fit(X, ILL).certificate_
+    assert (thawed.predict(X) == best.predict(X)).all()
+
+
+def test_a_missed_target_is_never_silent():
+    with pytest.warns(UserWarning, match="sensitivity target of 0.999 was not met"):
+        CertifiedClassifier(**QUICK, min_sensitivity=0.999).fit(X, ILL)
+
+
+def test_the_regressor_needs_a_range_and_keeps_to_it():
+    with pytest.raises(InputError, match="needs range"):
+        CertifiedRegressor().fit(X, X["age"])
+    estimator = CertifiedRegressor((0, 200), "holdout").fit(X, (2 * X["age"]).rename("cost"))
+    assert estimator.certificate_.error_upper < 10
+    assert estimator.predict(X.assign(age=1000)).max() == 200
