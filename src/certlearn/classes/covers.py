@@ -1,0 +1,145 @@
+"""γ-covers of the unit ball of weights: finite sets with a member within γ of every point.
+
+For rows in the unit ball, weights within γ of each other have absolute and linear losses within γ
+of each other, so these are covers in the lectures' sense too.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from certlearn import bounds
+from certlearn.bounds.arguments import as_written, number, row_count
+from certlearn.support.arrays import Floats
+from certlearn.support.errors import InputError
+from certlearn.support.options import one_of, whole
+
+NORM_SLACK = 1e-12
+"""Dividing a vector by its length may leave it this much too long."""
+
+MOST_LISTED = 10**7
+_LEAST_GAMMA = 1e-9
+
+
+def _checked_gamma(gamma: float) -> float:
+    return float(number(gamma, "gamma", _LEAST_GAMMA, 1))
+
+
+def _in_ball(weights: ArrayLike, dimensions: int) -> Floats:
+    vectors = np.asarray(weights, float)
+    if dimensions > 1 and vectors.shape[-1:] != (dimensions,):
+        raise InputError(f"The cover is for {dimensions} weights, got shape {vectors.shape}.")
+    lengths = np.abs(vectors) if dimensions == 1 else np.linalg.norm(vectors, axis=-1)
+    if not (lengths <= 1 + NORM_SLACK).all():
+        raise InputError(f"The cover is of the unit ball, but weights have length {lengths.max()}.")
+    return vectors
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """The smallest γ-cover of [−1, 1]: the midpoints of ⌈1/γ⌉ equal steps."""
+
+    gamma: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "gamma", _checked_gamma(self.gamma))
+
+    @property
+    def size(self) -> int:
+        return math.ceil(1 / as_written(self.gamma))
+
+    @property
+    def points(self) -> Floats:
+        if self.size > MOST_LISTED:
+            raise InputError(f"Only grids of up to {MOST_LISTED:,} points are listed. Use round.")
+        return (2 * np.arange(self.size) + 1) / self.size - 1
+
+    def round(self, weights: ArrayLike) -> Floats:
+        """The nearest point of the cover to each weight."""
+        steps = np.floor((_in_ball(weights, 1) + 1) / 2 * self.size)
+        return (2 * np.clip(steps, 0, self.size - 1) + 1) / self.size - 1
+
+
+@dataclass(frozen=True, slots=True)
+class Ball:
+    """A γ-cover of the unit ball that is never listed: a cubic lattice, pulled into the ball."""
+
+    gamma: float
+    dimensions: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "gamma", _checked_gamma(self.gamma))
+        object.__setattr__(self, "dimensions", whole(self.dimensions, "dimensions", 1))
+
+    @property
+    def step(self) -> float:
+        """The side of a cube whose corners are γ from its centre."""
+        return 2 * self.gamma / math.sqrt(self.dimensions)
+
+    @property
+    def size(self) -> int:
+        """A ceiling on the number of points: their cubes fit in the ball of radius 1 + 2γ."""
+        d = self.dimensions
+        log_volume = d / 2 * math.log(math.pi) - math.lgamma(d / 2 + 1)
+        log_cubes = log_volume + d * math.log((1 + 2 * self.gamma) / self.step)
+        bits = log_cubes / math.log(2) * (1 + 1e-9) + 1e-9  # Far more than rounding can lose.
+        shift = max(0, math.floor(bits) - 40)
+        return math.ceil(2 ** (bits - shift)) << shift
+
+    def round(self, weights: ArrayLike) -> Floats:
+        """A point of the cover within γ. Pulling into the ball brings it no further away."""
+        lattice = np.rint(_in_ball(weights, self.dimensions) / self.step) * self.step
+        if self.dimensions == 1:
+            return np.clip(lattice, -1, 1)
+        return lattice / np.maximum(np.linalg.norm(lattice, axis=-1, keepdims=True), 1)
+
+
+@dataclass(frozen=True, slots=True)
+class NoCover:
+    """Thresholds on [−1, 1] have no finite γ-cover for γ < 1, though their VC dimension is 1."""
+
+    gamma: float
+    size: float = math.inf
+
+    def escape(self, cuts: Any) -> tuple[float, list[float]]:
+        """A threshold that none of these covers, and for each a point where the two disagree."""
+        listed = np.asarray(cuts, float).reshape(-1)
+        ends = np.unique(np.clip(np.append(listed, (-1, 1)), -1, 1))
+        widest = int(np.diff(ends).argmax())
+        missed = float(ends[widest] + ends[widest + 1]) / 2
+        return missed, ((np.clip(listed, -1, 1) + missed) / 2).tolist()
+
+    def __str__(self) -> str:
+        return (
+            f"Thresholds have no finite {self.gamma:g}-cover: any two disagree at some point, "
+            "where their losses differ by 1. Their VC dimension is 1, so use the VC bound."
+        )
+
+
+def ball_cover(gamma: float, dimensions: int) -> Grid | Ball:
+    return Grid(gamma) if dimensions == 1 else Ball(gamma, dimensions)
+
+
+def cover_of(family: str, gamma: float, dimensions: int = 1) -> Grid | Ball | NoCover:
+    """A γ-cover of "linear" predictors with weights in the unit ball, or why "threshold" has none.
+
+    A cover has a `size` and can `round` weights; in one dimension it also lists its `points`.
+    """
+    if one_of(family, "family", ("linear", "threshold")) == "linear":
+        return ball_cover(gamma, dimensions)
+    if _checked_gamma(gamma) == 1 or dimensions != 1:
+        raise InputError("Thresholds have one dimension, and at gamma 1 any one covers the rest.")
+    return NoCover(float(gamma))
+
+
+def choose_gamma(rows: int, dimensions: int = 1, loss_range: float = 2) -> float:
+    """The γ, to two digits, that makes the `cover` bound least for the cover built here."""
+    row_count(rows, 1)
+
+    def gap(gamma: float) -> float:
+        return bounds.cover(ball_cover(gamma, dimensions).size, gamma, rows, loss_range).value
+
+    return min([1.0, *(float(f"{k}e-{e}") for e in range(2, 11) for k in range(10, 100))], key=gap)

@@ -1,0 +1,65 @@
+"""certlearn complexity"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from certlearn.cli import common
+
+
+def complexity(
+    table: common.Table,
+    /,
+    *,
+    family: Annotated[str, Parameter(help="threshold, interval, box, halfspace, stump or tree.")],
+    max_depth: Annotated[int | None, Parameter(help="Depth of the trees. Default: 2.")] = None,
+    target: Annotated[
+        str | None, Parameter(help="The column of labels. Adds a table of bounds.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, Parameter(help="Use only this column. May be repeated.")
+    ] = None,
+    drop: common.Drop = None,
+    positive: Annotated[
+        str | None, Parameter(help="The label inside a box, or above a threshold.")
+    ] = None,
+    draws: Annotated[
+        int | None, Parameter(help="Sets of coin flips. Default: 200, fewer on large tables.")
+    ] = None,
+    work: Annotated[
+        int | None, Parameter(help="Limit on each search; 1000000000 is roughly a second.")
+    ] = None,
+    seed: common.Seed = 0,
+    confidence: common.Confidence = "0.95",
+    schema: common.SchemaFile = None,
+    sheet: common.Sheet = None,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+    report: common.Report = None,
+    json: common.Json = False,
+    verbose: common.Verbose = False,
+) -> int:
+    """Measure how rich a class of models is on your rows."""
+    from certlearn.api.complexity import complexity as measure
+
+    with common.progress("Fitting coin flips") as progress:
+        result = measure(
+            table,
+            target,
+            family=family,
+            max_depth=max_depth,
+            column=column or (),
+            drop=drop or (),
+            positive=positive,
+            draws=draws,
+            work=work,
+            seed=seed,
+            confidence=confidence,
+            schema=schema,
+            sheet=sheet,
+            jobs=jobs,
+            scheduler=scheduler,
+            report=report,
+            progress=progress,
+        )
+    return common.show(result, json, verbose)
