@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from certlearn.support.files import PathLike, write_text
+
+if TYPE_CHECKING:
+    from certlearn.render.html.page import Page
 
 
 class Result(ABC):
@@ -29,14 +32,15 @@ class Result(ABC):
 
     def report(self, path: PathLike) -> None:
         """Write the result as one self-contained HTML page, fit to print."""
-        from certlearn.render.html.pages import page_of
-
-        write_text(path, page_of(self, self.text).document())
+        write_text(path, self._page().document())
 
     def _repr_html_(self) -> str:
+        return self._page().fragment()
+
+    def _page(self) -> "Page":
         from certlearn.render.html.pages import page_of
 
-        return page_of(self, self.text).fragment()
+        return page_of(self)
 
     def __str__(self) -> str:
         return self.text()

@@ -1,0 +1,47 @@
+"""`certlearn report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from certlearn.cli.common import (
+    Jobs,
+    Json,
+    ModelFile,
+    Scheduler,
+    Sheet,
+    UnusedConfidence,
+    Verbose,
+    show,
+)
+
+
+def report(
+    model: ModelFile,
+    table: Annotated[
+        str | None, Parameter(help="The table it was issued for.", allow_leading_hyphen=True)
+    ] = None,
+    /,
+    *,
+    out: Annotated[
+        Path | None, Parameter(help="The page to write. Default: the model's name, with .html.")
+    ] = None,
+    replay: Annotated[bool, Parameter(help="Also redo the searches.")] = False,
+    sheet: Sheet = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    confidence: UnusedConfidence = "0.95",
+    json: Json = False,
+    verbose: Verbose = False,
+) -> int:
+    """Verify a saved certificate, and write it up as one HTML page for a reviewer."""
+    from certlearn.api.report import report as run
+    from certlearn.render.words import inert
+
+    out = out or Path(model.name.removesuffix(".json").removesuffix(".model") + ".html")
+    result = run(model, table, out=out, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
+    status = show(result, json, verbose)
+    if not json:
+        print(inert(f"Wrote {out}."))
+    return status

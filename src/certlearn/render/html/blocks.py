@@ -1,0 +1,117 @@
+"""The parts of a page. Each block is drawn by the macro of its name in templates/blocks.html.
+
+Places along a bar or an axis run from 0 to 1. Every string is plain text, escaped when drawn.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Tone = Literal["plain", "good", "bad", "quiet"]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Bullets:
+    items: Sequence[str]
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    text: str
+
+
+class Bar(NamedTuple):
+    """A span, with a dot for the value seen and a line for a value to compare it with."""
+
+    start: float
+    end: float
+    dot: float | None = None
+    line: float | None = None
+    tone: Tone = "plain"
+
+
+class Step(NamedTuple):
+    """A line of a drawn model, `depth` branches in. It may be `first` or `last` of its chain."""
+
+    word: str
+    conditions: Sequence[str] = ()
+    answer: str | None = None
+    colour: int = 0
+    depth: int = 0
+    first: bool = True
+    last: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A table whose first column names each row. On a narrow screen each row becomes a card."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Bar | Step]]
+
+
+class Piece(NamedTuple):
+    name: str
+    figure: str
+    width: float
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stack:
+    """Pieces laid end to end, and their total. `mark` is a value to compare the total with."""
+
+    pieces: Sequence[Piece]
+    total: tuple[str, str]
+    mark: tuple[float, str] | None = None
+
+
+class Axis(NamedTuple):
+    title: str
+    ticks: Sequence[tuple[float, str]]
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    tone: Tone = "plain"
+    note: str = ""
+
+
+class Chart(NamedTuple):
+    """Dots, and a line through the points of `path`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    dots: Sequence[Dot]
+    path: Sequence[tuple[float, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Charts:
+    charts: Sequence[Chart]
+
+
+Block = Text | Bullets | Code | Grid | Stack | Charts
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+class Tile(NamedTuple):
+    """A key figure."""
+
+    name: str
+    figure: str
+    note: str
