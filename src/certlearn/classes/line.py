@@ -12,8 +12,7 @@ from certlearn.conditions.condition import Condition, Operator
 from certlearn.conditions.decimals import shortest_cut
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Branch, Form, Leaf
-from certlearn.families.tree.pricing import _gap_bits as gap_bits
-from certlearn.families.tree.pricing import cheapest_cut
+from certlearn.families.tree.pricing import cheapest_cut, gap_bits
 from certlearn.support.arrays import Floats, Ints, Mask
 from certlearn.support.errors import InputError, quoted
 from certlearn.table.columns import Dataset

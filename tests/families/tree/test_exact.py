@@ -1,6 +1,5 @@
 import threading
 from dataclasses import replace
-from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -8,11 +7,11 @@ from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.tree import DecisionTreeClassifier
 
 from certlearn import _tree
-from certlearn.conditions.condition import Condition
+from certlearn.conditions.decimals import shortest_cut
 from certlearn.conditions.spelling import number_mass
 from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.forms import Branch, Leaf, depth, merged, size
+from certlearn.families.forms import Leaf, depth, merged, size
 from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
 from certlearn.families.tree.pricing import cheapest_cut
 from tests.oracles import trees as oracle
@@ -138,10 +137,19 @@ def test_no_rows_and_no_columns():
 
 
 def test_a_cut_is_the_shortest_in_the_gap_of_its_own_node():
-    data = dataset({"g": [*"aabbb"], "x": [1.1, 3.9, 0.5, 2.3, 4.5]}, "pqrrr")
-    inner = Branch((Condition("x", "<=", Decimal(2)),), Leaf("p"), Leaf("q"))
-    found = search_tree(Problem(data, None, 2), None, Budget())
-    assert found.model == Branch((Condition("g", "in", categories=("a",)),), inner, Leaf("r"))
+    X, y = load_breast_cancer(return_X_y=True)
+    data = dataset(X[:, :4], y)
+
+    def check(node, rows):
+        if isinstance(node, Leaf):
+            return
+        (condition,) = node.when
+        values, holds = rows.by_name[condition.column].values, condition.holds(rows.by_name)
+        assert condition.cut == shortest_cut(values[holds].max(), values[~holds].min())
+        check(node.then, rows.take(holds))
+        check(node.otherwise, rows.take(~holds))
+
+    check(search_tree(Problem(data, None, 3), None, Budget()).model, data)
 
 
 def test_cheapest_cut_has_the_fewest_bits_in_its_gap():

@@ -9,7 +9,7 @@ from certlearn import _tree
 from certlearn.conditions.condition import Condition
 from certlearn.conditions.decimals import shortest_cut
 from certlearn.families.forms import Branch, Leaf, Node
-from certlearn.support.arrays import Floats
+from certlearn.support.arrays import Floats, Ints
 from certlearn.table.columns import Column
 
 CutChooser = Callable[[float, float], Decimal]
@@ -44,17 +44,22 @@ class Encoding:
         table.add_numbers(numbers)
         return cls(table, names, {})
 
-    def form(self, tree: _tree.Tree, labels: Sequence[str], cut: CutChooser = shortest_cut) -> Node:
-        """A native tree as a model; `cut` picks a decimal in the gap between a node's rows."""
+    def decode(
+        self, tree: _tree.Tree, labels: Sequence[str], cut: CutChooser = shortest_cut
+    ) -> tuple[Node, Ints]:
+        """A native tree as a model, and the class weights in each of its leaves.
+
+        `cut` picks a decimal in the gap between the rows of a node.
+        """
         if not (sides := tree.sides):
-            return Leaf(labels[tree.label])
-        then, otherwise = (self.form(side, labels, cut) for side in sides)
+            return Leaf(labels[tree.label]), np.array([tree.class_weights])
+        (then, upper), (otherwise, lower) = (self.decode(side, labels, cut) for side in sides)
         if then == otherwise:
-            return then
+            return then, upper + lower
         condition = self._condition(tree, cut)
         if condition.op == "not in":
-            return Branch((condition.negated(),), otherwise, then)
-        return Branch((condition,), then, otherwise)
+            return Branch((condition.negated(),), otherwise, then), np.concatenate([lower, upper])
+        return Branch((condition,), then, otherwise), np.concatenate([upper, lower])
 
     def _condition(self, tree: _tree.Tree, cut: CutChooser) -> Condition:
         axis = self.table.axis(tree.axis)

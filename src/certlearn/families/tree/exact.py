@@ -80,10 +80,11 @@ class TreeSearch:
         if depth > _tree.DEEPEST:
             lower = min(lower, base * (_tree.DEEPEST + 1))
         labels = data.schema.labels
-        form = self._encoding.form(tree, labels, cheapest_cut if price else shortest_cut)
+        form, leaves = self._encoding.decode(tree, labels, cheapest_cut if price else shortest_cut)
         if price is None:
             return Found(form, float(tree.cost), float(lower))
-        cost = _errors(tree) + price.per_bit * price.code.bits("tree", form)
+        errors = int(leaves.sum() - leaves.max(axis=1).sum())
+        cost = errors + price.per_bit * price.code.bits("tree", form)
         bound = lower / unit + price.per_bit * price.code.bits("tree", Leaf(labels[0]))
         return Found(form, cost, cost if lower >= tree.cost else min(cost, bound))
 
@@ -107,9 +108,3 @@ class TreeSearch:
         ]
         base = min((int(along.min()) for along in prices), default=0)
         return unit, base, [along - base for along in prices]
-
-
-def _errors(tree: _tree.Tree) -> int:
-    if sides := tree.sides:
-        return sum(map(_errors, sides))
-    return sum(tree.class_weights) - max(tree.class_weights)

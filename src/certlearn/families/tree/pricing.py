@@ -30,7 +30,7 @@ def cheapest_cut(low: float, high: float) -> Decimal:
     return roundest
 
 
-def _gap_bits(values: Floats) -> Floats:
+def gap_bits(values: Floats) -> Floats:
     """The bits of `cheapest_cut` between each pair of neighbours in sorted distinct values."""
     cuts = shortest_cuts(values)
     sizes = np.abs(values)
@@ -59,7 +59,7 @@ def split_bits(encoding: Encoding, code: SpelledCode) -> list[Floats]:
             first = added(Condition(name, "in", categories=categories[:1], missing=passes))
             return np.concatenate([asks, own + (first - own[0])])
         if axis.column not in gaps:
-            gaps[axis.column] = _gap_bits(encoding.table.values(axis.column))
+            gaps[axis.column] = gap_bits(encoding.table.values(axis.column))
         zero = Decimal(0)
         rest = added(Condition(name, "<=", zero, missing=passes)) - bits_of(number_mass(zero))
         cuts = gaps[axis.column] + rest

@@ -1,0 +1,128 @@
+"""What each section runs. Results are appended to a file, so that a run can be resumed."""
+
+import json
+import sys
+
+import numpy as np
+
+OURS = "certlearn"
+PRICE = 0.005
+MEMORY_CAP = 8 * 2**30
+ANYTIME_SECONDS = 10
+STOP_SECONDS = 1.0
+
+
+def read_results(path):
+    """The last result for each (case, table, solver)."""
+    lines = path.read_text().splitlines() if path.exists() else []
+    return {(r["case"], r["table"], r["solver"]): r for r in map(json.loads, lines)}
+
+
+def binned(X, y):
+    cuts = np.arange(1, 17) / 17
+    codes = [np.searchsorted(np.unique(np.quantile(column, cuts)), column) for column in X.T]
+    return np.column_stack(codes).astype(float), y
+
+
+def tenfold(X, y):
+    rng = np.random.default_rng(0)
+    rows = rng.integers(0, len(y), 10 * len(y))
+    return X[rows] + rng.normal(size=(len(rows), X.shape[1])) * X.std(axis=0) / 1000, y[rows]
+
+
+def unchanged(X, y):
+    return X, y
+
+
+class Bench:
+    def __init__(self, data, scratch, solvers, again, longest):
+        self._data, self._scratch, self._solvers = data, scratch, solvers
+        self._longest = longest
+        self._path = scratch / "results.jsonl"
+        self._known = {k: r for k, r in read_results(self._path).items() if k[2] not in again}
+
+    def run(self, case, table, solver, depth, *, cap, rows=unchanged, **options):
+        """Fit one solver on one table, unless that was done. `cap` is in CPU seconds."""
+        key, cap = (case, table, solver), min(cap, self._longest)
+        known = self._known.get(key)
+        if known and not (known["status"] == "stopped" and known["cpu"] < cap):
+            return known
+        job = {"depth": depth, "price": 0, "stop": None, "threads": 1, "interrupt": None}
+        job |= options | self._arrays(table, rows) | {"cap": cap, "memory_cap": MEMORY_CAP}
+        result = {"case": case, "table": table, "solver": solver} | self._solvers.run(solver, job)
+        result |= {"rows": len(np.load(job["y"]))}
+        with self._path.open("a") as file:
+            print(json.dumps(result), file=file)
+        seconds = result.get("cpu", result.get("wall", 0))
+        print(*key, result["status"], f"{seconds:.4g} s", result.get("errors", ""), file=sys.stderr)
+        self._known[key] = result
+        return result
+
+    def race(self, case, table, peers, depth, *, cap, **options):
+        """Only the fastest peer matters, so each is stopped once it is clearly not the fastest."""
+        self.run(case, table, OURS, depth, cap=cap, **options)
+        for peer in peers:
+            result = self.run(case, table, peer, depth, cap=cap, **options)
+            if result["status"] == "finished":
+                cap = min(cap, result["cpu"] + 0.5)
+
+    def _arrays(self, table, rows):
+        paths = {name: self._scratch / f"{table}.{rows.__name__}.{name}.npy" for name in "Xy"}
+        if not paths["y"].exists():
+            cells = np.loadtxt(self._data / f"{table}.csv", delimiter=",", skiprows=1)
+            X, y = rows(np.ascontiguousarray(cells[:, :-1]), cells[:, -1].astype(int))
+            np.save(paths["X"], X)
+            np.save(paths["y"], y)
+        return {name: str(path) for name, path in paths.items()}
+
+
+def depth2(bench, table):
+    bench.race("depth 2", table, ["contree", "pytrees"], 2, cap=120)
+
+
+def depth3(bench, table):
+    bench.race("depth 3", table, ["contree", "pytrees"], 3, cap=120)
+
+
+def depth4(bench, table):
+    bench.run("depth 4", table, OURS, 4, cap=620, stop=300, threads=2)
+
+
+def priced(bench, table):
+    for depth in (3, 4):
+        peers = ["streed", "imodels", "gosdt"]
+        bench.race(f"priced {depth}", table, peers, depth, cap=120, rows=binned, price=PRICE)
+
+
+def anytime(bench, table):
+    for depth in (5, 6):
+        for solver in (OURS, "contree", "pytrees", "cart"):
+            bench.run(f"anytime {depth}", table, solver, depth, cap=60, stop=ANYTIME_SECONDS)
+
+
+def threads(bench, table):
+    """Depth 3 if one thread needs over a second for it, else depth 4 if it needs under 30."""
+    for depth in (3, 4):
+        one = bench.run(f"one thread {depth}", table, OURS, depth, cap=30)
+        if one["status"] == "finished" and one["wall"] > 1:
+            bench.run(f"two threads {depth}", table, OURS, depth, cap=120, threads=2)
+            return
+
+
+def scaling(bench, table):
+    for depth in (2, 3):
+        bench.run(f"depth {depth}", table, OURS, depth, cap=120)
+        bench.run(f"tenfold {depth}", table, OURS, depth, cap=300, rows=tenfold)
+
+
+def stopping(bench, table):
+    for count in (1, 2):
+        options = {"cap": 30, "threads": count}
+        bench.run(f"time limit {count}", table, OURS, 4, stop=STOP_SECONDS, **options)
+        bench.run(f"ctrl-c {count}", table, OURS, 4, interrupt=STOP_SECONDS, **options)
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (depth2, depth3, priced, scaling, anytime, stopping, threads, depth4)
+}

@@ -1,0 +1,219 @@
+"""The exact tree search as a scikit-learn classifier."""
+
+import math
+from contextlib import closing
+from decimal import Decimal
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from certlearn import _tree
+from certlearn.conditions.decimals import shortest_cut
+from certlearn.estimators.tree_costs import row_weights, whole_costs
+from certlearn.estimators.tree_watch import Watch
+from certlearn.families.forms import route, used_columns
+from certlearn.families.model import Model
+from certlearn.families.tree.encoding import Encoding
+from certlearn.support.arrays import Codes, Floats
+from certlearn.support.errors import InputError
+from certlearn.support.options import whole
+from certlearn.table.columns import Field, Schema
+
+
+class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The tree of at most `max_depth` levels with the least errors + `split_penalty` a split.
+
+    It is exact over every real cut, single categories and both ways of sending missing values.
+    It says nothing about new rows; `CertifiedClassifier` does.
+
+    Parameters
+    ----------
+    max_depth : each level multiplies the time by about a hundred.
+    split_penalty : what a split costs, in (weighted) errors.
+    time_limit : seconds after which `fit` returns the best tree so far; None is no limit.
+    n_jobs : threads; None is one and -1 is all. A finished search gives the same tree on any.
+    memory_limit : bytes that the cache of solved subtrees may take.
+    class_weight : a dict from label to weight, or "balanced".
+
+    Attributes
+    ----------
+    model_ : the tree; print it.
+    errors_ : its (weighted) errors on the training rows.
+    objective_ : those errors plus the penalty of its splits.
+    lower_bound_ : no tree of this depth has a lower objective.
+    optimal_ : whether the two are equal.
+    """
+
+    def __init__(
+        self,
+        max_depth: int = 3,
+        split_penalty: float = 0.0,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        memory_limit: int = 2**28,
+        class_weight: dict[Any, float] | str | None = None,
+    ) -> None:
+        self.max_depth = max_depth
+        self.split_penalty = split_penalty
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.memory_limit = memory_limit
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Search. `X` is an array, or a frame that may hold text; NaN and None are missing."""
+        depth = whole(self.max_depth, "max_depth", 0, _tree.DEEPEST)
+        penalty = _amount(self.split_penalty, "split_penalty")
+        cache_bytes = min(whole(self.memory_limit, "memory_limit (in bytes)"), 2**62)
+        threads = _threads(self.n_jobs)
+        watch = Watch(None if self.time_limit is None else _amount(self.time_limit, "time_limit"))
+
+        encoding, fields, rows = _encoded(X)
+        classes, labels = _labelled(y, rows)
+        costs = whole_costs(
+            row_weights(sample_weight, self.class_weight, classes, labels), penalty, rows
+        )
+        with closing(watch):
+            tree, lower, _ = encoding.table.search(
+                labels,
+                len(classes),
+                depth,
+                weights=costs.weights,
+                unit=costs.unit,
+                base=costs.base,
+                threads=threads,
+                cache_bytes=cache_bytes,
+                poll=partial(watch.poll, costs.in_errors),
+            )
+
+        spelled = tuple(map(str, classes.tolist()))
+        is_float32 = isinstance(X, np.ndarray) and X.dtype == np.float32
+        form, leaves = encoding.decode(tree, spelled, _float32_cut if is_float32 else shortest_cut)
+        errors = int(leaves.sum() - leaves.max(axis=1).sum())
+        cost = errors * costs.unit + (len(leaves) - 1) * costs.base
+        self.model_ = Model("tree", form, Schema(fields, Field("y", "text", True), spelled))
+        self.classes_ = classes
+        self.errors_ = errors if costs.weights is None else errors * costs.step
+        self.objective_ = costs.in_errors(cost)
+        self.lower_bound_ = costs.in_errors(lower)
+        self.optimal_ = lower >= cost
+        self.n_features_in_ = len(fields)
+        self._leaf_weights = leaves
+        vars(self).pop("feature_names_in_", None)
+        if _has_names(X):
+            self.feature_names_in_ = np.array(encoding.names, object)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row's leaf, in the type of `y`."""
+        leaves = self.apply(X)
+        return self.classes_[self._leaf_weights.argmax(axis=1)[leaves]]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The weighted share of each of `classes_` among the training rows in each row's leaf."""
+        leaves = self.apply(X)
+        return (self._leaf_weights / self._leaf_weights.sum(axis=1, keepdims=True))[leaves]
+
+    def apply(self, X: Any) -> Codes:
+        """Each row's leaf, counted in printed order. A frame's columns are matched by name."""
+        from certlearn.table.arrays import as_frame
+        from certlearn.table.reading import columns_of
+
+        check_is_fitted(self)
+        fields, used = self.model_.schema.columns, used_columns(self.model_.form)
+        if not (hasattr(self, "feature_names_in_") and _has_names(X)):
+            columns = as_frame(_dense(X)).values()
+            if len(columns) != len(fields):
+                raise InputError(
+                    f"X has {len(columns)} features, but {type(self).__name__} is expecting "
+                    f"{len(fields)} features as input."
+                )
+            X = {field.name: column for field, column in zip(fields, columns, strict=True)}
+        table = columns_of(X, [field for field in fields if field.name in used])
+        return route(self.model_.form, table.columns, table.count)
+
+    def __str__(self) -> str:
+        return self.model_.text if hasattr(self, "model_") else repr(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        return tags
+
+
+def _encoded(X: Any) -> tuple[Encoding, tuple[Field, ...], int]:
+    """A plain array of numbers skips the readers, which would take longer than a small search."""
+    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.char in "dfqlihbB"
+    if is_plain and not np.isinf(numbers := X.astype(float, copy=False)).any():
+        names = [f"x{place}" for place in range(X.shape[1])]
+        fields = tuple([Field(name, "number") for name in names])
+        return Encoding.of_numbers(numbers, names), fields, len(X)
+
+    from certlearn.table.arrays import as_frame
+    from certlearn.table.reading import read_columns
+
+    table = read_columns(as_frame(_dense(X)))
+    if not table.count:
+        raise InputError("X has no rows. Give at least one.")
+    columns = list(table.columns.values())
+    fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
+    return Encoding.of_columns(columns, table.count), fields, table.count
+
+
+def _labelled(y: Any, rows: int) -> tuple[NDArray[Any], Codes]:
+    """The distinct labels in order, and each row's place among them."""
+    if y is None:
+        raise InputError("This classifier requires y to be passed, but the target y is None.")
+    if not (type(y) is np.ndarray and y.ndim == 1):
+        y = column_or_1d(y, warn=True)
+    if len(y) != rows:
+        raise InputError(f"X has {rows:,} rows, but y has {len(y):,} labels. Give one a row.")
+    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.
+        present = np.bincount(y) > 0
+        return np.flatnonzero(present).astype(y.dtype), (present.cumsum(dtype=np.int32) - 1)[y]
+    try:
+        classes, labels = np.unique(y, return_inverse=True)
+        comparable = bool(np.all(classes == classes)) and None not in classes.tolist()
+    except TypeError:
+        comparable = False
+    if not comparable:
+        raise InputError("y has missing labels (NaN, None) or mixes types. Leave those rows out.")
+    check_classification_targets(y)
+    return classes, labels.astype(np.int32)
+
+
+def _dense(X: Any) -> Any:
+    return X.toarray() if issparse(X) else X
+
+
+def _has_names(X: Any) -> bool:
+    names = X if isinstance(X, dict) else getattr(X, "column_names", getattr(X, "columns", None))
+    return names is not None and all(isinstance(name, str) for name in names)
+
+
+def _float32_cut(low: float, high: float) -> Decimal:
+    """Everywhere in this package a float32 stands for its shortest decimal."""
+    return shortest_cut(float(str(np.float32(low))), float(str(np.float32(high))))
+
+
+def _amount(value: object, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= math.inf:
+        raise InputError(f"{name} must be a number that is not negative, got {value!r}.")
+    return float(value)
+
+
+def _threads(n_jobs: object) -> int:
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be a number of threads, or -1 for all; got {n_jobs!r}.")
+    return min(int(n_jobs), 1024) if int(n_jobs) > 0 else effective_n_jobs(n_jobs)
