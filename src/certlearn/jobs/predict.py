@@ -37,14 +37,14 @@ class Predictor:
                     requests[place] = replace(request, declared=written, saved=False)
         survey = Survey(self._raw, requests, Workers())
         self._readings = [survey.reading(request) for request in requests]
-        self.count = sum(survey.sizes)
+        self._quick_pieces, self.count = survey.pieces, sum(survey.sizes)
         self.names = (self._free_name("prediction"), self._free_name("rule"))
         self.notices = (*self._raw.notices, *survey.notices, *self._renamings())
 
     def values(self) -> NDArray[Any]:
         """Every prediction: a label in its own type, or a number."""
         sources = [reading.source for reading in self._readings]
-        runs = [self._answered(piece, *piece.read(sources))[0] for piece in self._raw.pieces]
+        runs = [self._answered(piece, *piece.read(sources))[0] for piece in self._quick_pieces]
         found = runs[0] if len(runs) == 1 else np.concatenate(runs)
         return found if self._model.schema.range else label_values(self._model.schema)[found]
 

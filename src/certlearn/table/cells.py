@@ -21,6 +21,8 @@ MISSING_MARKS = (
 )
 """Missing in a number or date column. In a text column they are categories like any other."""
 
+_EARLY_ROWS = 4_096
+
 
 @dataclass(frozen=True, slots=True)
 class Distinct:
@@ -43,15 +45,29 @@ def distinct(series: pl.Series) -> Distinct:
         series = series.fill_nan(None)
     if isinstance(series.dtype, pl.Categorical | pl.Enum):
         series = series.cast(pl.String)
-    values = series.drop_nulls().unique(maintain_order=True)
+    # Most columns show all their values early, and are then coded in one pass.
+    values = series.head(_EARLY_ROWS).drop_nulls().unique(maintain_order=True)
+    codes = _coded(series, values)
+    if codes.null_count() > series.null_count():
+        late = (codes.is_null() & series.is_not_null()).arg_true()
+        rest = series.gather(late)
+        more = rest.unique(maintain_order=True)
+        codes = codes.scatter(late, _coded(rest, more) + len(values))
+        values = pl.concat([values, more])
+    cells = tidied(as_text(values)).extend_constant(None, 1)
+    return Distinct(
+        cells, (codes.fill_null(len(values)) if codes.has_nulls() else codes).to_numpy()
+    )
+
+
+def _coded(series: pl.Series, values: pl.Series) -> pl.Series:
+    """Each cell's index in `values`, or null."""
+    if not len(values):
+        return pl.repeat(None, len(series), dtype=pl.Int32, eager=True)
     if series.dtype == pl.String:
-        codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
-    elif len(values):
-        codes = series.replace_strict(values, pl.int_range(len(values), dtype=pl.Int32, eager=True))
-    else:
-        codes = pl.repeat(None, len(series), dtype=pl.Int32, eager=True)
-    cells = pl.concat([tidied(as_text(values)), pl.Series([None], dtype=pl.String)])
-    return Distinct(cells, codes.fill_null(len(values)).to_numpy())
+        return series.cast(pl.Enum(values), strict=False).to_physical().cast(pl.Int32)
+    places = pl.int_range(len(values), dtype=pl.Int32, eager=True)
+    return series.replace_strict(values, places, default=None)
 
 
 def as_text(series: pl.Series) -> pl.Series:
@@ -68,6 +84,8 @@ def as_text(series: pl.Series) -> pl.Series:
 
 def tidied(text: pl.Series) -> pl.Series:
     """Text without outer spaces or enclosing single quotes, accents composed; null if empty."""
+    if not text.str.contains(r"[^ -~]|^[ ']| $|^$").any():
+        return text
     cell = (
         pl.first()
         .str.normalize("NFC")

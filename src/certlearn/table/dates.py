@@ -35,7 +35,10 @@ _ORDERED: dict[Written, tuple[str, ...]] = {
     "day first": (rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}", rf"{_DAY}/{_MONTH}/{_ANY_YEAR}"),
     "month first": (rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}", rf"{_MONTH}/{_DAY}/{_ANY_YEAR}"),
 }
-_LOOKS_LIKE_A_DATE = r"^(?:[0-9]{1,4}[a-z.]{0,2}[-/. ][0-9a-z]+[-/., ]+[0-9]|[a-z]{3,9}\.? [0-9])"
+_LOOKS_LIKE_A_DATE = (
+    r"^(?:[0-9]{1,4}[a-z.]{0,2}[-/. ][0-9a-z]+[-/., ]+[0-9]"
+    rf"|(?:{'|'.join(month[:3] for month in _MONTHS)})[a-z]*\.? [0-9])"
+)
 
 
 def read_dates(cells: pl.Series) -> dict[Written, Floats]:

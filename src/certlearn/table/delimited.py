@@ -7,11 +7,15 @@ that polars reads. Any other file is first rewritten in that form, line for line
 import codecs
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -28,9 +32,9 @@ from certlearn.table.layout import (
     kept_rows,
 )
 from certlearn.table.raw import Cells, RawTable, Stamp
-from certlearn.table.unpack import File, scratch
+from certlearn.table.unpack import CHUNK_BYTES, File, scratch
 
-PIECE_BYTES = 16 << 20
+PIECE_BYTES = 24 << 20
 
 _SAMPLE_BYTES = 1 << 20
 _SEPARATORS = "\t;,|"
@@ -39,7 +43,10 @@ _QUOTE, _NEWLINE = b'"\n'
 
 @dataclass(frozen=True, slots=True)
 class TextPiece:
-    """The whole lines from byte `start` to byte `end`, less a last row of totals if so marked."""
+    """The whole lines from byte `start` to byte `end`, less a last row of totals if so marked.
+
+    The columns of `floats` are parsed as numbers, which is quicker, unless one of them is not.
+    """
 
     file: File
     stamp: Stamp
@@ -48,6 +55,10 @@ class TextPiece:
     start: int
     end: int
     totals: bool = False
+    floats: frozenset[str] = frozenset()
+
+    def expecting(self, floats: frozenset[str]) -> "TextPiece":
+        return replace(self, floats=floats)
 
     def read(self, names: Sequence[str]) -> tuple[int, Cells]:
         body = self.body()
@@ -95,13 +106,19 @@ class TextPiece:
         return records
 
     def _parsed(self, data: bytes, width: int) -> pl.DataFrame:
-        header = self.separator.join(f"c{place}" for place in range(width)).encode() + b"\n"
-        return pl.read_csv(
-            header + data,
-            separator=self.separator,
-            infer_schema=False,
-            truncate_ragged_lines=width > self.layout.width,
+        schema: dict[str, Any] = {f"c{place}": pl.String for place in range(width)}
+        read = partial(
+            pl.read_csv, separator=self.separator, truncate_ragged_lines=width > self.layout.width
         )
+        floats = [f"c{self.layout.places[name]}" for name in self.floats]
+        if floats and not data[:1].isspace():
+            with suppress(pl.exceptions.PolarsError, OSError):
+                hoped = schema | dict.fromkeys(floats, pl.Float64)
+                records = read(data, has_header=False, schema=hoped)
+                if all(math.isfinite(records[name].sum()) for name in floats):
+                    return records
+        # Under a header of ours, polars neither counts the first line's fields nor sniffs it.
+        return read(self.separator.join(schema).encode() + b"\n" + data, schema=schema)
 
 
 def open_delimited(file: File) -> RawTable:
@@ -164,11 +181,11 @@ def _steadiness(text: str, separator: str) -> tuple[int, int]:
 
 def _cuts(file: File, start: int, separator: str) -> list[int] | None:
     """Where each piece ends. None if the file is not in strict form."""
-    cuts, size = [], file.path.stat().st_size
+    cuts, size = [start], file.path.stat().st_size
     with file.path.open("rb") as stream:
         while start < size:
             stream.seek(start)
-            data = stream.read(PIECE_BYTES)
+            data = stream.read(min(PIECE_BYTES, CHUNK_BYTES))
             while not (end := len(data) if start + len(data) >= size else _last_record_end(data)):
                 if not _is_strict(data[: data.rfind(b"\n") + 1] or data, separator):
                     return None
@@ -178,8 +195,9 @@ def _cuts(file: File, start: int, separator: str) -> list[int] | None:
             data = data[:end]
             if not _is_strict(data, separator) or (b'"' in data and data.count(b'"') % 2):
                 return None
-            cuts.append(start := start + end)
-    return cuts or [size]
+            if (start := start + end) - cuts[-1] >= PIECE_BYTES and start < size:
+                cuts.append(start)
+    return [*cuts[1:], size]
 
 
 def _last_record_end(data: bytes) -> int:

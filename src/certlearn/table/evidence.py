@@ -49,6 +49,16 @@ class Evidence:
     categorical: bool = False
     spellings: Counter[str] | None = field(default_factory=Counter)
 
+    @property
+    def plain(self) -> bool:
+        """Whether every cell is empty or a number that any parser takes."""
+        return self.fits["number"] == self.filled and not (self.marks or "dressed" in self.examples)
+
+    @property
+    def fractional(self) -> bool:
+        """Whether the column is certainly written with a decimal point, if it is numbers at all."""
+        return "decimal comma" in self.misfits and "decimal point" not in self.misfits
+
     def add(self, later: "Evidence") -> None:
         self.filled += later.filled
         self.fits += later.fits
@@ -79,19 +89,23 @@ def examined(series: pl.Series, piece: int) -> Evidence:
         _add_typed(found, series, "number", piece)
     elif series.dtype in (pl.Date, pl.Datetime):
         _add_typed(found, series, "date", piece)
-    elif series.dtype != pl.String:
+    elif series.dtype != pl.String or _starts_with_words(series):
         _add_written(found, distinct(series), piece)
     else:
-        values = series.cast(pl.Float64, strict=False)
-        plain = values.is_finite().fill_null(False)
-        if not plain.any():
-            _add_written(found, distinct(series), piece)
-            return found
-        if plain.sum() < len(series) - series.null_count():
-            _add_written(found, distinct(series.set(plain, None)), piece)
-            series = series.set(~plain, None)
-        _add_plain(found, series, values, piece)
+        values = series.cast(pl.Float64, strict=False).to_numpy()
+        count = np.count_nonzero(plain := np.isfinite(values))
+        if count < len(series) - series.null_count():
+            _add_written(found, distinct(series.set(pl.Series(plain), None)), piece)
+            series = series.set(pl.Series(~plain), None)
+        if count:
+            _add_plain(found, series, values, piece)
     return found
+
+
+def _starts_with_words(cells: pl.Series) -> bool:
+    """Only a guess at which of two equivalent ways to examine the cells is the quicker."""
+    head = cells.head(50)
+    return head.null_count() < head.cast(pl.Float64, strict=False).null_count() == len(head)
 
 
 def _own_type(series: pl.Series) -> LabelType:
@@ -116,18 +130,17 @@ def _note_misfit(found: Evidence, styles: tuple[str, ...], spot: Spot) -> None:
 
 
 def _add_typed(found: Evidence, series: pl.Series, kind: Kind, piece: int) -> None:
-    present = (
-        series.is_not_nan().fill_null(False) if series.dtype.is_float() else series.is_not_null()
-    )
-    if count := int(present.sum()):
-        found.filled, found.spellings = count, None
-        found.fits.update(dict.fromkeys((kind, *STYLES[kind]), count))
-        row = present.arg_max() or 0
+    values = series.cast(pl.Float64).to_numpy() if kind == "number" else dates.days_of(series)
+    if count := len(values) - np.count_nonzero(absent := np.isnan(values)):
+        found.filled, found.spellings = int(count), None
+        found.fits.update(dict.fromkeys((kind, *STYLES[kind]), int(count)))
+        _add_variety(found, values)
+        row = int(absent.argmin())
         other: Kind = "date" if kind == "number" else "number"
         _note_misfit(found, (other, *STYLES[other]), Spot(piece, row, str(series[row])))
 
 
-def _add_plain(found: Evidence, cells: pl.Series, values: pl.Series, piece: int) -> None:
+def _add_plain(found: Evidence, cells: pl.Series, values: Floats, piece: int) -> None:
     """Add the cells that a float parser takes as they are. Most columns hold nothing else."""
     count = len(cells) - cells.null_count()
     found.filled, found.spellings = found.filled + count, None
@@ -136,9 +149,7 @@ def _add_plain(found: Evidence, cells: pl.Series, values: pl.Series, piece: int)
     _note_misfit(found, ("date", *STYLES["date"]), Spot(piece, first, cells[first]))
     if len(padded := numerals.zero_padded(cells)):
         found.examples["padded"] = padded[0]
-    _add_values(found, values.head(200).to_numpy())
-    if len(found.values) <= FEW_VALUES:
-        _add_values(found, values.unique().to_numpy())
+    _add_variety(found, values)
     for row, cell in enumerate(cells.head(50).to_list()):
         if cell and "." in cell and not re.match(_GROUPED_BY_POINTS, cell):
             return _note_misfit(found, ("decimal comma",), Spot(piece, row, cell))
@@ -153,8 +164,11 @@ def _add_plain(found: Evidence, cells: pl.Series, values: pl.Series, piece: int)
     return None
 
 
-def _add_values(found: Evidence, values: Floats) -> None:
-    found.values.update(np.unique(values[np.isfinite(values)])[: FEW_VALUES + 1].tolist())
+def _add_variety(found: Evidence, values: Floats) -> None:
+    for part in (values[:200], values):
+        if len(found.values) <= FEW_VALUES:
+            different = np.unique(part)
+            found.values.update(different[np.isfinite(different)][: FEW_VALUES + 1].tolist())
 
 
 def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
@@ -170,7 +184,7 @@ def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
         index = int(np.argmax(where))
         return Spot(piece, column.first_row(index), cells[index])
 
-    values, units = written_values(cells)
+    values, units = _written_values(cells)
     for kind, (one, other) in STYLES.items():
         known = {one: ~np.isnan(values[one]), other: ~np.isnan(values[other])}
         for name, fits in (*known.items(), (kind, known[one] | known[other])):
@@ -179,7 +193,7 @@ def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
                 found.misfits[name] = first(filled & ~fits)
         if (disputed := known[one] & known[other] & (values[one] != values[other])).any():
             found.disputed[kind] = first(disputed)
-        _add_values(found, np.fmax(values[one], values[other]))
+        _add_variety(found, np.fmax(values[one], values[other]))
     if found.fits["number"]:
         for unit in units.drop_nulls().unique(maintain_order=True):
             found.units[unit] = first((units == unit).fill_null(False).to_numpy())
@@ -195,11 +209,10 @@ def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
     found.spellings = _spellings(column) if looks_like_text else None
 
 
-def written_values(cells: pl.Series) -> tuple[dict[Written, Floats], pl.Series]:
+def _written_values(cells: pl.Series) -> tuple[dict[Written, Floats], pl.Series]:
     """Each tidied cell's value in every style (NaN if it has none), and its unit."""
-    nothing = np.full(len(cells), np.nan)
-    if not cells.str.contains(r"^[^\d]{0,12}\d|(?i:inf|∞)").any():
-        return dict.fromkeys((*numerals.STYLES, *dates.STYLES), nothing), cells.clear(len(cells))
+    values, units = dates.read_dates(cells), cells.clear(len(cells))
+    if not numerals.may_hold_numbers(cells):
+        return values | dict.fromkeys(numerals.STYLES, np.full(len(cells), np.nan)), units
     numbers = numerals.read_numbers(cells)
-    values = {style: numbers[style].to_numpy() for style in numerals.STYLES}
-    return values | dates.read_dates(cells), numbers["unit"]
+    return values | {s: numbers[s].to_numpy() for s in numerals.STYLES}, numbers["unit"]

@@ -1,10 +1,8 @@
 """Tables already in memory: pandas, polars and Arrow frames, and dicts of arrays or lists."""
 
-import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -131,7 +129,7 @@ def _from_objects(values: list[Any]) -> pl.Series:
         return pl.Series([None if v is None else bool(v) for v in values], dtype=pl.Boolean)
     if types <= {float, np.float64, int} and types != {int}:
         return pl.Series(np.array(values, float))
-    if not all(issubclass(kind, _PLAIN) for kind in types):
+    if not all(map(_has_a_spelling, types)):
         return pl.Series(values, dtype=pl.Object)
     text = _from_text([None if value is None else _spelled(value) for value in values])
     whole = all(issubclass(kind, Integral) for kind in types)
@@ -147,7 +145,10 @@ def _from_text(cells: list[str | None]) -> pl.Series:
         return _from_text([cell and cell.encode(errors="replace").decode() for cell in cells])
 
 
-_PLAIN = (str, bytes, Real, Decimal, np.bool_, np.datetime64, datetime.date, datetime.time)
+def _has_a_spelling(kind: type) -> bool:
+    if issubclass(kind, Collection | complex):
+        return issubclass(kind, str | bytes)
+    return any({"__str__", "__repr__"} & vars(base).keys() for base in kind.__mro__[:-1])
 
 
 def _is_absent(value: object) -> bool:

@@ -26,7 +26,10 @@ class Judge:
         """A few odd cells among numbers are slips, which `style` then refuses, not categories."""
         if found.categorical or (found.marks and not found.filled):
             return "text"
-        if "padded" in found.examples:
+        if (
+            "padded" in found.examples
+            and found.fits["decimal point"] <= found.fits["decimal comma"]
+        ):
             if found.fits["number"] == found.filled:
                 self._notices.add(
                     "Read {columns} as text, to keep the leading zeros of cells such as {cell}.",

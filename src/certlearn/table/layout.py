@@ -88,11 +88,15 @@ def _header_row(sample: Grid, filled: list[set[int]], rows: list[int]) -> int:
 
 
 def _filled(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.String:
+        return cells.is_not_null()
     return (cells.str.strip_chars(SPACES) != "").fill_null(False)
 
 
 def kept_rows(body: pl.DataFrame) -> pl.Series | None:
     """The indices of the rows that are not blank; None if that is all of them."""
+    if any(cells.dtype != pl.String and not cells.has_nulls() for cells in body.iter_columns()):
+        return None
     blank = pl.int_range(body.height, eager=True)
     for cells in body.iter_columns():
         if not len(blank := blank.filter(~_filled(cells.gather(blank)))):

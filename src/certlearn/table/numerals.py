@@ -6,7 +6,9 @@ from certlearn.table.columns import Written
 
 STYLES: tuple[Written, ...] = ("decimal point", "decimal comma")
 
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|zł)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}[$¢£¥₠-₿฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|zł)"
+)
 _PARTS = (
     rf"^(?P<before>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?)(?P<power>[eE][-+]?[0-9]{1,4})?"
@@ -19,6 +21,12 @@ _DIGITS = {
     "decimal comma": rf"^(?:[0-9]*|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+|{_GROUPED})(?:,[0-9]+)?$",
 }
 _INFINITE = r"^[-+]?(?i:inf|infinity|∞)$"
+_LOOKS_LIKE_A_NUMBER = rf"^[^A-Za-z]*(?:{_CURRENCY}[^A-Za-z]*)?[0-9０-９]|{_INFINITE}"
+
+
+def may_hold_numbers(cells: pl.Series) -> bool:
+    """A quick test that spares plain text the work of `read_numbers`."""
+    return bool(cells.str.contains(_LOOKS_LIKE_A_NUMBER).any())
 
 
 def read_numbers(cells: pl.Series) -> pl.DataFrame:

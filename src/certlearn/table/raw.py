@@ -46,6 +46,17 @@ class RawTable:
         """The same table, remembering its cells if it is small enough to be one piece."""
         return replace(self, pieces=(_Held(self.pieces[0]),)) if len(self.pieces) == 1 else self
 
+    def expecting_numbers(self, names: Iterable[str]) -> "RawTable":
+        """The same table, free to give these columns as floats in pieces where they all parse."""
+        floats = frozenset(names)
+        return replace(
+            self,
+            pieces=tuple(
+                piece.expecting(floats) if hasattr(piece, "expecting") else piece
+                for piece in self.pieces
+            ),
+        )
+
     def find(self, name: str, role: str = "") -> str:
         """The table's spelling of a column that must be there."""
         if (found := match_name(name, self.names)) is None:

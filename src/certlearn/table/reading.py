@@ -275,7 +275,7 @@ def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Worker
     labelled = sum(
         n for cell, n in survey.spellings(target.source).items() if target.codes.get(cell, -1) >= 0
     )
-    stream = streamed(recipe, raw.pieces, survey.sizes if labelled == total else None, workers)
+    stream = streamed(recipe, survey.pieces, survey.sizes if labelled == total else None, workers)
     if not stream.count:
         raise InputError(f"{raw.title} has no row with a value for {quoted(target.source)}.")
     notices = [*raw.notices, *survey.notices]
@@ -296,7 +296,7 @@ def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Worker
 def _table(survey: Survey, requests: Sequence[Request]) -> Table:
     readings = [survey.reading(request) for request in requests]
     runs = []
-    for piece in survey.raw.pieces:
+    for piece in survey.pieces:
         _, cells = piece.read([reading.source for reading in readings])
         runs.append([reading.column(cells[reading.source], piece) for reading in readings])
     columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}

@@ -14,7 +14,7 @@ from certlearn.support.errors import quoted
 from certlearn.table.columns import Column, Dataset
 from certlearn.table.notices import Notices
 
-_WINDOWS, _WINDOW_ROWS = 8, 8_192
+_WINDOWS, _WINDOW_ROWS = 4, 16_384
 _LEAST_ROWS = 20
 _FALSE_ALARM = 1e-4
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index)$)|[a-z]I[dD]$|^Unnamed: ")

@@ -1,7 +1,7 @@
 """The first pass over a table: look at every row, then decide how each column is read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -61,7 +61,8 @@ class Survey:
         watches: Mapping[str, Watch] | None = None,
     ) -> None:
         self.raw, self.notices = raw, Notices()
-        self._workers = workers if len(raw.pieces) > 1 else Workers(jobs=1)
+        self._workers = workers
+        self._plain: list[str] = []
         self._watches = watches or {}
         self._judge = Judge(raw, self.notices)
         as_text = {
@@ -89,6 +90,8 @@ class Survey:
             return self._text_reading(request)
         found = self.evidence[source]
         style = self._judge.style(source, kind, found, declared.written, request.saved)
+        if style == "decimal point" and found.plain:
+            self._plain.append(source)
         return Reading(source, request.name, kind, style)
 
     def spellings(self, source: str) -> Counter[str]:
@@ -104,11 +107,23 @@ class Survey:
                 )
         return InputError(f"{self.raw.title}, column {quoted(source)}: {shown(cell)} {problem}")
 
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        """The pieces, set to read the plain number columns among the readings the quick way."""
+        return self.raw.expecting_numbers(self._plain).pieces
+
+    def _examined(self, as_text: dict[str, bool]) -> Iterator[tuple[int, dict[str, Evidence]]]:
+        """The first piece shows which columns have nothing more to tell by their spelling."""
+        examine = partial(_examine, as_text)
+        yield (first := examine((0, self.raw.pieces[0])))
+        if len(self.raw.pieces) > 1:
+            settled = [name for name, found in first[1].items() if found.plain and found.fractional]
+            later = self.raw.expecting_numbers(settled).pieces[1:]
+            yield from self._workers.map(examine, enumerate(later, 1))
+
     def _gathered(self, as_text: dict[str, bool]) -> tuple[list[int], dict[str, Evidence]]:
         sizes, total = [], {name: Evidence() for name in as_text}
-        for size, found in self._workers.map(
-            partial(_examine, as_text), enumerate(self.raw.pieces)
-        ):
+        for size, found in self._examined(as_text):
             sizes.append(size)
             for name, evidence in total.items():
                 evidence.add(found[name])

@@ -19,7 +19,7 @@ from typing import IO, Any
 from certlearn.support.errors import InputError
 from certlearn.table import limits
 
-CHUNK_BYTES = 1 << 22
+CHUNK_BYTES = 1 << 20
 
 _PACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
