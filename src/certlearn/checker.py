@@ -245,10 +245,24 @@ def leaves(node: Node) -> list[str]:
     return [node] if isinstance(node, str) else leaves(node.then) + leaves(node.otherwise)
 
 
-def size(form: Form) -> int:
+def conditions(form: Form) -> list[Condition]:
     if isinstance(form, Branch):
-        return len(form.when) + size(form.then) + size(form.otherwise)
-    return sum(len(terms) for _, terms in form.scores) if isinstance(form, Sum) else 0
+        return [*form.when, *conditions(form.then), *conditions(form.otherwise)]
+    scores = form.scores if isinstance(form, Sum) else ()
+    return [term.when for _, terms in scores for term in terms if term.when is not None]
+
+
+def size(form: Form) -> int:
+    return sum(len(t) for _, t in form.scores) if isinstance(form, Sum) else len(conditions(form))
+
+
+def families(form: Form) -> list[str]:
+    if isinstance(form, BlackBox):
+        return ["black box"] * (form.known_by in ("predictions", "losses", "counts"))
+    if isinstance(form, Sum):
+        return ["score", "linear"]
+    count = len(leaves(form))
+    return ["tree", "rules"] + ["stump", "box"] * (count <= 2) + ["score", "linear"] * (count == 1)
 
 
 # ---- Lengths. A mass is 2^-bits; in each code, the masses of all models sum to at most 1. ----
@@ -360,6 +374,16 @@ class Code:
         if labels := len(self.problem.labels):
             mass /= (labels - 1) * math.perm(labels, len(form.labels))
         return mass
+
+
+def spelled_code(problem: Problem, rows: int, pointed: set[tuple[str, str]]) -> Code:
+    """The code that reads no row: a category costs its text, or the position of a row."""
+
+    def category(column: str, text: str) -> F:
+        by_row = (column, text) in pointed
+        return F(3, 4 * rows) if by_row else text_mass(problem.key(column, text)) / 4
+
+    return Code(problem, lambda _, cut: number_mass(cut), category)
 
 
 GRID_LEVELS = 6
@@ -688,6 +712,8 @@ class Checker:
         rung, pointers = subject["rung"], subject.get("pointers", ())
         code, share, _ = self.rungs[rung]
         same("the number of conditions", subject["conditions"], size(form))
+        require(subject["family"] in families(form), "the model is not of the family that it names")
+        require(code == "menu" or "entry" not in subject, "only a menu has entries")
         require(code == "spelled" or not pointers, "only the spelled code has pointers")
         if code == "single":
             require(len(self.subjects) == 1, "this method allows only one model")
@@ -696,7 +722,10 @@ class Checker:
         require(not isinstance(form, BlackBox), "a black box has no length")
         assert not isinstance(form, BlackBox)
         if code == "spelled":
-            mass = self._spelled(subject, found).model(subject["family"], form)
+            unpaid = [name for name in found.columns if name not in self.problem.fields]
+            require(not unpaid, f"its code does not pay for the table's columns {unpaid[:5]!r}")
+            spelled = spelled_code(self.problem, found.rows, self._pointed(subject, form, found))
+            mass = spelled.model(subject["family"], form)
         else:
             menu, entry = self.saved["rungs"][rung]["menu"], subject["entry"]
             require(entry in range(len(menu)), "a model names an entry that is not on its menu")
@@ -712,28 +741,17 @@ class Checker:
         require(mass > 0, "its code has no word for this model")
         return mass
 
-    def _spelled(self, subject: Json, found: Evidence) -> Code:
-        problem, pointed = self.problem, set()
-        unpaid = [name for name in found.columns if name not in problem.fields]
-        require(not unpaid, f"its code does not pay for the table's columns {unpaid[:5]!r}")
-        for pointer in subject.get("pointers", ()):
+    def _pointed(self, subject: Json, form: Form, found: Evidence) -> set[tuple[str, str]]:
+        """The categories named by a row. Each such row is left out, so each must be paid for."""
+        pointers, problem = subject.get("pointers", ()), self.problem
+        for pointer in pointers:
             column, text = pointer["column"], pointer["category"]
             holds = found.pointed.get(pointer["row"], {}).get(column) == problem.key(column, text)
             require(holds and problem.group is None, "a pointer's row does not hold its category")
-            pointed.add((column, text))
-        used: set[tuple[str, str]] = set()
-
-        def category(column: str, text: str) -> F:
-            used.add((column, text))
-            if (column, text) in pointed:
-                return F(3, 4) / found.rows
-            return text_mass(problem.key(column, text)) / 4
-
-        code = Code(problem, lambda _, cut: number_mass(cut), category)
-        code.model(subject["family"], problem.form(subject["form"]))  # type: ignore[arg-type]
-        paid = len(pointed & used) == len(subject.get("pointers", ()))
-        require(paid, "a pointer leaves out a row without being paid for")
-        return code
+        used = {(c.column, text) for c in conditions(form) for text in c.categories}
+        pointed = used & {(pointer["column"], pointer["category"]) for pointer in pointers}
+        require(len(pointed) == len(pointers), "a pointer leaves out a row without paying for it")
+        return pointed
 
     def _price(self, claim: Json, masses: list[F], found: Evidence) -> tuple[F, F]:
         """A claim's preset weight and its mass. In each set, their products sum to at most 1."""
@@ -760,7 +778,7 @@ class Checker:
             mass /= rules * (2 if code == "spelled" else 1)
             is_tree = subject["family"] in ("tree", "stump") and not subject.get("pointers")
             if code == "spelled" and is_tree:
-                mass = self._spelled(subject, found).paths(form)[claim["rule"]] / 2
+                mass = spelled_code(self.problem, 0, set()).paths(form)[claim["rule"]] / 2
         return weight * rung_weight, mass
 
     def _judge_claim(
@@ -903,6 +921,7 @@ def float_above(value: F) -> float:
     return float(value) if float(value) >= value else math.nextafter(float(value), math.inf)
 
 
+@cache
 def log(value: F, *, up: bool) -> F:
     """ln(value), from above or below. Decimal's ln rounds to nearest, so take one more step."""
     context = UP if up else DOWN

@@ -54,7 +54,7 @@ def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
         agrees = saved.rungs[index].menu == weights and all(
             subject.base is not None
             and respelled(subject.base, columns)
-            == respelled(menu[(subject.entry or 0) if weights else 0].form, columns)
+            == respelled(menu[subject.entry or 0].form, columns)
             for subject in saved.subjects
             if subject.rung == index
         )

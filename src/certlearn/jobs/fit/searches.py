@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from certlearn.bounds import binomial_upper
 from certlearn.bounds.estimates import near_kl_upper, near_upper
 from certlearn.certificate.candidate import Candidate, spelled
 from certlearn.certificate.edits import EditCode
@@ -81,7 +82,8 @@ def search_rung(setting: Setting, index: int, rung: Rung) -> Finding:
 
     def candidate(place: int, form: Form, mass: Fraction) -> Candidate:
         shown, base = respelled(form, columns), respelled(menu[place].form, columns)
-        return Candidate(menu[place].family, shown, mass, index, place, base)
+        entry = place if rung.code == "menu" else None
+        return Candidate(menu[place].family, shown, mass, index, entry, base)
 
     if rung.code == "single":
         return Finding((candidate(0, menu[0].form, Fraction(1)),), (index, ()))
@@ -161,7 +163,7 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
     def score(errors: float, bits: float) -> float:
         rate = min(errors / total, 1.0)
         if schema.range is None and schema.group is None:
-            return float(near_upper(rate * units, units, delta, bits))
+            return binomial_upper(round(rate * units), units, delta, bits)
         return float(near_kl_upper(rate, units, delta, bits))
 
     def solve(per_bit: float) -> Point[Form]:

@@ -1,0 +1,45 @@
+# `make demo` and `make test` need only Python 3.11 or later and a C++17 compiler.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+NATIVE := CMakeLists.txt $(shell find native -type f)
+
+.PHONY: demo test test-browser test-sanitized lint dist test-dist clean
+
+demo: $(VENV)/installed
+	mkdir -p build/demo
+	cd build/demo && $(BIN)/python ../../examples/make_tables.py
+	cd build/demo && $(BIN)/certlearn fit tumours.csv --target diagnosis --family tree
+	cd build/demo && $(BIN)/certlearn verify tumours.model.json tumours.csv
+
+test: $(VENV)/installed
+	$(BIN)/pytest -n auto
+
+# Needs Chromium on the PATH (Debian: apt-get install chromium).
+test-browser: $(VENV)/installed
+	$(BIN)/pytest -m browser tests/browser
+
+test-sanitized:
+	native/tree/sanitize.sh address
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The wheel is built from the sdist, so a file missing from either shows.
+dist: $(VENV)/installed
+	rm -rf dist
+	$(BIN)/python -m build
+
+test-dist: dist
+	PYTHON=$(BIN)/python .ci/try-install dist/*.whl
+
+clean:
+	rm -rf $(VENV) build dist
+
+$(VENV)/installed: pyproject.toml constraints.txt $(NATIVE)
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
