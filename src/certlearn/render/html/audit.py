@@ -29,7 +29,11 @@ def audit_page(audit: Audit) -> Page:
         Section("How to verify", [Text(again)]),
     ]
     tiles = [
-        Tile(method.name, f"{method.violations:,}", f"of {plural(method.trials, 'ceiling')} wrong")
+        Tile(
+            method.name if method.certified else f"{method.name} (no promise)",
+            f"{method.violations:,}",
+            f"of {plural(method.trials, 'ceiling')} wrong",
+        )
         for method in audit.methods
     ]
     return Page(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from certlearn.certificate.assumptions import assumptions_of
+from certlearn.certificate.issue import terms_of
 from certlearn.certificate.saved import BlackBox, Saved
 from certlearn.jobs.certify import Certification
 from certlearn.jobs.certify_prices import Prices
@@ -63,15 +65,20 @@ def certificate_page(
         left = plural(len(outcome.not_checked), "point")
         stamps.insert(0, Text(f"Verified{against}. {left} left unchecked; see below.", "good"))
     stamps += notice_stamps(saved.notices)
-    first = saved.certificate.assumptions[0]
+    # Worked out afresh: the wording in a saved file is not verified, and could have been edited.
+    assumed = assumptions_of(terms_of(saved), saved.schema)
+    proviso = f"That is about new {unit_of(saved)}s, not only those counted here. It holds if "
+    proviso += assumed[0][0].lower() + assumed[0][1:]
+    if saved.certificate.method in ("fixed", "sequential"):
+        proviso += f" Also assumed: {assumed[1][0].lower()}{assumed[1][1:]}"
     sections = [
         model_section(saved),
         origin_section(saved),
-        Section("What lies behind it", [Bullets(behind)]),
+        Section("The figures in words", [Bullets(behind)]),
         *breakdown_sections(saved),
         front_section(saved),
         _price_section(result),
-        assumptions_section(saved.certificate.assumptions, saved.notices),
+        assumptions_section(assumed, saved.notices),
         _verify_section(saved, outcome, files),
         every_claim_section(saved),
     ]
@@ -79,7 +86,7 @@ def certificate_page(
         "Certificate",
         _title(saved),
         claim,
-        f"Holds if {first[0].lower()}{first[1:]}",
+        proviso,
         stamps,
         _tiles(saved),
         [section for section in sections if section],
@@ -121,7 +128,7 @@ def _tiles(saved: Saved) -> list[Tile]:
         tiles.append(Tile("Error seen", shown(saved, claim.errors / claim.rows), counted))
     floors = {"Sensitivity": certificate.sensitivity_lower}
     floors["Specificity"] = certificate.specificity_lower
-    about = f"for {quoted(str(certificate.positive))}; a separate claim"
+    about = f"for {quoted(str(certificate.positive))}; separate claim"
     tiles += [
         Tile(name, f"≥ {percent(floor, 'down')}", about)
         for name, floor in floors.items()
@@ -177,7 +184,12 @@ def _verify_section(saved: Saved, outcome: Verification | None, files: Sequence[
         blocks.append(Text("It was not verified when this page was written.", "quiet"))
     else:
         blocks += [Bullets(outcome.checked, "Checked"), Bullets(outcome.not_checked, "Not checked")]
-        blocks += [Text(note, "quiet") for note in (*[FAST_PATH] * outcome.fast, *outcome.hints)]
+        notes = [
+            *[FAST_PATH] * outcome.fast,
+            *outcome.hints,
+            "Notices are shown as they were saved.",
+        ]
+        blocks.append(Text(" ".join(notes), "quiet"))
     facts = [
         f"Issued by certlearn {saved.release}, by the method {quoted(certificate.method)}"
         + ("." if certificate.seed is None else f" with the seed {certificate.seed}."),

@@ -34,7 +34,9 @@ class ClaimCells:
         highest = max(claim.upper or 0.0 for claim in claims)
         self._scale = Scale(0, min(Scale.around(0, highest).high, 1), 1)
         seen = "Seen" if has_range(saved) else "Wrong"
-        ends = " to ".join(shown(saved, end) for end in (0, self._scale.high))
+        offset, width = map(float, scale_of(saved.model, saved.schema))
+        tick = number_tick if has_range(saved) else percent_tick
+        ends = f"{tick(offset)} to {tick(offset + width * self._scale.high)}"
         self.header = [f"{unit_of(saved).capitalize()}s", seen, "At most", ends]
 
     def of(self, claim: Claim) -> list[str | Bar]:
@@ -69,7 +71,7 @@ def origin_section(saved: Saved) -> Section | None:
 
     counted = plural(claim.rows, f"counted {unit}")
     errors = plural(claim.errors, "error") if isinstance(claim.errors, int) else "The mean"
-    chance = f"So many {unit}s can flatter even a model fixed in advance by this much."
+    chance = "For luck in the draw, which can flatter any model."
     pieces = [
         Piece("Errors seen", shown(saved, seen), seen / end, f"{errors} on {counted}."),
         price("Price of the sample", alone - seen, chance),
@@ -91,7 +93,7 @@ def _choice(saved: Saved) -> str:
         return f"None: the model was fixed before the counted {unit_of(saved)}s were seen."
     reason = {
         "spelled": "for spelling the model out, so that it may have been tuned on these very rows",
-        "menu": "for picking this model among all that could have been put forward",
+        "menu": "for picking this model among all the candidates",
         "single": f"for picking the best of {certificate.tried:,} tried",
     }[saved.rungs[saved.model.rung].code]
     return f"{certificate.bits:.1f} bits, {reason}."
@@ -113,7 +115,8 @@ def breakdown_sections(saved: Saved) -> list[Section]:
     def grid(together: str, title: str) -> list[Grid]:
         if not (claims := by_set.get(together)):
             return []
-        cells = ClaimCells(saved, claims)
+        alike = [c for c in certificate.claims if c.label is not None]
+        cells = ClaimCells(saved, claims if together == "subgroups" else alike)
         return [Grid([title, *cells.header], [[_among(c), *cells.of(c)] for c in claims])]
 
     tables = {
@@ -178,8 +181,8 @@ def every_claim_section(saved: Saved) -> Section:
         "Bound",
     ]
     caption = (
-        f"A claim may fail with chance {saved.certificate.claims[0].delta:g} × 2^−bits. The claims "
-        "of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
+        f"A claim may fail with chance {saved.certificate.claims[0].delta:g}, halved for each bit. "
+        "The claims of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
         f"{unit_of(saved)}."
     )
     return Section("Every claim", [Grid(header, rows), Text(caption, "quiet")])

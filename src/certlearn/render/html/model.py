@@ -41,8 +41,9 @@ def model_section(saved: Saved) -> Section:
         confidence = exact_percent(saved.certificate.confidence)
         order = "" if isinstance(form, Sum) else "The first line that holds decides. "
         caption = (
-            f"{order}Each rule's ceiling is on its true error among the rows that it answers. "
-            f"They hold all at once, with {confidence} confidence, as a separate claim."
+            f"{order}A dot is the error seen among the rows that a rule answers; its bar runs to "
+            f"the ceiling on that rule's true error. These ceilings hold all at once, with "
+            f"{confidence} confidence, as a separate claim."
         )
         blocks.append(Text(caption, "quiet"))
     return Section("The model", blocks)
