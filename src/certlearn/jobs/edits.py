@@ -82,7 +82,7 @@ class _Editor:
             choices += [self._with_sides(moved, reached, self.revised), base.then, base.otherwise]
         return min(
             dict.fromkeys(choices),
-            key=lambda n: self.errors(n, reached) + self.price(self._code._node_mass(n, base, {})),
+            key=lambda n: self.errors(n, reached) + self.price(self._code.part_mass(n, base)),
         )
 
     def open_leaves(

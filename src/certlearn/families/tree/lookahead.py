@@ -16,7 +16,8 @@ from certlearn.conditions.condition import Condition
 from certlearn.families.family import Budget, Problem
 from certlearn.families.forms import Branch, Form, Leaf, Node, merged
 from certlearn.families.tree.lookahead_bins import BinnedTable, small_weights
-from certlearn.families.tree.lookahead_teacher import with_made_up_rows
+from certlearn.families.tree.lookahead_teacher import joined
+from certlearn.table.columns import Dataset
 
 Step = tuple[int, int, float, float, bool, list[int]]
 
@@ -24,6 +25,7 @@ DEFAULT_WORK = 200_000_000
 MOST_ROWS = 200_000
 """More rows would hardly change a tree this small, so a random sample of them is used."""
 MOST_DEPTH, MOST_SPLITS = 64, 255
+MADE_UP_WEIGHT = 4
 REAL_SHARE = 0.5
 """The weight of the real rows together, over that of the made-up rows."""
 TAUGHT_WORTH = 6
@@ -47,19 +49,21 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
     return _grown(replace(problem, weights=weights), unit, budget, rivals)
 
 
-def taught_trees(problem: Problem, made_up: int, budget: Budget, *, rivals: int = 0) -> list[Form]:
-    """As `propose_trees`, but grown on the real rows and so many that a forest has labelled."""
+def taught_trees(
+    problem: Problem, made_up: Dataset, budget: Budget, *, rivals: int = 0
+) -> list[Form]:
+    """As `propose_trees`, but grown on the real rows together with `made_up_rows` of them."""
     data, weights = problem.data, problem.row_weights
-    each = 4
-    real = np.rint(weights * (REAL_SHARE * each * made_up / weights.sum()))
-    both = np.concatenate([real, np.full(made_up, each)]).astype(np.int64)
+    real = np.rint(weights * (REAL_SHARE * MADE_UP_WEIGHT * made_up.count / weights.sum()))
+    both = np.concatenate([real, np.full(made_up.count, MADE_UP_WEIGHT)]).astype(np.int64)
     unit = max(1, round(both.sum() / (TAUGHT_WORTH * data.count)))
-    taught = replace(problem, data=with_made_up_rows(data, weights, made_up), weights=both)
-    return _grown(taught, unit, budget, rivals)
+    columns = tuple(map(joined, data.columns, made_up.columns))
+    rows = Dataset(data.schema, columns, joined(data.target, made_up.target))
+    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals)
 
 
 def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
-    """Run the kernel. The problem's weights are small, and `unit` is one row's worth of evidence."""
+    """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence."""
     table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
     trees = _grow.grow(
         *table.arrays,

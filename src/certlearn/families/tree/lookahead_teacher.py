@@ -17,7 +17,7 @@ from certlearn.table.columns import Column, Dataset
 FOREST_TREES = 32
 NEIGHBOURS = 6
 REACH = 0.6
-"""A made-up row lies up to this share of the way from a real row to a neighbour, or away from it."""
+"""A made-up row is a real one moved up to this share of the way to a neighbour, or away."""
 BORROWED = 0.35
 """The chance that a made-up row takes its neighbour's category."""
 CLIP, STEPS = 2, 16
@@ -25,8 +25,8 @@ CLIP, STEPS = 2, 16
 COMPARED_CATEGORIES = 16
 
 
-def with_made_up_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
-    """The rows of `data`, at least two, and then `count` more. Heavier rows beget more."""
+def made_up_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
+    """`count` rows near those of `data`, which has at least two. Heavier rows beget more."""
     random = np.random.default_rng(0)
     reached = np.cumsum(weights, dtype=float)
     parents = reached.searchsorted((np.arange(count) + 0.5) * (reached[-1] / count))
@@ -41,20 +41,24 @@ def with_made_up_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
         else:
             made = _shifted(own, other, shifts)
             made = np.rint(made) if is_whole(column.values) else made
-        columns.append(replace(column, values=np.concatenate([column.values, made])))
+        columns.append(replace(column, values=made))
 
-    labels = np.pad(data.target.values, (0, count))
     known, unit = small_weights(weights)
     votes = _grow.votes(
-        *BinnedTable(columns).arrays,
-        labels.astype(np.int32),
+        *BinnedTable(list(map(joined, data.columns, columns))).arrays,
+        np.pad(data.target.values, (0, count)).astype(np.int32),
         np.pad(known, (0, count)),
         label_count=len(data.schema.labels),
         unit=unit,
         trees=FOREST_TREES,
     )
-    labels[data.count :] = votes[data.count :].argmax(axis=1)
+    labels = votes[data.count :].argmax(axis=1).astype(np.int32)
     return Dataset(data.schema, tuple(columns), replace(data.target, values=labels))
+
+
+def joined(real: Column, made_up: Column) -> Column:
+    """A column's real values, then its made-up ones."""
+    return replace(real, values=np.concatenate([real.values, made_up.values]))
 
 
 def _shifted(own: Floats, other: Floats, shifts: Floats) -> Floats:
