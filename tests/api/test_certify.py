@@ -199,6 +199,7 @@ def test_a_saved_model_on_later_rows(certified):
     assert (steady.ok, steady.drift.refuted, steady.certificate.bits) == (True, False, 0)
     drifted = certified(patients(3, flipped=0.5), model=old)
     assert (drifted.ok, drifted.drift.refuted) == (False, True)
+    assert drifted.drift.error_lower == bounds.binomial_lower(drifted.certificate.errors, 600, 0.05)
     assert "is refuted" in str(drifted)
     assert certified(patients(2), model=old, group="ward").drift is None
     renamed = later.rename(columns={"ill": "outcome"}).replace({"outcome": {"yes": "unsure"}})

@@ -19,7 +19,9 @@ X = pd.DataFrame({"age": RNG.integers(20, 90, 300), "site": RNG.choice(["a", "b"
 ILL = ((X["age"] > 60) & (X["site"] != "b")).rename("ill")
 
 
-def known_exceptions(_estimator):
+def known_exceptions(estimator):
+    if isinstance(estimator, CertifiedClassifier):
+        return {}
     return {
         "check_regressors_train": "One range must hold every check's targets. This check's fill "
         "1% of it, so no term pays for itself. It passes with a range of its own, below."

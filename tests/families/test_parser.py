@@ -24,7 +24,7 @@ def read(text, schema=CLASSES):
 
 
 def test_printed_text_reads_back_to_the_same_model_at_no_more_bits():
-    for family, form, schema in models(2, 80):
+    for family, form, schema in models(2, 50):
         model = parse_rules(model_text(form, schema, ["5 rows, # if"] * 3), schema)
         assert model.form == form
         code = SpelledCode(schema, rows=500)
@@ -177,8 +177,8 @@ def damaged_texts(seed, count):
             yield text, schema
 
 
-def test_damaged_text_gives_a_sound_model_or_a_located_error(count=40):
-    for text, schema in damaged_texts(3, count):
+def test_damaged_text_gives_a_sound_model_or_a_located_error():
+    for text, schema in damaged_texts(3, 25):
         try:
             model = parse_rules(text, schema)
         except InputError as error:

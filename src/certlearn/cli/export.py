@@ -31,13 +31,14 @@ def export(
     """Write a model as SQL, Python or rules text."""
     from certlearn.api.export import export as run
 
-    streams = out is None and not json and not sys.stdout.isatty()
+    on_screen = sys.stdout.isatty()
+    streams = out is None and not json and not on_screen and hasattr(sys.stdout, "buffer")
     destination = sys.stdout.buffer if streams else out
     text = run(model, table, to=to, out=destination, table_name=table_name, sheet=sheet)
     if json:
         print(jsonlib.dumps({"to": to, "out": out and str(out), "text": text}))
     elif text is not None:
-        if not all(line.isprintable() for line in text.replace("\r\n", "\n").split("\n")):
+        if on_screen and not text.replace("\r\n", "").replace("\n", "").isprintable():
             raise InputError("This text has characters that a terminal could act on. Use --out.")
         print(text, end="")
     return 0

@@ -6,7 +6,7 @@ every model at once, however it was found (`occam-binomial`).
 
 import math
 from collections.abc import Iterator
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,7 @@ _SOLVES = 8
 _PASSES = 4
 _ALMOST_FREE = 1e-6  # In errors a bit: only changes that add no error are then worth making.
 _MOST_CATEGORIES = 30
+_LEAST_BRANCH_BITS = 7  # No branch costs less than this over a leaf: its shape, test and labels.
 
 
 def simplified(form: Form, judge: Judge) -> Form:
@@ -92,7 +93,8 @@ class _Pruner:
         commonest = Leaf(labels[np.bincount(data.target.values[rows], weights, 1).argmax()])
         leaves = [node, commonest] if isinstance(node, Leaf) else [commonest]
         options = [_Pruned(leaf, 1 + math.log2(len(labels)), judge.wrong(leaf)) for leaf in leaves]
-        if isinstance(node, Branch):
+        leaf_errors = weights[options[-1].wrong[rows]].sum()
+        if isinstance(node, Branch) and leaf_errors > self._per_bit * _LEAST_BRANCH_BITS:
             holds = all_hold(node.when, judge.columns)
             then = self.best(node.then, reached & holds)
             otherwise = self.best(node.otherwise, reached & ~holds)
@@ -136,7 +138,7 @@ def _variants(condition: Condition, column: Column) -> list[Condition]:
         holds = replace(condition, missing=False).holds({column.name: column})
         below = holds if is_below else ~holds & ~column.missing
         above = ~below & ~column.missing
-        cuts = list(_rounder(condition.cut))
+        cuts = [condition.cut, *_rounder(condition.cut)]
         if below.any() and above.any():
             low, high = column.values[below].max(), column.values[above].min()
             cuts.insert(0, shortest_cut(float(low), float(high)))
@@ -148,12 +150,12 @@ def _variants(condition: Condition, column: Column) -> list[Condition]:
 
 
 def _rounder(number: Decimal) -> Iterator[Decimal]:
-    """The neighbours of a number that have one to four digits."""
-    for digits in range(1, 5):
-        for side in (ROUND_FLOOR, ROUND_CEILING):
-            near = plain(Context(digits, side).plus(number))
+    """The neighbours on either side that have up to four digits, and no more than it has."""
+    length = len("".join(map(str, number.as_tuple().digits)).rstrip("0"))
+    for context in map(Context, range(1, min(length, 4) + 1)):
+        for near in (context.next_minus(number), context.next_plus(number)):
             if math.isfinite(float(near)):
-                yield near
+                yield plain(near)
 
 
 def _simplified_sum(form: Sum, judge: Judge) -> Sum:

@@ -1,6 +1,7 @@
 """Quick estimates of a spelled model's errors, bits and ceiling. They certify nothing."""
 
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from certlearn.certificate.sample import Sample
 from certlearn.conditions.condition import Condition
 from certlearn.conditions.spelling import bits_of
 from certlearn.families.code import SpelledCode
-from certlearn.families.forms import Form, Leaf, Sum, losses
+from certlearn.families.forms import Form, Leaf, Sum, conditions, losses
 from certlearn.families.model import Model
 from certlearn.families.parser import cheapest_model
 from certlearn.support.arrays import Mask
@@ -34,8 +35,9 @@ class Judge:
         weights = np.ones(self.data.count) if groups is None else 1 / np.bincount(groups)[groups]
         self.weights = weights * (sample.units / weights.sum())
         self._units, self._delta, self._is_tree = sample.units, delta, model.family == "tree"
+        self.condition_bits = cache(self._condition_bits)
         self._codes = [SpelledCode(model.schema)]
-        if groups is None:
+        if groups is None and any(c.categories for c in conditions(model.form)):
             self._codes.append(SpelledCode(model.schema, sample.rows))
 
     def errors(self, form: Form) -> float:
@@ -51,7 +53,7 @@ class Judge:
         family = cheapest_model(form, self.data.schema).family
         return min(code.bits(family, form) for code in self._codes)
 
-    def condition_bits(self, condition: Condition) -> float:
+    def _condition_bits(self, condition: Condition) -> float:
         """What a condition adds to a tree or a rule, apart from the shape and the labels."""
         if self._is_tree:
             return bits_of(max(code.split_mass(condition) for code in self._codes))
