@@ -1,8 +1,10 @@
-// algebra.hpp: dot products and small positive definite systems, in a fixed order of operations.
+// algebra.hpp: arithmetic over rows, and small positive definite systems, in a fixed order.
 #pragma once
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -10,20 +12,40 @@
 
 namespace certlearn::sparse {
 
-// Eight running sums, so that the compiler may use vector registers without reordering.
-inline double dot(const Vector& a, const Vector& b) {
-  double lanes[8] = {}, sum = 0;
-  std::size_t at = 0;
-  for (; at + 8 <= a.size(); at += 8)
-    for (int lane = 0; lane < 8; ++lane) lanes[lane] += a[at + lane] * b[at + lane];
-  for (; at < a.size(); ++at) sum += a[at] * b[at];
-  for (double lane : lanes) sum += lane;
-  return sum;
-}
+double dot(const Series& a, const Series& b);
 
-inline void multiply(const Vector& a, const Vector& b, Vector& product) {
+inline void multiply(const Series& a, const Series& b, Series& product) {
   product.resize(a.size());
   for (std::size_t at = 0; at < a.size(); ++at) product[at] = a[at] * b[at];
+}
+
+template <class To, class From>
+To same_bits(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// exp(-x) for x >= 0, to about 1e-6, and never below exp(-30), which keeps products normal. This
+// and `logarithm` have no branch or call, so that loops over rows vectorise.
+inline float decay(float x) {
+  // Floats of one sign are ordered as their bits are.
+  const int bits = std::min(same_bits<int>(std::abs(x)), same_bits<int>(30.0f));
+  const float twos = same_bits<float>(bits) * 1.442695f;
+  const int whole = static_cast<int>(twos + 0.5f);
+  const float r = (static_cast<float>(whole) - twos) * 0.6931472f;
+  const float rest =
+      1 + r * (1 + r * (0.5f + r * (1 / 6.0f + r * (1 / 24.0f + r * (1 / 120.0f + r / 720)))));
+  return rest * same_bits<float>((127 - whole) << 23);
+}
+
+// ln x for x >= 1, from the series of atanh.
+inline float logarithm(float x) {
+  const int whole = (same_bits<int>(x) - same_bits<int>(0.70710678f)) >> 23;
+  const float rest = same_bits<float>(same_bits<int>(x) - (whole << 23));
+  const float t = (rest - 1) / (rest + 1), square = t * t;
+  return static_cast<float>(whole) * 0.6931472f +
+         2 * t * (1 + square * (1 / 3.0f + square * (0.2f + square / 7)));
 }
 
 // A = L L', from the lower triangle of A.
@@ -35,7 +57,7 @@ class Cholesky {
       for (std::size_t j = 0; j <= i; ++j) {
         double rest = l_[i][j];
         for (std::size_t k = 0; k < j; ++k) rest -= l_[i][k] * l_[j][k];
-        l_[i][j] = j < i ? rest / l_[j][j] : std::sqrt(std::max(rest, 1e-9));
+        l_[i][j] = j < i ? rest / l_[j][j] : std::sqrt(std::max(rest, 1e-6 * l_[i][i] + 1e-9));
       }
     }
   }
@@ -43,7 +65,7 @@ class Cholesky {
   // b' A^-1 b
   double inverse_form(Vector b) const {
     forward(b);
-    return dot(b, b);
+    return std::inner_product(b.begin(), b.end(), b.begin(), 0.0);
   }
 
   // A^-1 b

@@ -101,13 +101,14 @@ nb::list spelled(const Table& table, const std::vector<Scores>& path) {
   return all;
 }
 
-nb::list lines(const Table& table, Work& work, int max_terms, bool cuts, double value_ridge,
+nb::list lines(const Table& table, Work& work, int max_terms, double value_ridge,
                double literal_ridge, double per_nat, double tempering) {
-  const SumOptions options{max_terms, true, cuts, value_ridge, literal_ridge, per_nat, tempering};
+  const SumOptions options{max_terms, true, value_ridge, literal_ridge, per_nat, tempering};
   std::vector<Scores> path;
   {
     nb::gil_scoped_release released;
-    for (const Sum& sum : grow_sums(table, options, work)) path.push_back(against_default(table, sum));
+    for (const Sum& sum : grow_sums(table, options, work))
+      path.push_back(against_default(table, sum));
   }
   return spelled(table, path);
 }
@@ -119,7 +120,7 @@ nb::list cards(const Table& table, Work& work, int max_terms, double ridge, doub
   std::vector<Scores> path;
   {
     nb::gil_scoped_release released;
-    for (const Sum& sum : grow_sums(table, {max_terms, false, true, 0, ridge, per_nat, tempering}, work))
+    for (const Sum& sum : grow_sums(table, {max_terms, false, 0, ridge, per_nat, tempering}, work))
       path.push_back(round_card(table, sum, trust, per_point, work));
   }
   return spelled(table, path);
@@ -161,7 +162,8 @@ auto best_list(const Pool& pool, Work& work, int size, double per_rule, double p
 
 auto best_card(const Pool& pool, Work& work, int size, const std::vector<int>& tables,
                const Vector& prices, double best) {
-  require(pool.classes == 2 && size > 0 && size <= kLargestExactCard, "need 2 classes, size 1 to 4");
+  require(pool.classes == 2 && size > 0 && size <= kLargestExactCard,
+          "need 2 classes, size 1 to 4");
   require(!tables.empty() && tables.size() == prices.size(), "need tables, each with a price");
   const ExactCard found = exact_card(pool, {size, tables, prices}, best, work);
   return std::pair(found.card, found.finished);
@@ -177,9 +179,10 @@ NB_MODULE(_sparse, module) {
       .def("exhausted", &Work::exhausted)
       .def_prop_ro("left", &Work::left);
   nb::class_<Table>(module, "Table")
-      .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a, released);
-  module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "cuts"_a, "value_ridge"_a,
-             "literal_ridge"_a, "per_nat"_a, "tempering"_a);
+      .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a,
+           released);
+  module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "value_ridge"_a, "literal_ridge"_a,
+             "per_nat"_a, "tempering"_a);
   module.def("cards", cards, "table"_a, "work"_a, "max_terms"_a, "ridge"_a, "per_nat"_a,
              "tempering"_a, "trust"_a, "per_point"_a);
   module.def("lists", lists, "table"_a, "work"_a, "max_literals"_a, "max_rules"_a, "max_length"_a,

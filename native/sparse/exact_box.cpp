@@ -21,12 +21,20 @@ class PairSearch {
  public:
   PairSearch(const Pool& pool, const BoxOptions& options, int inside, int outside, Incumbent& best,
              Work& work)
-      : pool_(pool), options_(options), inside_(inside), outside_(outside), best_(best),
-        work_(work), weight_(pool.rows), escape_(pool.rows), exits_(pool.rows) {
+      : pool_(pool),
+        options_(options),
+        inside_(inside),
+        outside_(outside),
+        best_(best),
+        work_(work),
+        weight_(pool.rows),
+        escape_(pool.rows),
+        exits_(pool.rows) {
     for (int row = 0; row < pool.rows; ++row) {
       const double* own = pool.weights_of(row);
       const double gain = own[inside] - own[outside];
-      forced_ += std::accumulate(own, own + pool.classes, 0.0) - std::max(own[inside], own[outside]);
+      forced_ +=
+          std::accumulate(own, own + pool.classes, 0.0) - std::max(own[inside], own[outside]);
       weight_[row] = std::abs(gain);
       if (gain != 0) (gain > 0 ? wanted_ : strays_).push_back(row);
     }
@@ -58,7 +66,8 @@ class PairSearch {
   int cheapest_level(int index) const {
     const double* price = pool_.chains[index].price.data();
     if (options_.per_bit == 0) return low_[index];
-    return static_cast<int>(std::min_element(price + low_[index], price + high_[index] + 1) - price);
+    return static_cast<int>(std::min_element(price + low_[index], price + high_[index] + 1) -
+                            price);
   }
 
   Prices prices() const {
@@ -91,7 +100,8 @@ class PairSearch {
 
   Live narrowed(const Live& live, const std::vector<int>& reach, int level) {
     const auto passes = [&](int row) { return reach[row] >= level; };
-    const auto end = wanted_.begin() + live.wanted, kept = std::partition(wanted_.begin(), end, passes);
+    const auto end = wanted_.begin() + live.wanted,
+               kept = std::partition(wanted_.begin(), end, passes);
     const auto strays = std::partition(strays_.begin(), strays_.begin() + live.strays, passes);
     double errors = live.errors;
     for (auto row = kept; row != end; ++row) errors += weight_[*row];
@@ -150,7 +160,8 @@ class PairSearch {
       if (base + added_[step] < limit()) open = step + 1;
     }
     high_[index] = low + open;  // Any tighter level costs too much by itself.
-    for (int step = open - 2; step >= 0; --step) added_[step] = std::min(added_[step], added_[step + 1]);
+    for (int step = open - 2; step >= 0; --step)
+      added_[step] = std::min(added_[step], added_[step + 1]);
     added_[open] = kNever;
     for (std::size_t at = 0; open > 0 && at < live.strays; ++at) {
       const int row = strays_[at], step = std::min(chain.reach[row] - low, open);
@@ -164,7 +175,8 @@ class PairSearch {
              std::vector<double>& sums) const {
     sums.assign(span + 1, 0.0);
     for (std::size_t at = 0; at < count; ++at)
-      if (const int step = chain.reach[rows[at]] - low; step < span) sums[step] += weight_[rows[at]];
+      if (const int step = chain.reach[rows[at]] - low; step < span)
+        sums[step] += weight_[rows[at]];
   }
 
   // The chain that the undecided strays depend on most, and the level that halves them. With no
@@ -172,7 +184,8 @@ class PairSearch {
   Pick split(const Live& live) {
     undecided_.clear();
     for (std::size_t at = 0; at < live.strays; ++at)
-      if (const int row = strays_[at]; exits_[row]) undecided_.emplace_back(row, weight_[row] / exits_[row]);
+      if (const int row = strays_[at]; exits_[row])
+        undecided_.emplace_back(row, weight_[row] / exits_[row]);
     int chosen = -1;
     double most = 0;
     for (int index = 0; index < chains(); ++index) {
@@ -185,7 +198,8 @@ class PairSearch {
     }
     if (chosen < 0) {
       for (int index = 0; index < chains(); ++index)
-        if (low_[index] && cheapest_level(index) > low_[index]) return {index, cheapest_level(index)};
+        if (low_[index] && cheapest_level(index) > low_[index])
+          return {index, cheapest_level(index)};
       return {-1, 0};
     }
     const int low = low_[chosen], span = high_[chosen] - low;
@@ -224,7 +238,8 @@ class PairSearch {
 std::pair<std::optional<Picked>, double> exact_box(const Pool& pool, const BoxOptions& options,
                                                    double best, Work& work) {
   std::vector<double> totals(pool.classes);
-  for (std::size_t at = 0; at < pool.weights.size(); ++at) totals[at % pool.classes] += pool.weights[at];
+  for (std::size_t at = 0; at < pool.weights.size(); ++at)
+    totals[at % pool.classes] += pool.weights[at];
   const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
   Incumbent incumbent{std::nullopt, best};
   const auto rules_out = [&](double ceiling, std::int64_t reserve) {
@@ -233,7 +248,8 @@ std::pair<std::optional<Picked>, double> exact_box(const Pool& pool, const BoxOp
         if (inside == outside || (options.inside >= 0 && inside != options.inside)) continue;
         // The rows of all other classes are errors.
         if (total - totals[inside] - totals[outside] >= std::min(ceiling, incumbent.cost)) continue;
-        if (!PairSearch(pool, options, inside, outside, incumbent, work).run(ceiling, reserve)) return false;
+        if (!PairSearch(pool, options, inside, outside, incumbent, work).run(ceiling, reserve))
+          return false;
       }
     }
     return true;

@@ -15,7 +15,8 @@ class Search {
     for (const Chain& chain : pool.chains) {
       std::vector<int>& order = by_reach_.emplace_back(pool.rows);
       std::iota(order.begin(), order.end(), 0);
-      std::sort(order.begin(), order.end(), [&](int a, int b) { return chain.reach[a] > chain.reach[b]; });
+      std::sort(order.begin(), order.end(),
+                [&](int a, int b) { return chain.reach[a] > chain.reach[b]; });
       work.spend(60 * pool.rows);
     }
   }
@@ -34,7 +35,8 @@ class Search {
     const Pick last = place ? picks_.back() : Pick{-1, 0};
     Counts start{};
     for (int row = 0; row < pool_.rows; ++row) move(start, row, before[row], 1);
-    for (int index = std::max(last.first, 0); index < static_cast<int>(pool_.chains.size()); ++index) {
+    for (int index = std::max(last.first, 0); index < static_cast<int>(pool_.chains.size());
+         ++index) {
       if (cost + pool_.cheapest + to_come + forced_ >= best_) return;
       if (work_.exhausted()) return void(result_.finished = false);
       const Chain& chain = pool_.chains[index];
@@ -47,7 +49,8 @@ class Search {
           if (later) cell[*row] |= 1 << place;
         }
         const double priced = cost + chain.price[level];
-        if ((index == last.first && level >= last.second) || priced + to_come + forced_ >= best_) continue;
+        if ((index == last.first && level >= last.second) || priced + to_come + forced_ >= best_)
+          continue;
         picks_.emplace_back(index, level);
         later ? add_literal(cell, priced) : try_tables(counts, priced);
         picks_.pop_back();
@@ -64,9 +67,11 @@ class Search {
     const int cells = 1 << options_.size;
     double least = cost;  // No table beats giving each cell its commoner class.
     for (int cell = 0; cell < cells; ++cell) least += std::min(counts[cell][0], counts[cell][1]);
-    for (std::size_t at = 0; at < options_.tables.size() && least + options_.prices[at] < best_; ++at) {
+    for (std::size_t at = 0; at < options_.tables.size() && least + options_.prices[at] < best_;
+         ++at) {
       double total = cost + options_.prices[at];
-      for (int cell = 0; cell < cells; ++cell) total += counts[cell][~options_.tables[at] >> cell & 1];
+      for (int cell = 0; cell < cells; ++cell)
+        total += counts[cell][~options_.tables[at] >> cell & 1];
       if (total < best_) best_ = total, result_.card = {picks_, static_cast<int>(at)};
       work_.spend(2 * cells);
     }
@@ -76,7 +81,8 @@ class Search {
   const ExactCardOptions& options_;
   double best_, forced_ = 0;
   Work& work_;
-  std::vector<std::vector<int>> by_reach_;  // For each chain, the rows from the farthest reach down.
+  std::vector<std::vector<int>>
+      by_reach_;  // For each chain, the rows from the farthest reach down.
   std::vector<Pick> picks_;
   ExactCard result_;
 };

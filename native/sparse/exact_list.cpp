@@ -44,7 +44,8 @@ class Search {
     if (known != memo_.end())
       for (const auto& [other_used, other_cost] : known->second)
         if (other_used <= used && other_cost <= cost) return true;
-    if (memo_bytes_ < kMemoBytes) memo_[key].emplace_back(used, cost), memo_bytes_ += 200 + pool_.rows / 8;
+    if (memo_bytes_ < kMemoBytes)
+      memo_[key].emplace_back(used, cost), memo_bytes_ += 200 + pool_.rows / 8;
     return false;
   }
 
@@ -70,7 +71,8 @@ class Search {
       if (cost + pool_.cheapest + rest.forced >= best_) return;
       if (work_.exhausted()) return void(result_.finished = false);
       const Chain& chain = pool_.chains[index];
-      std::sort(inside.begin(), inside.end(), [&](int a, int b) { return chain.reach[a] > chain.reach[b]; });
+      std::sort(inside.begin(), inside.end(),
+                [&](int a, int b) { return chain.reach[a] > chain.reach[b]; });
       work_.spend(inside.size() * (50 + 6 * pool_.classes) + chain.top() + 50);
       std::fill(taken.begin(), taken.end(), 0.0);
       double forced = 0;
@@ -92,8 +94,8 @@ class Search {
   }
 
   // The open rule now holds on the first `kept` of `inside`: end the list, the rule, or neither.
-  void go_on(const Rest& rest, const Rows& inside, std::size_t kept, const std::vector<double>& taken,
-             double forced, int used, double cost) {
+  void go_on(const Rest& rest, const Rows& inside, std::size_t kept,
+             const std::vector<double>& taken, double forced, int used, double cost) {
     left_ = rest.weights;
     for (int k = 0; k < pool_.classes; ++k) left_[k] -= taken[k];
     path_.first.back().second = commonest(taken.data(), pool_.classes);
@@ -114,7 +116,8 @@ class Search {
     }
     const std::vector<Pick>& picks = path_.first.back().first;
     if (can_grow(used, cost + joining(picks.size()) + pool_.cheapest + rest.forced))
-      add_literal(rest, Rows(inside.begin(), inside.begin() + kept), picks.back().first + 1, used, cost);
+      add_literal(rest, Rows(inside.begin(), inside.begin() + kept), picks.back().first + 1, used,
+                  cost);
   }
 
   bool can_grow(int used, double least_cost) {

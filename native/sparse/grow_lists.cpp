@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -44,11 +45,15 @@ class Grower {
 
   std::vector<RuleList> path() {
     offer(judged({}));
+    double least = std::numeric_limits<double>::infinity();
+    int last_gain = 0;
     for (auto& [size, beam] : beams_) {  // Growing adds larger sizes as the loop runs.
       const std::vector<RuleList> rough = beam;
       for (const RuleList& list : rough) offer(refitted(list));
       const std::vector<RuleList> kept = beam;
       shrink(kept.front());
+      if (kept.front().cost < least - kTie) least = kept.front().cost, last_gain = size;
+      if (size >= last_gain + kNewRuleLength) break;  // Not even a whole new rule helped.
       for (const RuleList& list : kept)
         if (size < options_.max_literals && list.errors > kTie) grow(list);
       if (work_.exhausted()) break;
@@ -60,13 +65,14 @@ class Grower {
       return std::pair(a.size(), a.errors) < std::pair(b.size(), b.errors);
     });
     for (RuleList& list : all)
-      if (front.empty() || list.errors < front.back().errors - kTie) front.push_back(std::move(list));
+      if (front.empty() || list.errors < front.back().errors - kTie)
+        front.push_back(std::move(list));
     return front;
   }
 
  private:
   RuleList judged(std::vector<Rule> rules) {
-    work_.spend(std::int64_t{table_.rows} * (8 + rules.size()) / 2 + 300);
+    work_.spend(std::int64_t{table_.rows} * (40 + rules.size()) / 8 + 600);
     return RuleList(table_, std::move(rules), options_.softness);
   }
 
@@ -77,7 +83,8 @@ class Grower {
     // An equal cost nearly always means the same list again, but a list of one literal and its
     // mirror image grow differently.
     if (place != beam.end() && place->cost < list.cost + kTie &&
-        (list.size() != 1 || place->counts == list.counts)) return;
+        (list.size() != 1 || place->counts == list.counts))
+      return;
     const std::size_t room = options_.beam * (list.size() == 1 ? 2 : 1);
     beam.insert(place, std::move(list));
     if (beam.size() > room) beam.pop_back();
@@ -85,7 +92,7 @@ class Grower {
 
   // The rows that reach rule `place`, each with its loss under the rules from `next` on.
   std::vector<Item> reaching(const RuleList& list, int place, int next) {
-    const std::vector<int> owner = list.owners(table_.rows, 0), heir = list.owners(table_.rows, next);
+    const auto owner = list.owners(table_.rows, 0), heir = list.owners(table_.rows, next);
     const Vector losses = list.row_losses(options_.softness);
     std::vector<Item> items(table_.rows);
     std::size_t kept = 0;
@@ -96,7 +103,7 @@ class Grower {
       kept += owner[row] >= place;
     }
     items.resize(kept);
-    work_.spend(std::int64_t{table_.rows} * (4 + list.rules.size()));
+    work_.spend(std::int64_t{table_.rows} * (24 + list.rules.size()) / 4);
     return items;
   }
 
@@ -136,7 +143,7 @@ class Grower {
     return judged(std::move(rules));
   }
 
-  // Offers each rule with one more literal, and a new rule at each place.
+  // Offers each rule with one more literal, and a new rule at some places.
   void grow(const RuleList& list) {
     const int count = static_cast<int>(list.rules.size());
     for (int place = 0; place < count; ++place) {
@@ -150,7 +157,10 @@ class Grower {
     }
     const int longest =
         std::min({kNewRuleLength, options_.max_length, options_.max_literals - list.size()});
-    for (int place = 0; place <= count && count < options_.max_rules; ++place) {
+    for (int place = 0; place <= count && count < std::min(options_.max_rules, kMostRules);
+         ++place) {
+      // Of the inner places, a third are tried at each size, in turn.
+      if (place > 0 && place < count && (place + list.size()) % 3 != 0) continue;
       const std::vector<Item> reach = reaching(list, place, place);
       Tests starts = best_tests(reach, {}, count ? 1 : options_.beam);
       // At the end of a list, a literal and its opposite split the rows alike.

@@ -10,9 +10,10 @@
 namespace certlearn::sparse {
 namespace {
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kInterceptRidge = 1e-3;
 constexpr double kLeastGain = 0.05;  // In nats. Below it, a change is not worth making.
-constexpr int kShortlist = 4;        // Literals of each score that get a closer look.
+constexpr int kShortlist = 3;        // Literals of each score that get a closer look.
 
 // The loss saved by one Newton step on a literal and its intercept.
 // Slot 0 sums curvature, slot 1 gradient.
@@ -29,10 +30,25 @@ struct NewtonGain {
   }
 };
 
+// Whether two features are equal on every row, or add up to 1 on every row.
+bool redundant(const Feature& a, const Feature& b) {
+  const auto opposite = [](float x, float y) { return x + y == 1; };
+  return a.x == b.x || std::equal(a.x.begin(), a.x.end(), b.x.begin(), opposite);
+}
+
+struct Offer {
+  std::optional<Term> term;
+  double gain = -kInfinity;
+};
+
 class Grower {
  public:
   Grower(const Table& table, const SumOptions& options, Work& work)
-      : table_(table), options_(options), work_(work), scores_(score_count(table)) {
+      : table_(table),
+        options_(options),
+        work_(work),
+        scores_(score_count(table)),
+        promise_(scores_, kInfinity) {
     for (int index = 0; options.values && index < static_cast<int>(table.columns.size()); ++index) {
       if (auto feature = value_feature(table, index)) {
         feature->ridge = options.value_ridge;
@@ -52,11 +68,16 @@ class Grower {
       Sum larger = fit.sum;
       larger.push_back(*term);
       fit = fitted(std::move(larger));
-      if (options_.cuts) move_literals(fit);
+      move_literals(fit);
       record(fit);
       while (drop_term(fit)) record(fit);
     }
-    return {best_.begin() + 1, best_.end()};
+    // Large sums of nearly the same size do nearly alike, so only some are worth rounding.
+    std::vector<Sum> kept;
+    for (std::size_t terms = 1; terms < best_.size(); terms += 1 + terms / 6)
+      kept.push_back(best_[terms]);
+    if (!kept.empty() && kept.back().size() < best_.back().size()) kept.push_back(best_.back());
+    return kept;
   }
 
  private:
@@ -66,14 +87,19 @@ class Grower {
   Sum intercepts() const {
     auto one = std::make_shared<Feature>();
     one->ridge = kInterceptRidge;
-    one->x.assign(table_.rows, 1.0);
+    one->x.assign(table_.rows, 1.0f);
     Sum sum;
-    for (int score = 0; score < scores_; ++score) sum.push_back({one, score, 0.0});
+    Vector totals(scores_, 1.0);
+    for (int row = 0; scores_ > 1 && row < table_.rows; ++row)
+      totals[table_.label[row]] += table_.weight[row];
+    for (int score = 0; score < scores_; ++score)
+      sum.push_back({one, score, std::log(totals[score] / totals[0])});
     return sum;
   }
 
   void record(const Fit& fit) {
-    if (size(fit) == static_cast<int>(best_.size())) best_.push_back(fit.sum), costs_.push_back(fit.cost);
+    if (size(fit) == static_cast<int>(best_.size()))
+      best_.push_back(fit.sum), costs_.push_back(fit.cost);
     if (fit.cost < costs_[size(fit)]) best_[size(fit)] = fit.sum, costs_[size(fit)] = fit.cost;
   }
 
@@ -89,7 +115,7 @@ class Grower {
     return feature;
   }
 
-  std::vector<Item> items(const Vector& gradient, const Vector& curvature) const {
+  std::vector<Item> items(const Series& gradient, const Series& curvature) const {
     std::vector<Item> all(table_.rows);
     for (int row = 0; row < table_.rows; ++row) all[row] = {row, 1, curvature[row], gradient[row]};
     return all;
@@ -99,44 +125,61 @@ class Grower {
     auto found = values_;
     const auto rows = items(fit.slopes.gradient[score], fit.slopes.curvature[score]);
     Scanner scanner(table_, rows, NewtonGain{options_.literal_ridge}, options_.per_nat, work_);
-    int room = scores_ > 1 ? kShortlist / 2 : kShortlist;
+    int room = kShortlist;
     for (const Scored& rough : scanner.by_column())
-      if ((options_.cuts || rough.literal.cut < 0) && room-- > 0)
-        found.push_back(literal_feature(scanner.sharpened(rough)));
+      if (room-- > 0) found.push_back(literal_feature(scanner.sharpened(rough)));
     return found;
+  }
+
+  // With many scores, only the few that promised most when last searched are searched again.
+  std::optional<Term> best_new_term(const Fit& fit) {
+    std::vector<int> terms(scores_), order(scores_);
+    for (const Term& term : fit.sum) ++terms[term.score];
+    const bool last_bare = scores_ > 1 && std::count(terms.begin(), terms.end(), 1) == 1;
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return promise_[a] > promise_[b]; });
+    Offer best;
+    int searched = 0;
+    for (int score : order) {
+      if (last_bare && terms[score] == 1) continue;  // It will be `otherwise`.
+      if (searched++ >= 2 && best.term && promise_[score] <= best.gain) break;
+      Offer offer = best_term_of(fit, score);
+      promise_[score] = offer.gain;
+      if (offer.gain > best.gain) best = std::move(offer);
+    }
+    return best.term;
   }
 
   // Ranks each candidate by a Newton step in which the other terms of its score move too, so that
   // a column nearly equal to one in use is judged by their difference.
-  std::optional<Term> best_new_term(const Fit& fit) {
-    std::vector<std::vector<const Feature*>> used(scores_);
-    for (const Term& term : fit.sum) used[term.score].push_back(term.feature.get());
-    const auto bare = std::count_if(used.begin(), used.end(), [](auto& u) { return u.size() == 1; });
-    std::optional<Term> best;
-    double most = -std::numeric_limits<double>::infinity();
-    for (int score = 0; score < scores_; ++score) {
-      const auto& own = used[score];
-      if (scores_ > 1 && bare == 1 && own.size() == 1) continue;  // It will be `otherwise`.
-      std::vector<Vector> curved(own.size()), lower(own.size(), Vector(own.size()));
-      for (std::size_t a = 0; a < own.size(); ++a) {
-        multiply(own[a]->x, fit.slopes.curvature[score], curved[a]);
-        for (std::size_t b = 0; b <= a; ++b) lower[a][b] = dot(curved[a], own[b]->x);
-        lower[a][a] += own[a]->ridge;
-      }
-      const Cholesky block(std::move(lower));
-      Vector overlap(own.size()), product;
-      for (const auto& feature : candidates(fit, score)) {
-        const auto same = [&](const Feature* other) { return other->x == feature->x; };
-        if (std::any_of(own.begin(), own.end(), same)) continue;
-        for (std::size_t a = 0; a < own.size(); ++a) overlap[a] = dot(curved[a], feature->x);
-        multiply(feature->x, fit.slopes.curvature[score], product);
-        const double fresh = std::max(dot(product, feature->x) - block.inverse_form(overlap), 0.0);
-        const double slope = dot(feature->x, fit.slopes.gradient[score]);
-        const double gain = slope * slope / (2 * (fresh + feature->ridge));
-        work_.spend(std::int64_t{table_.rows} * (own.size() + 4) / 2);
-        if (gain > kLeastGain && gain - feature->penalty > most)
-          most = gain - feature->penalty, best = Term{feature, score, 0.0};
-      }
+  Offer best_term_of(const Fit& fit, int score) {
+    std::vector<const Feature*> own;
+    for (const Term& term : fit.sum)
+      if (term.score == score) own.push_back(term.feature.get());
+    Matrix curved(own.size());
+    std::vector<Vector> lower(own.size(), Vector(own.size()));
+    for (std::size_t a = 0; a < own.size(); ++a) {
+      multiply(own[a]->x, fit.slopes.curvature[score], curved[a]);
+      for (std::size_t b = 0; b <= a; ++b) lower[a][b] = dot(curved[a], own[b]->x);
+      lower[a][a] += own[a]->ridge;
+    }
+    work_.spend(table_.rows * own.size() * (own.size() + 4) / 10);
+    const Cholesky block(std::move(lower));
+    Vector overlap(own.size());
+    Series product;
+    Offer best;
+    for (const auto& feature : candidates(fit, score)) {
+      const auto same = [&](const Feature* other) { return redundant(*other, *feature); };
+      if (std::any_of(own.begin(), own.end(), same)) continue;
+      for (std::size_t a = 0; a < own.size(); ++a) overlap[a] = dot(curved[a], feature->x);
+      multiply(feature->x, fit.slopes.curvature[score], product);
+      const double fresh = std::max(dot(product, feature->x) - block.inverse_form(overlap), 0.0);
+      const double slope = dot(feature->x, fit.slopes.gradient[score]);
+      const double gain = slope * slope / (2 * (fresh + feature->ridge));
+      work_.spend((table_.rows + 200) * (own.size() + 4) / 5);
+      if (gain > kLeastGain && gain - feature->penalty > best.gain)
+        best = {Term{feature, score, 0.0}, gain - feature->penalty};
     }
     return best;
   }
@@ -145,7 +188,7 @@ class Grower {
   bool drop_term(Fit& fit) {
     if (size(fit) < 3 || work_.exhausted()) return false;
     std::size_t weakest = 0;
-    double least = std::numeric_limits<double>::infinity();
+    double least = kInfinity;
     for (std::size_t at = scores_; at < fit.sum.size(); ++at) {
       Vector unit(fit.sum.size());
       unit[at] = 1;
@@ -181,17 +224,17 @@ class Grower {
         inside[0] += x * item.base, inside[1] += x * item.amount;
         total[0] += item.base, total[1] += item.amount;
       }
-      work_.spend(6 * table_.rows);
+      work_.spend(10 * table_.rows);
       Scanner scanner(table_, rows, measure, options_.per_nat, work_);
       const Scored best = scanner.sharpened(scanner.coarse(old.literal.column));
       const double gain = best.gain - (measure.gain(inside, total) - old.penalty);
+      if (!(gain > most)) continue;
+      const auto feature = literal_feature(best);
       const auto repeats = [&](const Term& other) {
-        return other.score == term.score && other.feature->kind == Feature::kLiteral &&
-               other.feature->literal == best.literal;
+        return other.score == term.score && redundant(*other.feature, *feature);
       };
-      if (!(gain > most) || std::any_of(fit.sum.begin(), fit.sum.end(), repeats)) continue;
-      most = gain, moved = fit.sum;
-      moved[at].feature = literal_feature(best);
+      if (std::any_of(fit.sum.begin(), fit.sum.end(), repeats)) continue;
+      most = gain, moved = fit.sum, moved[at].feature = feature;
     }
     if (moved.empty()) return;
     if (Fit other = fitted(std::move(moved)); other.cost < fit.cost) fit = std::move(other);
@@ -201,6 +244,7 @@ class Grower {
   const SumOptions options_;
   Work& work_;
   const int scores_;
+  Vector promise_;  // By score.
   std::vector<std::shared_ptr<const Feature>> values_;
   std::vector<Sum> best_;  // By size.
   Vector costs_;

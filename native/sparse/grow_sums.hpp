@@ -9,14 +9,14 @@ namespace certlearn::sparse {
 struct SumOptions {
   int max_terms;
   bool values;         // May a term be a weight times a number column?
-  bool cuts;           // May a term be a cut on a number column?
   double value_ridge;  // See Feature.
   double literal_ridge;
   double per_nat;    // See Scanner.
   double tempering;  // See find_slopes.
 };
 
-// The best sum found with 1, 2, ... terms. With several scores, one of them never has a term.
+// The best sum found with 1 to 6 terms, then with 8, 10, 12, 15, ... and the most.
+// With several scores, one of them never has a term.
 std::vector<Sum> grow_sums(const Table& table, const SumOptions& options, Work& work);
 
 }  // namespace certlearn::sparse

@@ -3,72 +3,91 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algebra.hpp"
+
 namespace certlearn::sparse {
 namespace {
 
 // Targets arrive scaled to a mean absolute deviation of 1.
-constexpr double kRounding = 0.2;
+constexpr float kRounding = 0.2f;
 
-// Adds a row's loss, given -ln p, and returns how much the row now counts. The tempered loss is
-// concave in the logistic one, so the logistic loss with that weight lies above it.
-double temper(double surprise, double weight, double tempering, double& loss) {
-  const double kept = tempering > 0 ? std::exp(static_cast<float>(-tempering * surprise)) : 1.0;
-  loss += weight * (tempering > 0 ? (1 - kept) / tempering : surprise);
-  return weight * kept;
+// Turns each row's -ln p into its loss, and gives how much each row now counts. The tempered loss
+// is concave in the logistic one, so the logistic loss with those weights lies above it.
+Series temper(const Table& table, Series surprise, float tempering, double& loss) {
+  Series weight = table.weight;
+  for (int row = 0; row < (tempering > 0 ? table.rows : 0); ++row) {
+    const float kept = decay(tempering * surprise[row]);
+    surprise[row] = (1 - kept) / tempering, weight[row] *= kept;
+  }
+  loss = dot(surprise, table.weight);
+  return weight;
 }
 
-void absolute(const Table& table, const Vector& score, Slopes& slopes) {
+void absolute(const Table& table, const Series& score, Slopes& slopes) {
+  Series sizes(table.rows);
   for (int row = 0; row < table.rows; ++row) {
-    const double miss = score[row] - table.target[row], weight = table.weight[row];
-    const double size = std::sqrt(miss * miss + kRounding * kRounding);
-    slopes.loss += weight * size;
+    const float miss = score[row] - table.target[row], weight = table.weight[row];
+    const float size = sizes[row] = std::sqrt(miss * miss + kRounding * kRounding);
     slopes.gradient[0][row] = weight * miss / size;
     // Between the true curvature, which overshoots, and that of a parabola above, which crawls.
-    slopes.curvature[0][row] = weight * (0.2 + 0.8 * kRounding * kRounding / (size * size)) / size;
+    slopes.curvature[0][row] =
+        weight * (0.2f + 0.8f * kRounding * kRounding / (size * size)) / size;
+  }
+  slopes.loss = dot(sizes, table.weight);
+}
+
+void two_classes(const Table& table, const Series& score, float tempering, Slopes& slopes) {
+  Series surprise(table.rows), odds(table.rows);
+  for (int row = 0; row < table.rows; ++row) {
+    const float margin = (2 * table.target[row] - 1) * score[row], size = std::abs(margin);
+    odds[row] = decay(size);
+    surprise[row] = logarithm(1 + odds[row]) + (size - margin) / 2;
+  }
+  const Series weight = temper(table, std::move(surprise), tempering, slopes.loss);
+  float *gradient = slopes.gradient[0].data(), *curvature = slopes.curvature[0].data();
+  for (int row = 0; row < table.rows; ++row) {
+    const float likelier = 1 / (1 + odds[row]);
+    const float chance = 0.5f + std::copysign(likelier - 0.5f, score[row]);
+    gradient[row] = weight[row] * (chance - table.target[row]);
+    curvature[row] = weight[row] * odds[row] * likelier * likelier;
   }
 }
 
-void two_classes(const Table& table, const Vector& score, double tempering, Slopes& slopes) {
-  for (int row = 0; row < table.rows; ++row) {
-    const double sign = table.label[row] ? 1 : -1, margin = sign * score[row];
-    const float odds = std::exp(static_cast<float>(-std::min(std::abs(margin), 60.0)));
-    const double likelier = 1 / (1.0 + odds), wrong = margin > 0 ? odds * likelier : likelier;
-    const double surprise = std::log(1 + odds) + std::max(-margin, 0.0);
-    const double weight = temper(surprise, table.weight[row], tempering, slopes.loss);
-    slopes.gradient[0][row] = -sign * weight * wrong;
-    slopes.curvature[0][row] = weight * odds * likelier * likelier;
+void many_classes(const Table& table, const Matrix& scores, float tempering, Slopes& slopes) {
+  const int rows = table.rows;
+  Series top = scores[0], sum(rows), surprise(rows), root(rows);
+  for (const Series& score : scores)
+    for (int row = 0; row < rows; ++row) top[row] = score[row] > top[row] ? score[row] : top[row];
+  for (int k = 0; k < table.classes; ++k) {
+    float* odds = slopes.coupling[k].data();
+    for (int row = 0; row < rows; ++row)
+      odds[row] = decay(top[row] - scores[k][row]), sum[row] += odds[row];
   }
-}
-
-void many_classes(const Table& table, const Matrix& scores, double tempering, Slopes& slopes) {
-  Vector odds(table.classes);
-  for (int row = 0; row < table.rows; ++row) {
-    double top = scores[0][row], sum = 0;
-    for (const Vector& score : scores) top = std::max(top, score[row]);
-    for (int k = 0; k < table.classes; ++k)
-      sum += odds[k] = std::exp(static_cast<float>(std::max(scores[k][row] - top, -60.0)));
-    const int label = table.label[row];
-    const double surprise = std::log(static_cast<float>(sum)) + top - scores[label][row];
-    const double weight = temper(surprise, table.weight[row], tempering, slopes.loss);
-    const double root = std::sqrt(weight), share = 1 / sum;
-    for (int k = 0; k < table.classes; ++k) {
-      const double chance = odds[k] * share;
-      slopes.gradient[k][row] = weight * (chance - (k == label));
-      slopes.curvature[k][row] = weight * chance * (1 - chance);
-      slopes.coupling[k][row] = root * chance;
-    }
+  for (int row = 0; row < rows; ++row) surprise[row] = logarithm(sum[row]) + top[row];
+  for (int row = 0; row < rows; ++row) surprise[row] -= scores[table.label[row]][row];
+  const Series weight = temper(table, std::move(surprise), tempering, slopes.loss);
+  for (int row = 0; row < rows; ++row) root[row] = std::sqrt(weight[row]), sum[row] = 1 / sum[row];
+  for (int k = 0; k < table.classes; ++k) {
+    Series &chance = slopes.coupling[k], &gradient = slopes.gradient[k];
+    multiply(chance, sum, chance), multiply(chance, weight, gradient);
+    float* curvature = slopes.curvature[k].data();
+    for (int row = 0; row < rows; ++row) curvature[row] = gradient[row] * std::abs(1 - chance[row]);
+    multiply(chance, root, chance);
   }
+  for (int row = 0; row < rows; ++row) slopes.gradient[table.label[row]][row] -= weight[row];
 }
 
 }  // namespace
 
 void find_slopes(const Table& table, const Matrix& scores, double tempering, Slopes& slopes) {
-  slopes.loss = 0;
   for (Matrix* part : {&slopes.gradient, &slopes.curvature, &slopes.coupling})
-    if (part->empty()) part->assign(scores.size(), Vector(table.rows));
-  if (table.classes == 0) absolute(table, scores[0], slopes);
-  else if (table.classes == 2) two_classes(table, scores[0], tempering, slopes);
-  else many_classes(table, scores, tempering, slopes);
+    if (part->empty()) part->assign(scores.size(), Series(table.rows));
+  if (table.classes == 0)
+    absolute(table, scores[0], slopes);
+  else if (table.classes == 2)
+    two_classes(table, scores[0], static_cast<float>(tempering), slopes);
+  else
+    many_classes(table, scores, static_cast<float>(tempering), slopes);
 }
 
 }  // namespace certlearn::sparse

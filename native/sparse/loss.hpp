@@ -6,7 +6,7 @@
 
 namespace certlearn::sparse {
 
-using Matrix = std::vector<Vector>;  // [score][row]
+using Matrix = std::vector<Series>;  // [score][row]
 
 struct Slopes {
   double loss = 0;

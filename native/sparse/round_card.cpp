@@ -37,11 +37,13 @@ class Cells {
     }
     for (int at = 0; at < count_; ++at) {
       std::fill(odds.begin(), odds.end(), 0.0);
-      for (const Term& term : sum) odds[class_of(term.score)] += term.weight * term.feature->x[sample[at]];
+      for (const Term& term : sum)
+        odds[class_of(term.score)] += term.weight * term.feature->x[sample[at]];
       const double top = *std::max_element(odds.begin(), odds.end());
       double total = 0;
       for (double& value : odds) total += value = std::exp(value - top);
-      for (int k = 0; k < classes_; ++k) right_[at * classes_ + k] += trust * weight[at] * odds[k] / total;
+      for (int k = 0; k < classes_; ++k)
+        right_[at * classes_ + k] += trust * weight[at] * odds[k] / total;
     }
   }
 
@@ -55,7 +57,8 @@ class Cells {
       for (std::size_t at = 0; at < card.terms.size(); ++at) {
         const auto points = static_cast<Small>(card.terms[at].weight);
         if (card.terms[at].score != score || points == 0) continue;
-        if (!std::exchange(used, true)) total_.assign(count_, static_cast<Small>(card.intercepts[score]));
+        if (!std::exchange(used, true))
+          total_.assign(count_, static_cast<Small>(card.intercepts[score]));
         for (int cell = 0; cell < count_; ++cell) total_[cell] += points * holds_[at][cell];
       }
       const auto label = static_cast<Small>(class_of(score));
@@ -110,8 +113,10 @@ Scores against_default(const Table& table, const Sum& sum) {
   for (const Term& term : result.terms) used[term.score] = 1;
   double level = scores > 1 ? -std::numeric_limits<double>::infinity() : 0;
   for (int score = 0; scores > 1 && score < scores; ++score)
-    if (!used[score] && sum[score].weight > level) level = sum[score].weight, result.otherwise = score;
-  for (int score = 0; score < scores; ++score) result.intercepts.push_back(sum[score].weight - level);
+    if (!used[score] && sum[score].weight > level)
+      level = sum[score].weight, result.otherwise = score;
+  for (int score = 0; score < scores; ++score)
+    result.intercepts.push_back(sum[score].weight - level);
   return result;
 }
 
@@ -131,7 +136,7 @@ Scores round_card(const Table& table, const Sum& sum, double trust, double per_p
     clamp_intercepts(trial);
     double cost = -cells.right(trial);
     for (const Term& term : trial.terms) cost += per_point * std::abs(term.weight);
-    work.spend(cells.count() * (8 + sum.size()) / 4 + 200);
+    work.spend(cells.count() * (8 + sum.size()) / 4 + 40 * sum.size() + 200);
     if (cost >= least - 1e-9) return false;
     least = cost, best = trial;
     return true;
@@ -139,12 +144,17 @@ Scores round_card(const Table& table, const Sum& sum, double trust, double per_p
   for (double top : {1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 11.0, 14.0})
     trial = scaled(real, top / largest, shares), try_trial();
   // Then descend: one point up or down, or none at all, with or without the intercept following.
-  for (bool improved = true; improved && !work.exhausted();) {
+  // This ends soon, and is not cut short by the budget, as it is what drops useless terms.
+  for (bool improved = true; improved;) {
     improved = false;
     for (std::size_t at = 0; at < real.terms.size(); ++at) {
       const double now = best.terms[at].weight;
-      for (auto [points, shift] : {std::pair(0.0, 0.0), {0.0, now}, {now - 1, 0.0}, {now - 1, 1.0},
-                                   {now + 1, 0.0}, {now + 1, -1.0}}) {
+      for (auto [points, shift] : {std::pair(0.0, 0.0),
+                                   {0.0, now},
+                                   {now - 1, 0.0},
+                                   {now - 1, 1.0},
+                                   {now + 1, 0.0},
+                                   {now + 1, -1.0}}) {
         if (std::abs(points) > kMostPoints || points == best.terms[at].weight) continue;
         trial = best;
         trial.terms[at].weight = points, trial.intercepts[trial.terms[at].score] += shift;
@@ -152,7 +162,8 @@ Scores round_card(const Table& table, const Sum& sum, double trust, double per_p
       }
     }
     for (std::size_t score = 0; score < real.intercepts.size(); ++score)
-      for (double shift : {-1.0, 1.0}) trial = best, trial.intercepts[score] += shift, improved |= try_trial();
+      for (double shift : {-1.0, 1.0})
+        trial = best, trial.intercepts[score] += shift, improved |= try_trial();
   }
   const auto idle = [](const Term& term) { return term.weight == 0; };
   best.terms.erase(std::remove_if(best.terms.begin(), best.terms.end(), idle), best.terms.end());

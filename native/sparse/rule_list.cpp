@@ -18,7 +18,7 @@ Rule rule_of(std::vector<std::shared_ptr<const Test>> tests) {
 
 RuleList::RuleList(const Table& table, std::vector<Rule> given, double softness)
     : rules(std::move(given)), classes(table.classes), counts((rules.size() + 1) * classes) {
-  const std::vector<int> owner = owners(table.rows, 0);
+  const auto owner = owners(table.rows, 0);
   for (int row = 0; row < table.rows; ++row)
     counts[owner[row] * classes + table.label[row]] += table.weight[row];
   for (std::size_t rule = 0; rule <= rules.size(); ++rule) {
@@ -40,12 +40,12 @@ int RuleList::label(int rule) const {
   return static_cast<int>(std::max_element(own, own + classes) - own);
 }
 
-std::vector<int> RuleList::owners(int rows, int first) const {
-  std::vector<int> owner(rows, static_cast<int>(rules.size()));
+std::vector<std::uint8_t> RuleList::owners(int rows, int first) const {
+  std::vector<std::uint8_t> owner(rows, static_cast<std::uint8_t>(rules.size()));
   for (int rule = static_cast<int>(rules.size()) - 1; rule >= first; --rule) {
     const std::uint8_t* holds = rules[rule].holds->data();
-    int* out = owner.data();
-    for (int row = 0; row < rows; ++row) out[row] = holds[row] ? rule : out[row];
+    std::uint8_t* out = owner.data();
+    for (int row = 0; row < rows; ++row) out[row] += holds[row] * (rule - out[row]);
   }
   return owner;
 }

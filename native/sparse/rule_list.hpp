@@ -7,6 +7,8 @@
 
 namespace certlearn::sparse {
 
+constexpr int kMostRules = 255;  // So that a rule's number fits in a byte.
+
 struct Test {
   Literal literal;
   double penalty;
@@ -38,7 +40,7 @@ struct RuleList {
   int size() const;  // In literals.
   int label(int rule) const;
   // Each row's first rule that holds, from rule `first` on.
-  std::vector<int> owners(int rows, int first) const;
+  std::vector<std::uint8_t> owners(int rows, int first) const;
   // What a row of each class adds to `impurity` in each rule, at [rule * classes + class].
   Vector row_losses(double softness) const;
 

@@ -34,8 +34,15 @@ class Scanner {
   // A literal picked from among N alike pays `per_nat` * ln N, as luck alone would gain that much.
   Scanner(const Table& table, const std::vector<Item>& items, Measure measure, double per_nat,
           Work& work)
-      : table_(table), items_(items), measure_(measure), width_(measure.width()),
-        per_nat_(per_nat), work_(work), total_(width_), below_(width_), side_(width_) {
+      : table_(table),
+        items_(items),
+        measure_(measure),
+        width_(measure.width()),
+        per_nat_(per_nat),
+        work_(work),
+        total_(width_),
+        below_(width_),
+        side_(width_) {
     for (const Item& item : items) add(total_.data(), item);
   }
 
@@ -75,9 +82,12 @@ class Scanner {
     clear(end - first);
     for (const Item& item : items_) {
       const int rank = column.rank[item.row];
-      if (rank < first) add(below_.data(), item);
-      else if (rank < end) count(rank - first, item);
-      else if (rank == missing) count(end - first, item);
+      if (rank < first)
+        add(below_.data(), item);
+      else if (rank < end)
+        count(rank - first, item);
+      else if (rank == missing)
+        count(end - first, item);
     }
     Scored best;
     scan_cuts(rough.literal.column, best);
@@ -105,7 +115,7 @@ class Scanner {
     sums_.assign(static_cast<std::size_t>(size + 1) * width_, 0.0);
     filled_.assign(size + 1, 0);
     std::fill(below_.begin(), below_.end(), 0.0);
-    work_.spend(3 * items_.size() + size * (8 + 4 * width_) + 100);
+    work_.spend(5 * items_.size() + size * (12 + 6 * width_) + 300);
   }
 
   // Tries the rows in `below_` and the other present rows, each with and without missing ones.
@@ -116,7 +126,8 @@ class Scanner {
       for (int missing = 0; missing <= filled_[size_]; ++missing) {
         if (only_missing && missing == negated) continue;  // That is every row, or none.
         for (int slot = 0; slot < width_; ++slot) {
-          const double present = negated ? total_[slot] - absent[slot] - below_[slot] : below_[slot];
+          const double present =
+              negated ? total_[slot] - absent[slot] - below_[slot] : below_[slot];
           side_[slot] = missing ? present + absent[slot] : present;
         }
         const double gain = measure_.gain(side_.data(), total_.data()) - penalty;

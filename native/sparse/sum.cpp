@@ -7,21 +7,33 @@
 namespace certlearn::sparse {
 namespace {
 
-constexpr double kClip = 12;  // In scales from the centre.
+constexpr double kClip = 7;  // In scales from the centre.
+constexpr double kTail = 2;
 constexpr int kNewtonSteps = 8, kHalvings = 6;
+
+// The penalty on a weight is that of a Student prior: a ridge near zero, but slow to grow beyond,
+// as a sharp boundary, or one between nearly equal columns, needs large weights.
+double shrinkage(const Term& term) {
+  return kTail / 2 * std::log1p(term.feature->ridge * term.weight * term.weight / kTail);
+}
+
+// The ridge that touches that penalty from above at the present weight.
+double local_ridge(const Term& term) {
+  return term.feature->ridge / (1 + term.feature->ridge * term.weight * term.weight / kTail);
+}
 
 void evaluate(const Table& table, double tempering, Fit& fit, Work& work) {
   find_slopes(table, scores_of(table, fit.sum), tempering, fit.slopes);
   fit.cost = fit.slopes.loss;
-  for (const Term& term : fit.sum)
-    fit.cost += term.feature->ridge * term.weight * term.weight / 2 + term.feature->penalty;
-  work.spend(std::int64_t{table.rows} * (25 + 12 * score_count(table) + fit.sum.size()));
+  for (const Term& term : fit.sum) fit.cost += shrinkage(term) + term.feature->penalty;
+  work.spend(std::int64_t{table.rows} * (20 + 8 * score_count(table) + fit.sum.size()) / 2 + 1000);
 }
 
 Cholesky hessian_of(const Sum& sum, const Slopes& slopes, Work& work) {
   const std::size_t size = sum.size();
-  std::vector<Vector> lower(size, Vector(size)), coupled(size);
-  Vector curved;
+  std::vector<Vector> lower(size, Vector(size));
+  Matrix coupled(size);
+  Series curved;
   for (std::size_t a = 0; a < size; ++a) {
     const Term& term = sum[a];
     multiply(term.feature->x, slopes.curvature[term.score], curved);
@@ -30,9 +42,9 @@ Cholesky hessian_of(const Sum& sum, const Slopes& slopes, Work& work) {
     for (std::size_t b = 0; b <= a; ++b)
       lower[a][b] = sum[b].score == term.score ? dot(curved, sum[b].feature->x)
                                                : -dot(coupled[a], coupled[b]);
-    lower[a][a] += term.feature->ridge;
+    lower[a][a] += local_ridge(term);
   }
-  work.spend(curved.size() * size * (size + 6) / 4 + size * size * size / 4);
+  work.spend((curved.size() + 200) * size * (size + 6) / 10 + size * size * size / 4);
   return Cholesky(std::move(lower));
 }
 
@@ -57,7 +69,8 @@ std::optional<Feature> value_feature(const Table& table, int index) {
   feature.centre = quantile(0.5);
   double squares = 0;  // In units of the span, so that squaring cannot overflow.
   for (int rank = 0; rank < column.levels(); ++rank) {
-    const double away = (std::clamp(column.values[rank], low, high) - feature.centre) / (high - low);
+    const double away =
+        (std::clamp(column.values[rank], low, high) - feature.centre) / (high - low);
     squares += counts[rank] * away * away;
   }
   feature.scale = (high - low) * std::sqrt(squares / present);
@@ -72,10 +85,10 @@ std::optional<Feature> value_feature(const Table& table, int index) {
 }
 
 Matrix scores_of(const Table& table, const Sum& sum) {
-  Matrix scores(score_count(table), Vector(table.rows));
+  Matrix scores(score_count(table), Series(table.rows));
   for (const Term& term : sum) {
-    double* score = scores[term.score].data();
-    const double *x = term.feature->x.data(), weight = term.weight;
+    float* score = scores[term.score].data();
+    const float *x = term.feature->x.data(), weight = static_cast<float>(term.weight);
     for (int row = 0; row < table.rows; ++row) score[row] += weight * x[row];
   }
   return scores;
@@ -89,9 +102,9 @@ Fit fit_weights(const Table& table, Sum sum, double tempering, Work& work) {
     Vector gradient;
     for (const Term& term : fit.sum)
       gradient.push_back(dot(term.feature->x, fit.slopes.gradient[term.score]) +
-                         term.feature->ridge * term.weight);
+                         local_ridge(term) * term.weight);
     // The last step's Hessian is good enough to tell that too little is left to gain.
-    if (step > 0 && fit.hessian.inverse_form(gradient) < 0.02 + 1e-4 * fit.cost) break;
+    if (step > 0 && fit.hessian.inverse_form(gradient) < 0.1 + 5e-4 * fit.cost) break;
     fit.hessian = hessian_of(fit.sum, fit.slopes, work);
     const Vector move = fit.hessian.solve(gradient);
     const Sum start = fit.sum;
@@ -101,7 +114,7 @@ Fit fit_weights(const Table& table, Sum sum, double tempering, Work& work) {
       for (std::size_t at = 0; at < move.size(); ++at)
         fit.sum[at].weight = start[at].weight - length * move[at];
       evaluate(table, tempering, fit, work);
-      if (fit.cost <= before + 1e-3) break;
+      if (fit.cost <= before * (1 + 1e-6)) break;
     }
     if (fit.cost >= before) break;
   }

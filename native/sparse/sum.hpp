@@ -16,9 +16,9 @@ struct Feature {
   enum Kind { kOne, kLiteral, kValue } kind = kOne;
   Literal literal;  // Of a value, only the column is set.
   double centre = 0, scale = 1;
-  double ridge = 0;    // The fit pays ridge * weight^2 / 2,
+  double ridge = 0;    // The fit pays about ridge * weight^2 / 2 for a small weight,
   double penalty = 0;  // and this for using the feature at all.
-  Vector x;
+  Series x;
 };
 
 struct Term {

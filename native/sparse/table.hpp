@@ -7,6 +7,7 @@ namespace certlearn::sparse {
 
 using Mask = std::vector<std::uint8_t>;  // 0 or 1 for each row.
 using Vector = std::vector<double>;
+using Series = std::vector<float>;  // A number for each row. Heuristics need no more precision.
 
 struct Column {
   // `cells` holds numbers, or the codes of categories; NaN is missing.
@@ -29,8 +30,8 @@ struct Table {
   int classes = 0;  // 0 for regression.
   std::vector<Column> columns;
   std::vector<int> label;
-  Vector target;  // Regression only.
-  Vector weight;  // Positive, with mean 1.
+  Series target;  // The label again, or the number to predict.
+  Series weight;  // Positive, with mean 1.
 };
 
 // `rank <= cut`, or `rank in members`, or with neither a test that no present value passes.

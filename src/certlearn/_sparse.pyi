@@ -7,7 +7,7 @@ from certlearn.support.arrays import Codes, Floats
 
 # A column's index, a cut's gap, categories' codes, whether negated, whether missing values pass.
 Literal: TypeAlias = tuple[int, tuple[float, float] | None, tuple[int, ...], bool, bool]
-# A score's index, a weight, a literal or a number column's index, and that column's centre and scale.
+# A score's index, a weight, a literal or a number column's index, and its centre and scale.
 Term: TypeAlias = tuple[int, float, Literal | int, float, float]
 # The terms, each score's intercept, and the class for rows on which no score is above 0.
 Scores: TypeAlias = tuple[list[Term], list[float], int]
@@ -35,7 +35,6 @@ def lines(
     table: Table,
     work: Work,
     max_terms: int,
-    cuts: bool,
     value_ridge: float,
     literal_ridge: float,
     per_nat: float,

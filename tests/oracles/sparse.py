@@ -7,7 +7,7 @@ import numpy as np
 
 from certlearn.conditions.condition import Condition
 from certlearn.conditions.decimals import shortest_cut
-from certlearn.families.forms import Branch, Leaf, Score, Sum, Term
+from certlearn.families.forms import Branch, Leaf, Score, Sum, Term, size
 
 
 def every_condition(data):
@@ -19,7 +19,7 @@ def every_condition(data):
         for missing in (False, True) if column.missing.any() else (False,):
             if column.kind == "text":
                 names = [column.categories[code] for code in held]
-                sets = [s for size in range(len(names)) for s in combinations(names, size + 1)]
+                sets = [s for n in range(len(names)) for s in combinations(names, n + 1)]
                 for op, members in product(("in", "not in"), sets):
                     yield Condition(column.name, op, None, members, missing)
             else:
@@ -40,9 +40,13 @@ class Oracle:
         self._offer(problem.errors(problem.constant()), problem.constant())
 
     def _offer(self, errors, form):
-        if errors < self.best:
+        if errors + self._least_charge(size(form)) < self.best:
             charge = self.price and self.price.per_bit * self.price.code.bits(self.family, form)
             self.best = min(self.best, errors + (charge or 0))
+
+    def _least_charge(self, conditions):
+        """No model takes under 3 bits, nor any condition under 6 more."""
+        return self.price.per_bit * (3 + 6 * conditions) if self.price else 0
 
     def _answer(self, rows, label=None):
         totals = rows @ self.weights
@@ -68,11 +72,11 @@ class Oracle:
     def best_card(self, most_points):
         """Two labels, either way round, and every intercept that a card may have."""
         choices = [points for points in range(-most_points, most_points + 1) if points]
-        for size in range(1, self.problem.max_conditions + 1):
-            points = np.array(list(product(choices, repeat=size)))
+        for length in range(1, self.problem.max_conditions + 1):
+            points = np.array(list(product(choices, repeat=length)))
             reach = np.abs(points).sum(axis=1)
             intercepts = np.arange(-reach.max(), reach.max() + 1)
-            for when in combinations(self.holds, size):
+            for when in combinations(self.holds, length):
                 totals = points @ np.array([self.holds[c] for c in when])
                 above = totals[:, None, :] + intercepts[:, None] > 0
                 for label in (0, 1):
@@ -82,9 +86,8 @@ class Oracle:
         return self.best
 
     def _offer_cards(self, errors, when, points, intercepts, label):
-        # No condition takes under 5 bits, and a card's bits ignore its signs and its intercept.
-        least = errors.min(axis=1) + (self.price.per_bit * 5 * len(when) if self.price else 0)
-        seen = set()
+        least = errors.min(axis=1) + self._least_charge(len(when))
+        seen = set()  # A card's bits do not depend on its signs or its intercept.
         for index in np.argsort(least):
             if least[index] >= self.best:
                 return

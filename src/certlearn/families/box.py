@@ -12,7 +12,7 @@ from certlearn.families.sparse.pool import Pool
 from certlearn.families.sparse.sample import work_of
 from certlearn.support.errors import InputError, quoted, suggestion
 
-FOR_NEW_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=2, softness=0.8, per_nat=0.3)
+FOR_NEW_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=3, softness=0.6, per_nat=0.3)
 FOR_THESE_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=3, softness=0.4, per_nat=0.0)
 
 
@@ -39,12 +39,14 @@ class Box:
         objective = Objective(self.name, problem, price, budget, problem.constant())
         if objective.only_constants:
             return objective.found(objective.cost)
+        prices = ListPrices(objective)
+        if prices.least(1) >= objective.cost:
+            return objective.found(objective.cost)
         path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
         for form in objective.shortlist(self._members(path)):
             polish(form, objective)
-        return objective.found(
-            _prove(objective, -1 if self.inside is None else labels.index(self.inside))
-        )
+        inside = -1 if self.inside is None else labels.index(self.inside)
+        return objective.found(_prove(objective, prices, inside))
 
     def _members(self, forms: list[Form]) -> list[Form]:
         if self.inside is None:
@@ -52,9 +54,8 @@ class Box:
         return [f for f in forms if not isinstance(f, Branch) or f.then == Leaf(self.inside)]
 
 
-def _prove(objective: Objective, inside: int) -> float:
+def _prove(objective: Objective, prices: ListPrices, inside: int) -> float:
     """Branch and bound for as long as the work lasts. Returns the bound."""
-    prices = ListPrices(objective)
     if prices.least(1) >= objective.cost or (native := (pool := Pool(objective)).native()) is None:
         return prices.least(1)
     size, fixed = objective.exact_size, prices.base + prices.per_rule

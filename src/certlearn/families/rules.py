@@ -11,8 +11,8 @@ from certlearn.families.sparse.polish import polish, trim
 from certlearn.families.sparse.pool import Pool
 from certlearn.families.sparse.sample import finite, work_of
 
-FOR_NEW_ROWS = ListSearch(LONGEST_PATH, max_length=4, beam=1, softness=0.8, per_nat=0.3)
-FOR_THESE_ROWS = ListSearch(LONGEST_PATH, max_length=5, beam=1, softness=0.5, per_nat=0.0)
+FOR_NEW_ROWS = ListSearch(LONGEST_PATH, max_length=4, beam=3, softness=0.6, per_nat=0.4)
+FOR_THESE_ROWS = ListSearch(LONGEST_PATH, max_length=5, beam=4, softness=0.5, per_nat=0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +28,17 @@ class Rules:
         objective = Objective(self.name, problem, price, finite(budget), problem.constant())
         if objective.only_constants:
             return objective.found(objective.cost)
+        prices = ListPrices(objective)
+        if prices.least(1) >= objective.cost:
+            return objective.found(objective.cost)
         path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
         for form in objective.shortlist(path):
             polish(form, objective)
-        return objective.found(_prove(objective))
+        return objective.found(_prove(objective, prices))
 
 
-def _prove(objective: Objective) -> float:
-    """Try every list of up to 1, 2, ... conditions while that is within reach. Returns the bound."""
-    prices = ListPrices(objective)
+def _prove(objective: Objective, prices: ListPrices) -> float:
+    """Try every list of up to 1, 2, ... conditions while within reach. Returns the bound."""
     bound = prices.least(1)
     if bound >= objective.cost:
         return bound

@@ -22,7 +22,7 @@ SEEDS = range(6)
 
 
 def small_case(seed, kinds, most, labels=2):
-    """Weighted noise with ties. Kinds: n numbers, m with missing ones, t text, u with missing, b yes or no."""
+    """Weighted noise. Kinds: n numbers and t text, m and u the same with gaps, b 0 or 1."""
     rng = np.random.default_rng(seed)
     rows = int(rng.integers(8, 30))
     draw = {

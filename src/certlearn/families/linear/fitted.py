@@ -19,7 +19,7 @@ MOST_DIGITS = 3
 
 @dataclass(frozen=True, slots=True)
 class FittedTerm:
-    """`weight` times (a column - `centre`), or times a condition; either varies by about `scale`."""
+    """`weight` times (a column - `centre`), or a condition; either varies by about `scale`."""
 
     weight: float
     what: str | Condition
@@ -81,7 +81,6 @@ def to_within(value: float, step: float, most_digits: int = 17) -> Decimal:
 class LineSearch:
     """How linear models are searched; see native/sparse/grow_sums.hpp."""
 
-    cuts: bool
     value_ridge: float
     literal_ridge: float
     per_nat: float
@@ -93,7 +92,7 @@ class LineSearch:
         if sample.table is None:
             return sample, []
         most = min(problem.max_conditions, MOST_TERMS)
-        settings = self.cuts, self.value_ridge, self.literal_ridge, self.per_nat, self.tempering
+        settings = self.value_ridge, self.literal_ridge, self.per_nat, self.tempering
         lines = _sparse.lines(sample.table, work, most, *settings)
         return sample, [fitted for line in lines if _fits_in_floats(fitted := _read(sample, line))]
 

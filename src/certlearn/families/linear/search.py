@@ -17,9 +17,9 @@ from certlearn.families.sparse.polish import best_cut, polish
 from certlearn.families.sparse.sample import weighted_median, work_of
 from certlearn.families.sparse.sums import lively
 
-FOR_NEW_ROWS = LineSearch(False, value_ridge=0.1, literal_ridge=1.0, per_nat=0.5, tempering=0.0)
-FOR_THESE_ROWS = LineSearch(False, value_ridge=1e-3, literal_ridge=0.1, per_nat=2.0, tempering=0.5)
-FOR_REGRESSION = LineSearch(False, value_ridge=1.0, literal_ridge=1.0, per_nat=0.5, tempering=0.0)
+FOR_NEW_ROWS = LineSearch(value_ridge=0.05, literal_ridge=0.5, per_nat=1.0, tempering=0.1)
+FOR_THESE_ROWS = LineSearch(value_ridge=0.01, literal_ridge=0.1, per_nat=2.0, tempering=0.2)
+FOR_REGRESSION = LineSearch(value_ridge=1.0, literal_ridge=2.0, per_nat=1.0, tempering=0.0)
 FINE, COARSE = 0.04, 0.5
 """Tolerances for rounding: one that keeps the answers, and one that saves digits."""
 
@@ -44,11 +44,14 @@ class Linear:
         if regression and objective.price is not None:
             for digits in (4, 3, 2, 1):
                 objective.offer(_level(problem, digits))
+        bound = _lower_bound(objective)
+        if bound >= objective.cost:
+            return objective.found(bound)
         _, path = (FOR_REGRESSION if regression else FOR_THESE_ROWS).path(problem, objective.work)
         by_form: dict[Form, Fitted] = {fitted.rounded(FINE): fitted for fitted in path}
         for form in objective.shortlist(by_form):
             _round_well(by_form[form], objective)
-        return objective.found(_lower_bound(objective))
+        return objective.found(bound)
 
 
 def _level(problem: Problem, digits: int | None) -> Sum:
@@ -63,15 +66,18 @@ def _level(problem: Problem, digits: int | None) -> Sum:
 
 
 def _lower_bound(objective: Objective) -> float:
-    """Forced errors and the fewest bits, for constants and for models with a term."""
+    """Forced errors and the fewest bits, for constants and for models with a term.
+
+    `objective` must so far have been shown only constants.
+    """
     schema = objective.problem.data.schema
-    bound, label, otherwise = objective.constant_cost, None, None
+    bound, label, otherwise = objective.cost, None, None
     if schema.range is not None:  # No constant errs less than the median, or is shorter than 0.
         bound = objective.problem.errors(_level(objective.problem, None))
         bound += objective.charge(Sum((Score(Decimal(0), ()),)))
     elif len(schema.labels) > 1:
         label, otherwise = schema.labels[:2]
-    if objective.only_constants or len(schema.labels) == 1:
+    if objective.only_constants:
         return bound
     # Asking for a condition takes more bits than naming a column, and no weight beats 1.
     term = Term(Decimal(1), schema.columns[0].name)

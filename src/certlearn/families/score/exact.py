@@ -58,13 +58,13 @@ def prove_cards(objective: Objective) -> float:
     open_sizes = [
         size
         for size in range(1, min(LARGEST, objective.exact_size) + 1)
-        if _least(objective, size) < objective.cost
+        if least_cost(objective, size) < objective.cost
     ]
     if len(labels) > 2 or not open_sizes:
-        return _least(objective, 1)
+        return least_cost(objective, 1)
     pool = Pool(objective, one_sided=True)
     if not pool.within_reach(min(open_sizes[-1], 3)) or (native := pool.native()) is None:
-        return _least(objective, 1)
+        return least_cost(objective, 1)
     done = 0
     for size in open_sizes:
         priced = _priced_tables(objective, size)
@@ -79,10 +79,10 @@ def prove_cards(objective: Objective) -> float:
         if not finished:
             break
         done = size
-        if _least(objective, size + 1) >= objective.cost:
+        if least_cost(objective, size + 1) >= objective.cost:
             break
     unlisted = objective.forced + _overhead(objective, (1,)) + pool.unlisted
-    return max(_least(objective, 1), min(_least(objective, done + 1), unlisted))
+    return max(least_cost(objective, 1), min(least_cost(objective, done + 1), unlisted))
 
 
 def _priced_tables(objective: Objective, size: int) -> dict[int, float]:
@@ -102,7 +102,7 @@ def _overhead(objective: Objective, points: tuple[int, ...]) -> float:
     return objective.charge(card) - sum(map(objective.literal_charge, tests))
 
 
-def _least(objective: Objective, size: int) -> float:
+def least_cost(objective: Objective, size: int) -> float:
     """A bound on the cost of every card of `size` conditions or more, within the problem."""
     if size > objective.problem.max_conditions:
         return math.inf

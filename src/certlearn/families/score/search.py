@@ -6,7 +6,7 @@ from decimal import Decimal
 from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Form, Score, Sum, Term
-from certlearn.families.score.exact import prove_cards
+from certlearn.families.score.exact import least_cost, prove_cards
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import polish
 from certlearn.families.sparse.sample import Sample, finite, work_of
@@ -25,7 +25,7 @@ class CardSearch:
 
     def path(self, problem: Problem, work: _sparse.Work) -> list[Form]:
         """The constant, then cards of growing size."""
-        sample = Sample(problem, work, 2 * row_cost(problem))
+        sample = Sample(problem, work, row_cost(problem))
         if sample.table is None:
             return [problem.constant()]
         most = min(problem.max_conditions, MOST_TERMS)
@@ -34,8 +34,8 @@ class CardSearch:
         return lively(cards, sample.data, problem.constant())
 
 
-FOR_NEW_ROWS = CardSearch(ridge=0.3, per_nat=0.5, tempering=0.0, trust=0.7, per_point=0.01)
-FOR_THESE_ROWS = CardSearch(ridge=0.1, per_nat=0.5, tempering=0.4, trust=0.0, per_point=0.01)
+FOR_NEW_ROWS = CardSearch(ridge=0.5, per_nat=0.5, tempering=0.15, trust=0.7, per_point=0.01)
+FOR_THESE_ROWS = CardSearch(ridge=0.1, per_nat=0.5, tempering=0.2, trust=0.0, per_point=0.01)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Scorecard:
 
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
         objective = Objective(self.name, problem, price, finite(budget), problem.constant())
-        if objective.only_constants or len(problem.data.schema.labels) < 2:
+        if objective.only_constants or least_cost(objective, 1) >= objective.cost:
             return objective.found(objective.cost)
         for form in objective.shortlist(FOR_THESE_ROWS.path(problem, objective.work)):
             polish(form, objective)

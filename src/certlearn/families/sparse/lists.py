@@ -16,7 +16,10 @@ LONGEST_PATH = 150
 
 @dataclass(frozen=True, slots=True)
 class ListSearch:
-    """The shape of the lists, and how they are searched; see native/sparse/grow_lists.hpp."""
+    """The shape of the lists, and how they are searched; see native/sparse/grow_lists.hpp.
+
+    `beam` is narrowed to what the work allows.
+    """
 
     max_rules: int
     max_length: int
@@ -27,15 +30,21 @@ class ListSearch:
     def path(self, problem: Problem, work: _sparse.Work, per_bit: float = 0.0) -> list[Form]:
         """The constant, then lists with ever more conditions and ever fewer errors."""
         most = min(problem.max_conditions, LONGEST_PATH)
-        scans = self.beam * (most + 1) * (min(most, self.max_rules) + 3)
-        sample = Sample(problem, work, scans * (len(problem.data.columns) + 8) * 3)
+        scans = (most + 1) * (min(most, self.max_rules) + 3)
+        row_cost = scans * (len(problem.data.columns) + 8) * 5 // 2
+        sample = Sample(problem, work, row_cost)
         forms: list[Form] = [problem.constant()]
         if sample.table is None:
             return forms
-        per_nat = max(self.per_nat, per_bit / sample.mean_weight / math.log(2))
+        per_nat = max(
+            self.per_nat, per_bit * sample.data.count / problem.row_weights.sum() / math.log(2)
+        )
+        # A scan has a fixed cost too, which is about that of 200 rows for every two labels.
+        affordable = work.left // (row_cost * (sample.data.count + 100 * len(sample.labels)))
+        beam = min(max(affordable, 1), self.beam)
         shape = most, self.max_rules, self.max_length
         for rules, default in _sparse.lists(
-            sample.table, work, *shape, self.beam, self.softness, per_nat
+            sample.table, work, *shape, beam, self.softness, per_nat
         ):
             spelled = [([*map(sample.condition, when)], sample.labels[k]) for when, k in rules]
             if spelled:

@@ -32,7 +32,6 @@ class Objective:
         self._costs: dict[Form, float] = {}
         self.best, self.cost = constant, math.inf
         self.offer(constant)
-        self.constant_cost = self.cost
 
     def charge(self, form: Form) -> float:
         """λ·bits of a model."""
@@ -57,7 +56,7 @@ class Objective:
         return cost
 
     def shortlist(self, path: Iterable[Form]) -> list[Form]:
-        """The two cheapest of a path of growing models, which ends where bits alone cost too much."""
+        """The two cheapest of a path of growing models, read until bits alone cost too much."""
         costs: dict[Form, float] = {}
         for form in path:
             if size(form):
@@ -112,7 +111,7 @@ class Objective:
 
     @property
     def exact_size(self) -> int:
-        """The size up to which one more condition is sure to cost more, as exact searches assume."""
+        """The size up to which one more condition surely costs more, as exact searches assume."""
         if self.price is None:
             return min(self.problem.max_conditions, MAX_SIZE)
         sure = 1 / self.price.code.literal_mass(self.cheapest_literal)
@@ -120,7 +119,9 @@ class Objective:
 
     @property
     def only_constants(self) -> bool:
-        return self.problem.max_conditions < 1 or len(self.cells[0]) < 2
+        """Whether no model can tell any two rows apart, or needs to."""
+        one_label = len(self.problem.data.schema.labels) == 1
+        return one_label or self.problem.max_conditions < 1 or len(self.cells[0]) < 2
 
     def found(self, lower_bound: float) -> Found[Form]:
         """The best model, given a bound on the cost of every model that is cheaper, if any is."""

@@ -62,8 +62,7 @@ class Sample:
         self._conditions: dict[NativeLiteral, Condition] = {}
         if not (len(rows) and data.columns and problem.max_conditions > 0):
             return
-        self.mean_weight = float(weights[rows].mean())
-        shares = weights[rows] / self.mean_weight
+        shares = weights[rows] / weights[rows].mean()
         if data.schema.range is None:
             held, target = np.unique(data.target.values, return_inverse=True)
             self.labels = [data.schema.labels[code] for code in held]

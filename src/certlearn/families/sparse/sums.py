@@ -16,8 +16,8 @@ def row_cost(problem: Problem) -> int:
     """About the work that one row adds to a whole path of sums."""
     terms, labels = min(problem.max_conditions, MOST_TERMS), len(problem.data.schema.labels)
     scores = labels if labels > 2 else 1
-    fitting = 5 * (30 + 12 * scores + (terms + scores) ** 2 // 8)
-    return (terms + 1) * (fitting + 8 * scores * len(problem.data.columns))
+    fitting = 6 * (20 + 4 * scores + (terms + scores) ** 2 // 16)
+    return (terms + 1) * (fitting + 12 * terms + 10 * min(scores, 3) * len(problem.data.columns))
 
 
 def lively(sums: Iterable[Sum], data: Dataset, constant: Leaf) -> list[Form]:
