@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils.estimator_checks import check_regressors_train, parametrize_with_checks
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from certlearn import CertifiedClassifier, CertifiedRegressor, InputError, fit, verify
 
@@ -19,25 +19,11 @@ X = pd.DataFrame({"age": RNG.integers(20, 90, 300), "site": RNG.choice(["a", "b"
 ILL = ((X["age"] > 60) & (X["site"] != "b")).rename("ill")
 
 
-def known_exceptions(estimator):
-    if isinstance(estimator, CertifiedClassifier):
-        return {}
-    return {
-        "check_regressors_train": "One range must hold every check's targets. This check's fill "
-        "1% of it, so no term pays for itself. It passes with a range of its own, below."
-    }
-
-
 @parametrize_with_checks(
-    [CertifiedClassifier(**QUICK), CertifiedRegressor((-500, 500), "holdout", max_conditions=3)],
-    expected_failed_checks=known_exceptions,
+    [CertifiedClassifier(**QUICK), CertifiedRegressor((-500, 500), "holdout", max_conditions=3)]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
-
-
-def test_the_training_check_passes_with_a_range_that_suits_its_targets():
-    check_regressors_train("CertifiedRegressor", CertifiedRegressor((-4, 4), "holdout"))
 
 
 def test_it_is_fit_under_another_name():
