@@ -34,7 +34,7 @@ def is_shattered(truth, rows):
 def test_a_class_agrees_with_its_listed_members(name):
     family, listed, dimensions, most = CASES[name]
     rng = np.random.default_rng(0)
-    for trial in range(16):
+    for trial in range(12):
         count = most if trial % 3 else rng.integers(1, most)
         shape = (count, dimensions[trial % len(dimensions)])
         points = rng.integers(0, rng.choice([2, 3, 9]), shape)

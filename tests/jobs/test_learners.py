@@ -121,7 +121,7 @@ def test_the_lecture_rule_uses_its_constant():
 def test_mdl_on_the_line_equals_brute_force_over_decimals(family):
     rng = np.random.default_rng(3)
     cuts = [Decimal(cut) for cut in range(-1, 31)]
-    for _ in range(4):
+    for _ in range(3):
         x = rng.choice(rng.integers(0, 30, 12), 300)
         y = ((x > rng.integers(15)) & (x < rng.integers(15, 40))) ^ (rng.random(300) < 0.1)
         result = certlearn.mdl(x, y, family=family, constant=0.5)

@@ -109,7 +109,7 @@ def audit(
         raise InputError("A bound is audited with the learner that it is for. Give learner too.")
     own = None if learner is None else OwnLearner(learner, bound)
     rows, trials = whole(rows, "rows", 1, _MOST), whole(trials, "trials", 1, _MOST)
-    workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
+    workers = Workers(jobs, scheduler)
     check_output(plot, table, schema)
     check_output(report, table, schema, plot)
     kind = None if plot is None else plot_format(plot)

@@ -77,7 +77,7 @@ def complexity(
         whole(seed, "seed"),
         None if work is None else whole(work, "work", 1),
     )
-    workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
+    workers = Workers(jobs, scheduler)
     check_output(report, table)
     dropped = [*_names(drop), *other_columns(table, _names(column), target, sheet)]
     data = chosen.read(

@@ -5,9 +5,10 @@ Only the constructors are public: a class's methods are for those functions to c
 
 from certlearn.classes.ball import LinearBall
 from certlearn.classes.boxes import Boxes
+from certlearn.classes.countable import Countable
 from certlearn.classes.halfspaces import Halfspaces
 from certlearn.classes.line import Intervals, Thresholds
-from certlearn.classes.listed import Countable, Finite, LossMatrix
+from certlearn.classes.listed import Finite, LossMatrix
 from certlearn.classes.losses import Loss
 from certlearn.classes.trees import Stumps, Trees
 

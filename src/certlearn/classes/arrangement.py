@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from certlearn.classes.separation import Whole, independent_rows
-from certlearn.support.arrays import Ints, Mask
+from certlearn.support.arrays import Codes, Ints, Mask
 
 MOST_STEPS = 1_500_000
 
@@ -108,10 +109,10 @@ def _planes(vectors: Whole, first: int, divisor: int) -> Iterator[Whole]:
     for place in np.flatnonzero(off_flat[first:]) + first:
         reduced, pivot = _restricted(vectors, vectors[place], divisor)
         if (reduced[:place][off_flat[:place]] != 0).any(axis=1).all():
-            yield from _planes(reduced, place + 1, pivot)
+            yield from _planes(reduced, int(place) + 1, pivot)
 
 
-def _sweep(plane: Whole) -> tuple[Mask, Mask, Ints, Ints, Mask]:
+def _sweep(plane: Whole) -> tuple[Mask, Mask, Codes, NDArray[np.int8], Mask]:
     """The signs of a·t + b as t rises from −∞.
 
     Gives the points positive at first, those on the flat, the order in which points flip, each

@@ -6,6 +6,7 @@ of each other, so these are covers in the lectures' sense too.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,7 @@ def cover_of(family: str, gamma: float, dimensions: int = 1) -> Grid | Ball | No
     return NoCover(float(gamma))
 
 
+@lru_cache(maxsize=64)
 def choose_gamma(rows: int, dimensions: int = 1, loss_range: float = 2) -> float:
     """The γ, to two digits, that makes the `cover` bound least for the cover built here."""
     row_count(rows, 1)

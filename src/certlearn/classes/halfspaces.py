@@ -14,7 +14,14 @@ from certlearn import bounds
 from certlearn.classes.arrangement import MOST_STEPS, Arrangement, count_regions, within_reach
 from certlearn.classes.base import HypothesisClass, OutOfReach, Supremum, numbers_of, points_of
 from certlearn.classes.projection import Labelling, Projection, distinct_rows
-from certlearn.classes.separation import Whole, independent_rows, lifted, separate
+from certlearn.classes.separation import (
+    WORK_PER_CELL,
+    Whole,
+    drop_clashes,
+    independent_rows,
+    lifted,
+    separate,
+)
 from certlearn.conditions.decimals import decimal_of, plain, shortest_cut
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.forms import Columns
@@ -54,11 +61,13 @@ class Halfspace:
         return self.contains(points).astype(np.int32)
 
     def __str__(self) -> str:
-        terms = [
-            f"{w} * {name_text(c)}" for w, c in zip(self.weights, self.columns, strict=True) if w
-        ]
+        total = " ".join(
+            f"{'-' if weight < 0 else '+'} {weight.copy_abs()} * {name_text(name)}"
+            for weight, name in zip(self.weights, self.columns, strict=True)
+            if weight
+        )
         negative, positive = map(label_text, self.labels)
-        total = " + ".join(terms) or "0"
+        total = total.removeprefix("+ ") or "0"
         return f"if {total} > {plain(self.offset.copy_negate())}: {positive}\nelse: {negative}"
 
 
@@ -86,8 +95,10 @@ class Halfspaces(HypothesisClass[Halfspace]):
             assert normal is not None
             floor = forced + int(np.abs(gains)[wanted != (gains > 0)].sum())
             models = [points.halfspace(data, normal, np.arange(len(gains)))]
+        elif budget.work is not None and budget.work < WORK_PER_CELL * points.distinct.size:
+            floor, models = forced, _guesses(data, points.distinct, gains)
         else:
-            lost, kept, normal = _drop_clashes(points.vectors, gains, budget)
+            lost, kept, normal = drop_clashes(points.vectors, gains, budget)
             floor = forced + lost
             models = [] if normal is None else [points.halfspace(data, normal, kept)]
             if normal is None or lost:
@@ -157,8 +168,8 @@ class _Points:
         if wanted.all() or not wanted.any():
             return _named(data, [Decimal(0)] * len(weights), Decimal(int(wanted.any())))
         direction = _widest_margin(points, wanted)
-        for digits in range(1, 16) if direction is not None else ():
-            short = [decimal_of(value, digits) for value in direction]  # type: ignore[union-attr]
+        for digits in range(1, 16):
+            short = [decimal_of(value, digits) for value in direction]
             scores = points @ np.array(short, float)
             low, high = float(scores[~wanted].max()), float(scores[wanted].min())
             if -np.inf < low < high < np.inf:
@@ -185,8 +196,8 @@ def _standard(points: Floats) -> tuple[Floats, Floats]:
     return (points - (low + high)) / scale, scale
 
 
-def _widest_margin(points: Floats, positive: Mask) -> Floats | None:
-    """A direction that separates with room to spare, by a linear program in floating point."""
+def _widest_margin(points: Floats, positive: Mask) -> Floats:
+    """A direction that separates with room to spare, or zeros if floating point finds none."""
     from scipy.optimize import linprog
 
     scaled, scale = _standard(points)
@@ -195,24 +206,8 @@ def _widest_margin(points: Floats, positive: Mask) -> Floats | None:
     ranges = [*[(-1, 1)] * len(scale), (None, None), (0, 1)]
     solved = linprog([0] * (len(scale) + 1) + [-1], limits, np.zeros(len(points)), bounds=ranges)
     if not solved.success or not solved.x[:-2].any():
-        return None
+        return np.zeros(len(scale))
     return solved.x[:-2] / scale / np.abs(solved.x[:-2] / scale).max()
-
-
-def _drop_clashes(vectors: Whole, gains: Ints, budget: Budget) -> tuple[int, Ints, Whole | None]:
-    """Remove sets that no halfspace gets wholly right until the rest is separable.
-
-    Each set costs every halfspace a mistake. Gives that floor, the rest, and its normal.
-    """
-    left, lost, work = np.abs(gains), 0, budget.work
-    while len(kept := np.flatnonzero(left)) and not budget.stop.is_set():
-        result = separate(vectors[kept], gains[kept] > 0, work)
-        if result.clash is None:
-            return lost, kept, result.normal
-        least = int(left[kept[result.clash]].min())
-        left[kept[result.clash]] -= least
-        lost, work = lost + least, work and max(work - result.work, 0)
-    return lost, kept, None
 
 
 def _guesses(data: Dataset, points: Floats, gains: Ints) -> list[Halfspace]:

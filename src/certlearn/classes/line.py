@@ -33,7 +33,7 @@ class _Line(FormClass):
         points_of(data, self.name)
         values, ranks = np.unique(self._values(data), return_inverse=True)
         gains = np.where(data.target.values == 1, weights, -weights)
-        below = np.cumsum(np.bincount(ranks, gains))[:-1]  # The gain up to each gap.
+        below = np.cumsum(np.bincount(ranks, gains), dtype=float)[:-1]  # The gain up to each gap.
         tolls = price.per_bit * gap_bits(values) if price else np.zeros(len(below))
 
         def side(op: Operator, gap: int | None) -> list[Condition]:

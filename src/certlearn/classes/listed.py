@@ -1,11 +1,10 @@
-"""Classes that the user lists: finitely many models, a loss matrix, or an endless sequence."""
+"""Classes that the user lists: finitely many models, or a loss matrix."""
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -19,7 +18,6 @@ from certlearn.classes.samples import Given, Reading, answers_of, as_given, give
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.support.arrays import Floats, Mask
 from certlearn.support.errors import InputError
-from certlearn.support.options import whole
 from certlearn.table.columns import Dataset
 
 KRAFT_SLACK = 1e-9
@@ -66,7 +64,7 @@ class Listed(HypothesisClass[Entry]):
 
         A list in order ends once a model with no loss at all could no longer win.
         """
-        data, tried = given(problem.data), []
+        data, tried = given(problem.data), list[tuple[Entry, float]]()
         best, least = 0, math.inf
         for entry in self.entries(data):
             if self.in_order and score(0, entry.bits) >= least:
@@ -139,13 +137,13 @@ class Finite(_Finitely):
         loss: Loss | None = None,
         bits: Sequence[float] | None = None,
     ) -> None:
-        self.loss = _checked_loss(loss)
+        self.loss = checked_loss(loss)
         if isinstance(models, Mapping):
             named = [(str(name), model) for name, model in models.items()]
         else:
             named = [(f"model {place}", model) for place, model in enumerate(models)]
         for name, model in named:
-            _check_model(name, model)
+            check_model(name, model)
         self._entries = _priced(named, bits)
 
     @property
@@ -230,95 +228,17 @@ class LossMatrix(_Finitely):
         return _ListedProjection(self, data, budget, losses == 1)
 
 
-class Countable(Listed):
-    """Pairs (model, bits) in order of bits, perhaps without end, with Σ 2^−bits <= 1.
-
-    Pairs are drawn only as needed, and at most `limit` models are tried. The order and the sum are
-    checked on the pairs drawn; for the rest they are the user's promise.
-    """
-
-    in_order = True
-
-    def __init__(
-        self,
-        models: Iterable[tuple[Any, float]],
-        *,
-        loss: Loss | None = None,
-        limit: int = 10_000,
-    ) -> None:
-        if not isinstance(models, Iterable):
-            raise InputError("Countable needs an iterator of (model, bits). Call your generator.")
-        self.loss, self._limit = _checked_loss(loss), whole(limit, "limit", 1)
-        self._pairs, self._mass = iter(models), 0.0
-        self._drawn: list[Entry] = []
-        self._fault: InputError | None = None
-
-    @property
-    def name(self) -> str:
-        return "listed models"
-
-    def entries(self, data: Dataset) -> Iterator[Entry]:
-        for place in count():
-            if place == len(self._drawn) and not self._draw():
-                return
-            entry = self._drawn[place]
-            yield entry if place < self._limit else Entry(entry.name, None, entry.bits)
-            if place == self._limit:
-                return
-
-    def _draw(self) -> bool:
-        if self._fault:  # The faulty pair is gone from the iterator, and must not be forgotten.
-            raise self._fault
-        try:
-            for pair in self._pairs:
-                self._drawn.append(self._entry(pair))
-                return True
-            if not self._drawn:
-                raise InputError("The class is empty. Give at least one (model, bits).")
-        except InputError as fault:
-            self._fault = fault
-            raise
-        return False
-
-    def _entry(self, pair: Any) -> Entry:
-        name = f"model {len(self._drawn)}"
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise InputError(f"Countable needs pairs (model, bits), but {name} is {pair!r}.")
-        _check_model(name, pair[0])
-        bits = _checked_bits(name, pair[1])
-        if self._drawn and bits < self._drawn[-1].bits:
-            raise InputError(
-                f"Models must come in order of bits, but {name} has {bits:g} after "
-                f"{self._drawn[-1].bits:g}. Otherwise no stopping rule can prove the optimum."
-            )
-        self._mass += 2.0**-bits
-        _check_kraft(self._mass)
-        return Entry(name, pair[0], bits)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A generator cannot travel to another process, so what may be needed of it is drawn."""
-        while len(self._drawn) <= self._limit and self._draw():
-            pass
-        return vars(self) | {"_pairs": iter(())}
-
-    def projection(self, data: Dataset, budget: Budget) -> Projection:
-        raise OutOfReach("An endless list cannot be searched through. Use Finite on a part of it.")
-
-    def supremum(self, data: Dataset) -> Supremum:
-        raise OutOfReach("An endless list cannot be searched through. Use Finite on a part of it.")
-
-
 def _as_is(losses: NDArray[Any], _targets: NDArray[Any]) -> NDArray[Any]:
     return losses
 
 
-def _checked_loss(loss: Loss | None) -> Loss:
+def checked_loss(loss: Loss | None) -> Loss:
     if loss is not None and not isinstance(loss, Loss):
         raise InputError("A loss needs a declared range: write Loss(function, low, high).")
     return loss or Loss.zero_one()
 
 
-def _check_model(name: str, model: Any) -> None:
+def check_model(name: str, model: Any) -> None:
     if not (hasattr(model, "predict") or callable(model)):
         raise InputError(
             f"A model is a function or has a predict method, but {name} is a "
@@ -326,13 +246,13 @@ def _check_model(name: str, model: Any) -> None:
         )
 
 
-def _checked_bits(name: str, bits: Any) -> float:
+def checked_bits(name: str, bits: Any) -> float:
     if not (isinstance(bits, Real) and 0 <= float(bits) < math.inf):
         raise InputError(f"The bits of {name} must be a finite number from 0 up, got {bits!r}.")
     return float(bits)
 
 
-def _check_kraft(mass: float) -> None:
+def check_kraft(mass: float) -> None:
     if mass > 1 + KRAFT_SLACK:
         raise InputError(
             f"The code is too short: 2^-bits sums to {mass:.10g}, and must not pass 1. "
@@ -347,10 +267,10 @@ def _priced(named: Sequence[tuple[str, Any]], bits: Sequence[float] | None) -> l
     if len(lengths) != len(named):
         raise InputError(f"There are {len(named):,} models but {len(lengths):,} lengths in bits.")
     entries = [
-        Entry(name, model, _checked_bits(name, length))
+        Entry(name, model, checked_bits(name, length))
         for (name, model), length in zip(named, lengths, strict=True)
     ]
-    _check_kraft(math.fsum(2.0**-entry.bits for entry in entries))
+    check_kraft(math.fsum(2.0**-entry.bits for entry in entries))
     return entries
 
 

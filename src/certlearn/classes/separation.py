@@ -9,12 +9,17 @@ import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
+from certlearn.families.family import Budget
 from certlearn.support.arrays import Floats, Ints, Mask
 
 Whole = NDArray[Any]
 """An array of Python integers, which never overflow."""
 
-WORK_PER_PRODUCT = 200
+WORK_PER_CELL = 8_000
+"""The work of making one value a whole number."""
+
+_WORK_PER_PRODUCT, _WORK_PER_PIVOT = 400, 200_000
+_WINDOW = 32
 
 
 def lifted(points: Floats) -> tuple[Whole, list[int]]:
@@ -39,7 +44,9 @@ def independent_rows(vectors: Whole) -> list[int]:
     for first in range(0, len(vectors), step):
         rows = [*chosen, *range(first, min(first + step, len(vectors)))]
         echelon, _, rank = fmpz_mat(vectors[rows].T.tolist()).rref()
-        chosen = [rows[np.flatnonzero(line)[0]] for line in echelon.tolist()[:rank]]
+        chosen = [
+            rows[np.flatnonzero(np.array(line, object))[0]] for line in echelon.tolist()[:rank]
+        ]
         if rank == vectors.shape[1]:
             break
     return chosen
@@ -66,7 +73,7 @@ def separate(vectors: Whole, positive: Mask, work: int | None = None) -> Separat
     inverse, determinant = np.identity(size, object), 1  # The basis inverse times its determinant.
     basis, spent = np.full(size, -1), 0
     while work is None or spent <= work:
-        spent += WORK_PER_PRODUCT * signed.size
+        spent += _WORK_PER_PIVOT + _WORK_PER_PRODUCT * (signed.size + 5 * inverse.size)
         dual = inverse[basis < 0].sum(axis=0)
         if dual[-1] == 0:
             return Separation(spent, clash=np.sort(basis[inverse[:, -1] > 0]))
@@ -80,6 +87,33 @@ def separate(vectors: Whole, positive: Mask, work: int | None = None) -> Separat
         inverse = (inverse * column[leaving] - np.outer(column, kept)) // determinant
         inverse[leaving], determinant, basis[leaving] = kept, column[leaving], entering
     return Separation(spent)
+
+
+def drop_clashes(vectors: Whole, gains: Ints, budget: Budget) -> tuple[int, Ints, Whole | None]:
+    """Remove sets that no halfspace gets wholly right, until the rest is separable or work ends.
+
+    Each set costs every halfspace a mistake. Gives that floor, the rest, and its normal. The
+    simplex method sees a few rows at a time, and those that its answer gets wrong are added.
+    """
+    left, lost, work = np.abs(gains), 0, budget.work
+    rows = np.flatnonzero(left)[:1]
+    while len(rows) and not budget.stop.is_set():
+        result = separate(vectors[rows], gains[rows] > 0, work)
+        spent, kept = result.work, np.flatnonzero(left)
+        if result.clash is not None:
+            least = int(left[rows[result.clash]].min())
+            left[rows[result.clash]] -= least
+            lost, rows = lost + least, np.flatnonzero(left)[:: len(kept) // _WINDOW + 1]
+        elif result.normal is not None:
+            wrong = kept[(vectors[kept] @ result.normal) * np.sign(gains[kept]) <= 0]
+            if not len(wrong):
+                return lost, kept, result.normal
+            rows = np.append(rows, wrong[:: len(wrong) // _WINDOW + 1])
+            spent += _WORK_PER_PRODUCT * len(kept) * vectors.shape[1]
+        else:
+            break
+        work = None if work is None else work - spent
+    return lost, np.flatnonzero(left), None
 
 
 def _leaving(inverse: Whole, column: Whole) -> int:

@@ -1,5 +1,7 @@
 """`audit`: learn and certify on many fresh samples, and count the ceilings that were wrong."""
 
+import math
+import time
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 
 from certlearn import bounds
 from certlearn.certificate.rungs import Method
-from certlearn.certificate.saved import BlackBox
+from certlearn.certificate.saved import BlackBox, Saved
 from certlearn.classes.samples import given
 from certlearn.families.forms import losses
 from certlearn.jobs.audit_learner import OwnLearner, own_losses
@@ -24,6 +26,7 @@ FALSE_ALARM = Fraction(1, 10_000)
 
 _UNSOUND = ("naive", "memorizer")
 _BATCHES = 50
+_AS_SHARES = "Ceilings and errors are mean absolute errors, as shares of the range's width."
 
 Outcome = tuple[float, float]
 """One trial's ceiling, and the true error of its model."""
@@ -84,19 +87,21 @@ class Experiment:
         rng = np.random.default_rng([self.options.seed, trial])
         sample, rows = self.population.draw(rng, self.rows, self.sort_by_label)
         seed, everyone = int(rng.integers(2**63)), self.population.data
+        low, high = everyone.schema.range or (0, 1)
         if self.own is not None:
             model = self.own.learn(given(sample), seed)
             wrong = own_losses(model, given(everyone), everyone.schema)
             upper = self.own.ceiling(model, given(sample))
             naive = self._naive(wrong, sample, rows)
-            return {self.own.name: naive if upper is None else (upper, naive[1])}
-        outcomes, baselines = {}, {}
+            return {self.own.name: naive if upper is None else (upper / (high - low), naive[1])}
+        outcomes, baselines = dict[str, Outcome](), dict[str, Outcome]()
         for method in self.methods:
             options = replace(self.options, method=method, seed=seed, floor=False)
-            saved = fit_rows(sample, options, Workers(1))
+            saved = _fit(sample, options)
             assert not isinstance(saved.model.form, BlackBox)
             wrong = losses(saved.model.form, everyone)
-            outcomes[method] = saved.certificate.error_upper, self.population.true_error(wrong)
+            ceiling = saved.certificate.error_upper / (high - low)
+            outcomes[method] = ceiling, self.population.true_error(wrong)
             if not baselines:
                 baselines["naive"] = self._naive(wrong, sample, rows)
         if everyone.schema.range is None:
@@ -109,6 +114,15 @@ class Experiment:
         seen = min(mean_loss(wrong[rows], sample), 1.0)
         ceiling = bounds.hoeffding(seen, self.rows, self.options.delta).value
         return min(ceiling, 1.0), self.population.true_error(wrong)
+
+
+def _fit(sample: Dataset, options: FitOptions) -> Saved:
+    """`fit` answers Ctrl-C with its best model so far, but an audit should end."""
+    deadline = time.monotonic() + (options.time_limit or math.inf)
+    saved = fit_rows(sample, options, Workers(1))
+    if saved.search and saved.search.stopped and time.monotonic() < deadline:
+        raise KeyboardInterrupt
+    return saved
 
 
 def run_audit(
@@ -141,7 +155,7 @@ def run_audit(
             _record(name, experiment, [outcome[name] for outcome in outcomes])
             for name in outcomes[0]
         ),
-        notices=population.data.notices,
+        notices=(*population.data.notices, *([_AS_SHARES] if population.data.schema.range else [])),
     )
 
 

@@ -19,7 +19,8 @@ _SIDE = 500
 def built_in(name: str) -> Dataset:
     """250,000 evenly spread points of [0, 1] or of the unit square, with the labels −1 and 1.
 
-    "threshold" is positive above ½; "rectangle" inside [0.2, 0.7] × [0.3, 0.9]. "noise" holds
+    "threshold" is positive above ½. "rectangle" is positive in [0.214, 0.686] × [0.272, 0.878],
+    whose ends are not round, as a learner that likes round cuts would guess them. "noise" holds
     each of its points once with each label, so that every model errs exactly half the time.
     """
     steps = np.arange(_SIDE**2)
@@ -29,7 +30,7 @@ def built_in(name: str) -> Dataset:
     elif name == "rectangle":
         x1, x2 = (steps // _SIDE + 0.5) / _SIDE, (steps % _SIDE + 0.5) / _SIDE
         features = {"x1": x1, "x2": x2}
-        positive = (x1 > 0.2) & (x1 < 0.7) & (x2 > 0.3) & (x2 < 0.9)
+        positive = (x1 > 0.214) & (x1 < 0.686) & (x2 > 0.272) & (x2 < 0.878)
     else:
         features = {
             "x1": (steps // _SIDE + 0.5) / _SIDE,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from certlearn.classes.base import HypothesisClass, OutOfReach
-from certlearn.classes.listed import Countable
+from certlearn.classes.countable import Countable
 from certlearn.classes.projection import Labelling, Projection
 from certlearn.families.family import Budget
 from certlearn.jobs.complexity_bounds import Comparison, compare_bounds

@@ -1,7 +1,7 @@
 """The lectures' learners: least training loss, MDL, the closure box and the memorizer."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -12,7 +12,8 @@ from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.classes.base import FormClass, HypothesisClass, points_of
 from certlearn.classes.boxes import ClosedBox
-from certlearn.classes.listed import Countable, Listed
+from certlearn.classes.countable import Countable
+from certlearn.classes.listed import Listed
 from certlearn.classes.memory import Memory
 from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
@@ -173,8 +174,10 @@ def closure(data: Dataset, delta: Fraction, max_error: Fraction) -> Learning:
     found = [
         bounds.compression(errors, rows, kept, 2 * dimensions, delta),
         bounds.closure_tight(dimensions, rows, delta),
-        *([] if errors else [bounds.closure_error(dimensions, rows, delta)]),
     ]
+    if not errors:
+        slabs = bounds.closure_error(dimensions, rows, delta)
+        found.append(replace(slabs, quantity="if some box is never wrong, true error"))
     return Learning(
         learner="closure",
         **_counted(box, errors, data),

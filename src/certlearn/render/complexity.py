@@ -21,8 +21,14 @@ def complexity_text(result: Richness, verbose: bool = False) -> str:
         ("Rademacher", _rademacher(result, verbose), "rademacher"),
     ]
     lines = [f"{result.family.name.capitalize()} on {plural(result.rows, 'row')}"]
+    told = set()
     for name, sentences, key in facts:
-        lines += _entry(name, sentences or [f"Out of reach. {result.reasons[key]}"])
+        reason = "" if sentences else result.reasons[key]
+        refusal = (
+            "Out of reach, for the same reason." if reason in told else f"Out of reach. {reason}"
+        )
+        lines += _entry(name, sentences or [refusal])
+        told.add(reason)
     if result.comparison:
         lines += ["", *_comparison(result, result.comparison)]
     elif "bounds" in result.reasons:
@@ -120,8 +126,8 @@ def _comparison(result: Richness, comparison: Comparison) -> list[str]:
         textwrap.indent(comparison.model, "  "),
         "Each bound is a separate claim:",
         *bound_table(comparison.bounds, as_share),
-        "Taking the least ceiling needs the chance of failure shared. Split "
-        f"{comparison.ceilings} ways, it gives:",
+        "To take the least ceiling, the chance of failure must be shared among all "
+        f"{comparison.ceilings} that were tried:",
         f"True {'error' if as_share else 'loss'} is at most "
         f"{figure(comparison.shared_upper, 'up', as_share)}, "
         f"with {exact_percent(1 - result.delta)} confidence.",

@@ -12,6 +12,7 @@ ASSUMPTION = (
     "Holds if these rows and future ones are independent draws from one source,\n"
     "and the class was chosen before seeing them."
 )
+_SIDES: dict[str, tuple[str, Side]] = {"upper": ("at most", "up"), "lower": ("at least", "down")}
 
 
 def figure(value: float, side: Side, as_share: bool) -> str:
@@ -23,12 +24,12 @@ def bound_table(found: Mapping[str, Bound], as_share: bool) -> list[str]:
     """One line a bound: its name, what it says, and in what sense."""
     lines = []
     for name, bound in found.items():
-        word, side = ("at most", "up") if bound.side == "upper" else ("at least", "down")
+        word, side = _SIDES[bound.side]
         sense = "on average only"
         if bound.delta is not None:
             sense = f"{exact_percent(1 - Fraction(repr(bound.delta)))} sure"
         quantity = bound.quantity if as_share else bound.quantity.replace("error", "loss")
-        lines.append([name, f"{quantity} {word}", figure(bound.value, side, as_share), sense])  # type: ignore[arg-type]
+        lines.append([name, f"{quantity} {word}", figure(bound.value, side, as_share), sense])
     return ["  " + line for line in columns(lines, "<<><")]
 
 

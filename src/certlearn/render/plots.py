@@ -82,7 +82,8 @@ def closure_box(result: Learning, truth: Sequence[Sequence[float]] | None = None
     if not empty:
         rectangle(across, up, fill=False, color=_BLUE, lw=1.5, label="closure box")
     names = [f"label {inert(label)}" for label in data.schema.labels]
-    _scatter(axes, *(column.values for column in data.columns), data.target.values == 1, 16, names)
+    first, second = data.columns
+    _scatter(axes, first.values, second.values, data.target.values == 1, 16, names)
     axes.set_xlabel(inert(box.columns[0]), parse_math=False)
     axes.set_ylabel(inert(box.columns[1]), parse_math=False)
     axes.set_title(f"The smallest box around the positives of {plural(data.count, 'row')}")
@@ -173,9 +174,11 @@ def errors_against_bits(result: Learning) -> "Figure":
         list(best_at), scores, "s-", color=_BLUE, ms=4, label="its score, which MDL minimises"
     )
     axes.axvline(result.bits or 0, color=_ORANGE, ls="--", lw=1)
-    marks = [result.bits] * 2, [result.training_loss, result.score]
+    marks = np.array([[result.bits] * 2, [result.training_loss, result.score]])
     axes.plot(*marks, "o", ms=12, mfc="none", mec=_ORANGE, mew=2, label="the choice")
+    margin = (max(scores) - min(losses)) / 12 or 0.1
     axes.set(xlabel="Length in bits", ylabel="Loss")
+    axes.set_ylim(min(losses) - margin, max(scores) + margin)
     axes.set_title(f"MDL chooses a model of {result.bits:.1f} bits on {plural(result.rows, 'row')}")
     _legend(figure, 3)
     return figure

@@ -1,0 +1,26 @@
+import io
+
+import pytest
+
+import certlearn
+from certlearn import InputError, plots
+
+
+def test_the_strips_lie_between_the_boxes_and_names_stay_text():
+    table = {r"$\bad$": [2, 3, 9], "b": [2, 4, 9], "y": [r"$\in$", r"$\in$", "out"]}
+    result = certlearn.closure(table, "y", positive=r"$\in$")
+    figure = plots.closure_box(result, truth=((1, 5), (0, 6)))
+    strips = [patch.get_bbox().bounds for patch in figure.axes[0].patches[:4]]
+    assert strips == [(1, 0, 1, 6), (3, 0, 2, 6), (1, 0, 4, 2), (1, 4, 4, 2)]
+    figure.savefig(io.BytesIO(), format="svg")
+
+
+def test_there_is_a_panel_for_each_labelling():
+    assert len(plots.labellings(certlearn.complexity([1, 2, 3], family="interval")).axes) == 7
+
+
+def test_a_result_of_the_wrong_kind_is_refused():
+    result = certlearn.closure([1, 2], [0, 1])
+    for draw in (plots.closure_box, plots.labellings, plots.errors_against_bits, plots.audit):
+        with pytest.raises(InputError, match="draws"):
+            draw(result)
