@@ -82,7 +82,7 @@ def test_a_regression_target_stays_in_its_range(tmp_path):
 def test_declared_labels(tmp_path):
     schema = {"labels": ["yes", "no", "maybe"]}
     assert labelled(tmp_path, ["YES"], schema=schema).schema.labels == ("maybe", "no", "yes")
-    with pytest.raises(InputError, match='line 3.*"yess" is not among the declared labels'):
+    with pytest.raises(InputError, match=r'line 3.*"yess" is not among the declared labels'):
         labelled(tmp_path, ["no", "yess"], schema=schema)
 
 
@@ -124,12 +124,12 @@ def test_later_rows_under_a_saved_schema():
     later = {"ZIP": [11, 12], "site": [1, 2], "y": ["YES", "maybe"]}
     with pytest.raises(InputError, match='no column "a", which the model needs'):
         read_rows_as(later, saved)
-    with pytest.raises(InputError, match="row 2.*not among the model's labels"):
+    with pytest.raises(InputError, match=r"row 2.*not among the model's labels"):
         read_rows_as(later, saved, needed=["zip"])
     data = read_rows_as(later, saved, needed=["zip"], new_labels=True, text=["site"])
     assert data.schema.labels == ("no", "yes", "maybe") and data.target.values.tolist() == [1, 2]
     assert {c.name: cells(c) for c in data.columns} == {"zip": ["11", "12"], "site": ["1", "2"]}
-    with pytest.raises(InputError, match='"low" is not a number. The model reads'):
+    with pytest.raises(InputError, match=r'"low" is not a number. The model reads'):
         read_rows_as({"a": ["low"], "zip": [1], "y": ["no"]}, saved)
 
 

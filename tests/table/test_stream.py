@@ -95,6 +95,16 @@ def test_late_cells_are_judged_like_early_ones(tmp_path):
             read(last)
 
 
+@pytest.mark.parametrize("last", ["007", " 007", '"007"', "2.5", "-0", "99999999999999999999"])
+def test_a_late_cell_among_whole_numbers_is_read_as_in_one_piece(tmp_path, monkeypatch, last):
+    lines = ["y,x", *(f"{n % 2},{n}" for n in range(2_000)), f"1,{last}"]
+    path = written(tmp_path, "\n".join(lines))
+    in_pieces = contents(read_rows(path, "y"))
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1 << 20)
+    assert in_pieces == contents(read_rows(path, "y"))
+    assert in_pieces[0][0][1] == ("text" if "007" in last else "number")
+
+
 def test_folders_that_name_a_column(tmp_path):
     for label in (0, 1):
         (tmp_path / f"y={label}" / "site=a%20b").mkdir(parents=True)
@@ -115,7 +125,7 @@ def test_files_of_a_folder_may_differ_in_order_and_type_but_not_in_columns(tmp_p
     pl.DataFrame({"y": [1.0], "x": ["2.5"]}).write_parquet(tmp_path / "b.parquet")
     assert contents(read_rows(tmp_path, "y")) == ([("x", "number", [1, 2.5])], [0, 1], None)
     pl.DataFrame({"y": [1]}).write_parquet(tmp_path / "c.parquet")
-    with pytest.raises(InputError, match='c.parquet has the column "x"'):
+    with pytest.raises(InputError, match=r'c.parquet has the column "x"'):
         read_rows(tmp_path, "y")
 
 

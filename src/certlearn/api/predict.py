@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import polars as pl
 from numpy.typing import NDArray
 
-from certlearn.api.certified import Certified, load
+from certlearn.api.certified import Certified, opened
 from certlearn.api.result import Result
 from certlearn.jobs.predict import Predictor
 from certlearn.render.words import inert, plural
@@ -72,8 +72,7 @@ def predict(
     if isinstance(out, str | os.PathLike):
         check_output(out, model, table, schema)
         check_format(out)
-    certified = model if isinstance(model, Certified) else load(model)
-    predictor = Predictor(certified.model, table, sheet, schema)
+    predictor = Predictor(opened(model).model, table, sheet, schema)
     if out is None:
         frame = pl.concat(predictor.frames(spelled=False), how="vertical_relaxed")
         return Predictions(predictor.count, None, predictor.notices, frame)

@@ -20,7 +20,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from certlearn.support.arrays import Ints
 from certlearn.support.errors import InputError
 from certlearn.table import limits
 from certlearn.table.layout import (
@@ -32,20 +31,27 @@ from certlearn.table.layout import (
     kept_rows,
 )
 from certlearn.table.raw import Cells, RawTable, Stamp
+from certlearn.table.records import (
+    field_counts,
+    has_padding,
+    is_strict,
+    last_record_end,
+    record_starts,
+)
 from certlearn.table.unpack import CHUNK_BYTES, File, scratch
 
 PIECE_BYTES = 24 << 20
 
 _SAMPLE_BYTES = 1 << 20
 _SEPARATORS = "\t;,|"
-_QUOTE, _NEWLINE = b'"\n'
 
 
 @dataclass(frozen=True, slots=True)
 class TextPiece:
     """The whole lines from byte `start` to byte `end`, less a last row of totals if so marked.
 
-    The columns of `floats` are parsed as numbers, which is quicker, unless one of them is not.
+    The columns of `floats` and `wholes` are parsed as numbers, which is quicker, unless that
+    fails or might hide a leading zero.
     """
 
     file: File
@@ -56,9 +62,10 @@ class TextPiece:
     end: int
     totals: bool = False
     floats: frozenset[str] = frozenset()
+    wholes: frozenset[str] = frozenset()
 
-    def expecting(self, floats: frozenset[str]) -> "TextPiece":
-        return replace(self, floats=floats)
+    def expecting(self, floats: frozenset[str], wholes: frozenset[str]) -> "TextPiece":
+        return replace(self, floats=floats, wholes=wholes)
 
     def read(self, names: Sequence[str]) -> tuple[int, Cells]:
         body = self.body()
@@ -74,7 +81,7 @@ class TextPiece:
         return self._line(row if kept is None else kept[row])
 
     def _line(self, record: int) -> str:
-        offset = self.start + int(_record_starts(self._bytes())[record])
+        offset = self.start + int(record_starts(self._bytes())[record])
         return f"{self.file.title}, line {_line_at(self.file, offset):,}"
 
     def _bytes(self) -> bytes:
@@ -91,7 +98,7 @@ class TextPiece:
                 return records
         except pl.exceptions.ComputeError:  # A record is long, perhaps by empty fields only.
             records = None
-        fields = _field_counts(data, self.separator)
+        fields = field_counts(data, self.separator)
         if records is None:
             limits.check_columns(int(fields.max()), self._line(int(fields.argmax())))
             records = self._parsed(data, min(int(fields.max()), 2 * width + 100))
@@ -111,10 +118,12 @@ class TextPiece:
             pl.read_csv, separator=self.separator, truncate_ragged_lines=width > self.layout.width
         )
         floats = [f"c{self.layout.places[name]}" for name in self.floats]
-        if floats and not data[:1].isspace():
+        numbers: dict[str, Any] = dict.fromkeys(floats, pl.Float64)
+        if self.wholes and not has_padding(data, self.separator):
+            numbers |= {f"c{self.layout.places[name]}": pl.Int64 for name in self.wholes}
+        if numbers and not data[:1].isspace():
             with suppress(pl.exceptions.PolarsError, OSError):
-                hoped = schema | dict.fromkeys(floats, pl.Float64)
-                records = read(data, has_header=False, schema=hoped)
+                records = read(data, has_header=False, schema=schema | numbers)
                 if all(math.isfinite(records[name].sum()) for name in floats):
                     return records
         # Under a header of ours, polars neither counts the first line's fields nor sniffs it.
@@ -134,7 +143,7 @@ def open_delimited(file: File) -> RawTable:
         cuts, text = _cuts(file, start, separator), _sample(file)[1]
         assert cuts is not None
     layout = find_layout(_rows(text, separator), file.title)
-    starts = _record_starts(text.encode())
+    starts = record_starts(text.encode())
     body = start + int(starts[layout.header + 1]) if layout.header + 1 < len(starts) else cuts[-1]
     cuts = [body, *(cut for cut in cuts[:-1] if cut > body), cuts[-1]]
     stamp, notices = Stamp.of(file.path), file.notices + layout.notices
@@ -186,51 +195,21 @@ def _cuts(file: File, start: int, separator: str) -> list[int] | None:
         while start < size:
             stream.seek(start)
             data = stream.read(min(PIECE_BYTES, CHUNK_BYTES))
-            while not (end := len(data) if start + len(data) >= size else _last_record_end(data)):
-                if not _is_strict(data[: data.rfind(b"\n") + 1] or data, separator):
+            while not (end := len(data) if start + len(data) >= size else last_record_end(data)):
+                if not is_strict(data[: data.rfind(b"\n") + 1] or data, separator):
                     return None
                 if len(data) >= limits.LINE_BYTES:
                     raise _too_long(file, start)
                 data += stream.read(len(data))
             data = data[:end]
-            if not _is_strict(data, separator) or (b'"' in data and data.count(b'"') % 2):
+            if not is_strict(data, separator) or (b'"' in data and data.count(b'"') % 2):
                 return None
-            if (start := start + end) - cuts[-1] >= PIECE_BYTES and start < size:
+            start += end
+            # A short first piece soon shows which columns can be read the quick way.
+            scouting = len(cuts) == 1 and size > PIECE_BYTES
+            if start < size and (scouting or start - cuts[-1] >= PIECE_BYTES):
                 cuts.append(start)
     return [*cuts[1:], size]
-
-
-def _last_record_end(data: bytes) -> int:
-    return int(_record_starts(data + b" ")[-1]) if b'"' in data else data.rfind(b"\n") + 1
-
-
-def _is_strict(data: bytes, separator: str) -> bool:
-    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
-        return False
-    if b'"' not in data:
-        return True
-    codes = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-    quotes = np.flatnonzero(codes == _QUOTE)
-    allowed = np.isin(np.arange(256), list(b'"\r\n' + separator.encode()))
-    return bool(allowed[codes[quotes[::2] - 1]].all() and allowed[codes[quotes[1::2] + 1]].all())
-
-
-def _outside_quotes(data: bytes, byte: int) -> Ints:
-    codes = np.frombuffer(data, np.uint8)
-    found = np.flatnonzero(codes == byte)
-    if b'"' not in data:
-        return found
-    return found[np.searchsorted(np.flatnonzero(codes == _QUOTE), found) % 2 == 0]
-
-
-def _record_starts(data: bytes) -> Ints:
-    starts = np.concatenate([[0], _outside_quotes(data, _NEWLINE) + 1])
-    return starts[starts < len(data)]
-
-
-def _field_counts(data: bytes, separator: str) -> Ints:
-    edges = np.append(_record_starts(data), len(data))
-    return np.diff(np.searchsorted(_outside_quotes(data, ord(separator)), edges)) + 1
 
 
 def _line_at(file: File, offset: int) -> int:

@@ -46,7 +46,6 @@ class Evidence:
     marks: Counter[str] = field(default_factory=Counter)
     values: set[float] = field(default_factory=set)
     types: set[LabelType] = field(default_factory=set)
-    categorical: bool = False
     spellings: Counter[str] | None = field(default_factory=Counter)
 
     @property
@@ -69,7 +68,6 @@ class Evidence:
         self.marks += later.marks
         self.values |= later.values if len(self.values) <= FEW_VALUES else set()
         self.types |= later.types
-        self.categorical |= later.categorical
         if self.spellings is None or later.spellings is None:
             self.spellings = None
         else:
@@ -84,7 +82,7 @@ def spelled_out(series: pl.Series) -> Evidence:
 
 def examined(series: pl.Series, piece: int) -> Evidence:
     """The evidence of a column that may be of any kind."""
-    found = Evidence(categorical=isinstance(series.dtype, pl.Categorical | pl.Enum))
+    found = Evidence()
     if series.dtype.is_numeric() or series.dtype == pl.Duration:
         _add_typed(found, series, "number", piece)
     elif series.dtype in (pl.Date, pl.Datetime):
@@ -117,11 +115,11 @@ def _own_type(series: pl.Series) -> LabelType:
 
 
 def _spellings(cells: Distinct) -> Counter[str]:
-    found: Counter[str] = Counter()
+    found: dict[str, int] = {}
     for cell, count in zip(cells.cells.to_list(), cells.counts.tolist(), strict=True):
         if cell is not None:
             found[cell] = found.get(cell, 0) + count
-    return found
+    return Counter(found)
 
 
 def _note_misfit(found: Evidence, styles: tuple[str, ...], spot: Spot) -> None:

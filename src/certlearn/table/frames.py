@@ -68,7 +68,17 @@ def open_frame(frame: Any, title: str = TITLE, lines: Sequence[int] | None = Non
                 f"Column {quoted(name)} has {len(values):,} values and {quoted(names[0])} has "
                 f"{count:,}. Give every column one value a row."
             )
-    return RawTable(title, names, (FramePiece(title, columns, count, lines),), typed=True)
+    piece = FramePiece(title, columns, count, lines)
+    categorical = frozenset(name for name, values in columns.items() if _is_categorical(values))
+    return RawTable(title, names, (piece,), typed=True, categorical=categorical)
+
+
+def _is_categorical(values: Any) -> bool:
+    """Whether the owner made these categories. Ordered ones may yet be read as numbers."""
+    if isinstance(values, pl.Series):
+        return values.dtype in (pl.Categorical, pl.Enum)
+    dtype = getattr(values, "dtype", getattr(values, "type", None))
+    return getattr(dtype, "ordered", None) is False
 
 
 def series_of(values: Any) -> pl.Series:

@@ -24,7 +24,7 @@ class Judge:
 
     def kind(self, name: str, found: Evidence) -> Kind:
         """A few odd cells among numbers are slips, which `style` then refuses, not categories."""
-        if found.categorical or (found.marks and not found.filled):
+        if found.marks and not found.filled:
             return "text"
         if (
             "padded" in found.examples

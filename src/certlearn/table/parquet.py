@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -60,9 +60,10 @@ def open_parquet(file: File, fixed: Partition | None = None) -> RawTable:
         ParquetPiece(file, stamp, stored, fixed, start, min(step, count - start))
         for start in range(0, max(count, 1), step)
     )
-    types = zip(stored, header.dtypes(), strict=True)
-    numeric = frozenset(name for name, dtype in types if dtype.is_numeric())
-    return RawTable(file.title, names, pieces, typed=True, numeric=numeric)
+    types = dict(zip(stored, header.dtypes(), strict=True))
+    numeric = frozenset(name for name, dtype in types.items() if dtype.is_numeric())
+    categorical = frozenset(n for n, dtype in types.items() if dtype in (pl.Categorical, pl.Enum))
+    return RawTable(file.title, names, pieces, True, numeric=numeric, categorical=categorical)
 
 
 def open_folder(folder: Path) -> RawTable:
@@ -85,7 +86,7 @@ def open_folder(folder: Path) -> RawTable:
             )
     pieces = tuple(piece for table in tables for piece in table.pieces)
     numeric = first.numeric.intersection(*(table.numeric for table in tables))
-    return RawTable(str(folder), first.names, pieces, typed=True, numeric=numeric)
+    return replace(first, title=str(folder), pieces=pieces, numeric=numeric)
 
 
 def _natural(path: Path) -> list[str | int]:

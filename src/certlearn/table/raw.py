@@ -29,7 +29,7 @@ class Piece(Protocol):
 class RawTable:
     """`typed` says that the source has types of its own, and `separator` is that of a text file.
 
-    `numeric` names columns that are known to hold numbers without reading them.
+    `numeric` and `categorical` name columns whose type says so, without their being read.
     `elsewhere` is a sentence on where else a missing column may be.
     """
 
@@ -40,22 +40,17 @@ class RawTable:
     separator: str | None = None
     notices: tuple[str, ...] = ()
     numeric: frozenset[str] = frozenset()
+    categorical: frozenset[str] = frozenset()
     elsewhere: str = ""
 
     def held(self) -> "RawTable":
         """The same table, remembering its cells if it is small enough to be one piece."""
         return replace(self, pieces=(_Held(self.pieces[0]),)) if len(self.pieces) == 1 else self
 
-    def expecting_numbers(self, names: Iterable[str]) -> "RawTable":
-        """The same table, free to give these columns as floats in pieces where they all parse."""
-        floats = frozenset(names)
-        return replace(
-            self,
-            pieces=tuple(
-                piece.expecting(floats) if hasattr(piece, "expecting") else piece
-                for piece in self.pieces
-            ),
-        )
+    def expecting(self, floats: Iterable[str], wholes: Iterable[str] = ()) -> tuple[Piece, ...]:
+        """The pieces, free to give these text columns as numbers wherever that loses nothing."""
+        names = frozenset(floats), frozenset(wholes)
+        return tuple(p.expecting(*names) if hasattr(p, "expecting") else p for p in self.pieces)
 
     def find(self, name: str, role: str = "") -> str:
         """The table's spelling of a column that must be there."""

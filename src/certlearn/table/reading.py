@@ -15,7 +15,7 @@ from certlearn.table.arrays import as_frame, as_vector
 from certlearn.table.columns import Column, Dataset, Field, Rows, Schema
 from certlearn.table.convert import Reading
 from certlearn.table.declared import Declaration, Declared, declarations
-from certlearn.table.raw import RawTable, match_name
+from certlearn.table.raw import Piece, RawTable, match_name
 from certlearn.table.risks import risk_notices, sample_positions
 from certlearn.table.sources import Source, open_table
 from certlearn.table.stream import Recipe, StreamedRows, joined_column, streamed
@@ -146,7 +146,7 @@ def read_rows_as(
     requests.sort(key=lambda request: places[request.name])
     (wanted,) = saved_requests(raw, [schema.target], " for the target")
     group = None if schema.group is None else raw.find(schema.group, " to group by")
-    if wanted.source in extra:
+    if wanted.source in {request.source for request in requests}:  # Names match in any case.
         raise _two_roles(wanted.source)
 
     survey = _surveyed(raw, [*requests, wanted], workers)
@@ -295,9 +295,11 @@ def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Worker
 
 def _table(survey: Survey, requests: Sequence[Request]) -> Table:
     readings = [survey.reading(request) for request in requests]
-    runs = []
-    for piece in survey.pieces:
+
+    def converted(piece: Piece) -> list[Column]:
         _, cells = piece.read([reading.source for reading in readings])
-        runs.append([reading.column(cells[reading.source], piece) for reading in readings])
+        return [reading.column(cells[reading.source], piece) for reading in readings]
+
+    runs = list(map(converted, survey.pieces))
     columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}
     return Table(columns, sum(survey.sizes), (*survey.raw.notices, *survey.notices))

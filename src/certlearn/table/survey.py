@@ -12,7 +12,7 @@ from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 from certlearn.table import limits
 from certlearn.table.cells import distinct, shown, tidied
-from certlearn.table.columns import Field, text_key
+from certlearn.table.columns import Field, Kind, text_key
 from certlearn.table.convert import Reading
 from certlearn.table.declared import Declaration
 from certlearn.table.evidence import Evidence, examined, spelled_out
@@ -65,16 +65,20 @@ class Survey:
         self._plain: list[str] = []
         self._watches = watches or {}
         self._judge = Judge(raw, self.notices)
-        as_text = {
-            request.source: request.declared.kind == "text"
-            for request in requests
-            if request.source not in raw.numeric or request.declared.kind not in (None, "number")
+        kinds: dict[str, Kind | None] = {
+            r.source: r.declared.kind or ("text" if r.source in raw.categorical else None)
+            for r in requests
         }
-        self.sizes, self.evidence = self._gathered(as_text)
+        as_text = {
+            name: kind == "text"
+            for name, kind in kinds.items()
+            if name not in raw.numeric or kind not in (None, "number")
+        }
+        self.sizes, gathered = self._gathered(as_text)
+        self.evidence = {name: gathered.get(name) or Evidence() for name in kinds}
         self._kinds = {
-            request.source: request.declared.kind or self._judge.kind(request.source, found)
-            for request in requests
-            for found in [self.evidence.setdefault(request.source, Evidence())]
+            name: kind or self._judge.kind(name, self.evidence[name])
+            for name, kind in kinds.items()
         }
         late = [
             name
@@ -110,15 +114,18 @@ class Survey:
     @property
     def pieces(self) -> tuple[Piece, ...]:
         """The pieces, set to read the plain number columns among the readings the quick way."""
-        return self.raw.expecting_numbers(self._plain).pieces
+        return self.raw.expecting(self._plain)
 
     def _examined(self, as_text: dict[str, bool]) -> Iterator[tuple[int, dict[str, Evidence]]]:
         """The first piece shows which columns have nothing more to tell by their spelling."""
         examine = partial(_examine, as_text)
         yield (first := examine((0, self.raw.pieces[0])))
         if len(self.raw.pieces) > 1:
-            settled = [name for name, found in first[1].items() if found.plain and found.fractional]
-            later = self.raw.expecting_numbers(settled).pieces[1:]
+            plain = {
+                name: found for name, found in first[1].items() if found.plain and found.filled
+            }
+            floats = [name for name, found in plain.items() if found.fractional]
+            later = self.raw.expecting(floats, plain.keys() - floats)[1:]
             yield from self._workers.map(examine, enumerate(later, 1))
 
     def _gathered(self, as_text: dict[str, bool]) -> tuple[list[int], dict[str, Evidence]]:
@@ -154,7 +161,7 @@ class Survey:
                 pl.Series(list(map(str, request.declared.categories)), dtype=pl.String)
             )
             declared = {text_key(cell, exact): cell for cell in allowed.drop_nulls()}
-            if strays := [cell for key, cell in chosen.items() if key not in declared]:
+            if strays := sorted(cell for key, cell in chosen.items() if key not in declared):
                 hint = suggestion(strays[0], declared.values())
                 raise self.error_at(source, strays[0], f"is not a declared category. {hint}")
             chosen = declared
@@ -166,8 +173,10 @@ class Survey:
 
 def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, str]:
     """For each key, its commonest spelling. Ties go by the alphabet, not by the order of rows."""
-    ranked = sorted(spellings, key=lambda cell: (spellings[cell], cell))
-    return {key(cell): cell for cell in ranked}
+    chosen = dict(zip(map(key, spellings), spellings, strict=True))
+    if len(chosen) == len(spellings):
+        return chosen
+    return {key(cell): cell for cell in sorted(spellings, key=lambda c: (spellings[c], c))}
 
 
 def _examine(
