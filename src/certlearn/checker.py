@@ -152,7 +152,14 @@ class Problem:
     def form(self, saved: Json) -> Form:
         """Read a model, and refuse one that its code was not made for."""
         if saved["form"] == "black box":
-            return BlackBox(saved["known_by"], saved["column"])
+            known_by, column = saved["known_by"], saved["column"]
+            suits = {
+                "predictions": self.kinds.get(column) == ("text" if self.labels else "number"),
+                "losses": column is None and self.range is not None,
+                "counts": column is None and not self.target,
+            }
+            require(suits[known_by], "its black box does not suit its table")
+            return BlackBox(known_by, column)
         if saved["form"] != "sum":
             return self.node(saved)
         scores = tuple(
@@ -258,7 +265,7 @@ def size(form: Form) -> int:
 
 def families(form: Form) -> list[str]:
     if isinstance(form, BlackBox):
-        return ["black box"] * (form.known_by in ("predictions", "losses", "counts"))
+        return ["black box"]
     if isinstance(form, Sum):
         return ["score", "linear"]
     count = len(leaves(form))
@@ -387,8 +394,8 @@ def spelled_code(problem: Problem, rows: int, pointed: set[tuple[str, str]]) -> 
 
 
 GRID_LEVELS = 6
-EDITED, MOVE = F(1, 16), F(1, 4)
-KEEP_LEAF, RELABEL, GROW = F(28, 32), F(1, 32), F(3, 32)
+EDITED, MOVE = F(1, 64), F(1, 8)
+KEEP_LEAF, RELABEL, GROW = F(29, 32), F(1, 32), F(2, 32)
 KEEP_BRANCH, PRUNE, LIFT = F(30, 32), F(1, 32), F(1, 64)
 
 
@@ -462,9 +469,11 @@ class Edits:
 # Below so many units: the spelled code's weight, then each rung's share (%) and weight (64ths).
 LADDERS = (
     (30, 48, ((40, 16),)),
-    (150, 16, ((25, 24), (50, 24))),
-    (100_000, 4, ((15, 15), (30, 20), (50, 18), (70, 7))),
-    (math.inf, 4, ((10, 20), (40, 40))),
+    (150, 4, ((20, 22), (50, 38))),
+    (2_000, 1, ((15, 13), (35, 26), (55, 24))),
+    (20_000, 1, ((30, 28), (50, 20), (70, 15))),
+    (100_000, 1, ((15, 21), (35, 24), (60, 18))),
+    (math.inf, 1, ((10, 21), (40, 42))),
 )
 HOLDOUT_SHARE, DESIGN_UNITS, DESIGN_ROWS = F(1, 2), 100_000, 131_072
 MENU_TOTAL, FLOOR_DEPTHS = 4096, 4
@@ -556,6 +565,16 @@ def block_digest(problem: Problem, block: list[Row], groups: list[int]) -> bytes
             digest.update(struct.pack(f"<{len(block)}d", *numbers))
     digest.update(struct.pack(f"<{len(groups)}q", *groups))
     return digest.digest()
+
+
+CLAIM_KEYS = ("kind", "together", "theorem", "rows", "errors", "delta", "weight", "bits")
+OWN_KEYS = {
+    **dict.fromkeys(("error", "subgroup"), ("model", "upper")),
+    **dict.fromkeys(("class", "rest", "precision"), ("model", "upper", "label")),
+    "rule": ("model", "upper", "rule"),
+    "sequential": ("model", "upper", "max_error", "verdict"),
+    "floor": ("lower", "depth"),
+}
 
 
 class Checker:
@@ -723,7 +742,7 @@ class Checker:
         assert not isinstance(form, BlackBox)
         if code == "spelled":
             unpaid = [name for name in found.columns if name not in self.problem.fields]
-            require(not unpaid, f"its code does not pay for the table's columns {unpaid[:5]!r}")
+            require(not (unpaid and size(form)), f"its code does not pay for columns {unpaid[:5]}")
             spelled = spelled_code(self.problem, found.rows, self._pointed(subject, form, found))
             mass = spelled.model(subject["family"], form)
         else:
@@ -785,7 +804,11 @@ class Checker:
         self, claim: Json, count: tuple[int, float] | None, masses: list[F], found: Evidence
     ) -> None:
         kind, rows, errors = claim["kind"], claim["rows"], claim["errors"]
-        name = f"its {kind} claim"
+        name, keys = (
+            f"its {kind} claim",
+            claim.keys() - ({"subgroup"} if kind == "subgroup" else set()),
+        )
+        require(keys == {*CLAIM_KEYS, *OWN_KEYS[kind]}, f"{name} has the wrong keys")
         whole = type(rows) is int and (type(errors) is int or not self.is_binomial)
         require(whole and 0 <= errors <= rows <= self.units, f"{name} has impossible counts")
         if kind != "floor":
@@ -878,6 +901,21 @@ class Checker:
                 "the baseline", baseline["errors"], found.rows - found.label_rows[baseline["label"]]
             )
 
+    def trusted(self) -> list[str]:
+        """What nobody can check from the file and the rows."""
+        method, tried = self.certificate["method"], self.certificate["tried"]
+        items = [f"that the {'groups' if self.problem.group else 'rows'} are independent draws"]
+        if method in ("fixed", "sequential"):
+            models = "the model was" if tried == 1 else f"at most {tried} models were tried, all"
+            items.append(f"that {models} fixed before these rows were seen")
+        else:
+            items.append("that the columns, their kinds and the labels were set without a look")
+        if method in ("ladder", "holdout"):
+            items.append(f"that the result was picked from no more runs than {tried}")
+        if method == "sequential":
+            items.append("that the rows are in the order in which they were labelled")
+        return items
+
     def account(self) -> tuple[list[str], list[str]]:
         """What a successful judgement has checked, and what it has not."""
         codes = {self.rungs[subject["rung"]][0] for subject in self.subjects}
@@ -901,12 +939,9 @@ class Checker:
 
 
 MENU_NOT_CHECKED = "that the models put forward came from the design rows alone"
-FLOOR_NOT_CHECKED = "that no tree makes fewer errors than the floor's count"
+FLOOR_NOT_CHECKED = "that no tree of the floor's class makes fewer errors than its count"
 OPTIMUM_NOT_CHECKED = "that no model has a lower ceiling"
 TEXT_NOT_CHECKED = "that the printed text says the same as the saved form"
-UNCHECKABLE = (
-    "that the rows are independent draws, and that nothing was tried but what was paid for"
-)
 
 # ---- Tail inequalities. Each function gives an upper bound on a logarithm. ----
 
@@ -1003,8 +1038,10 @@ def main(paths: list[str]) -> int:
         return 2
     checked, left = checker.account()
     ceiling, confidence = (checker.certificate[key] for key in ("error_upper", "confidence"))
-    print(f"Valid: true error is at most {ceiling}, with confidence {confidence}.")
-    for heading, items in (("Checked", checked), ("Not checked", [*left, UNCHECKABLE])):
+    what = "true error" if checker.problem.labels else "true mean loss"
+    what += ", averaged over groups," if checker.problem.group else ""
+    print(f"Valid: {what} is at most {ceiling}, with confidence {confidence}.")
+    for heading, items in (("Checked", checked), ("Not checked", left + checker.trusted())):
         print(f"{heading}:", *items, sep="\n  ")
     return 0
 

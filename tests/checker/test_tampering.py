@@ -1,4 +1,4 @@
-"""The checker accepts what was issued, and nothing that differs in a field that a claim rests on."""
+"""The checker accepts what was issued, and no change to a field that a claim rests on."""
 
 import copy
 from dataclasses import replace
@@ -11,7 +11,8 @@ import pytest
 from certlearn import checker
 from certlearn.certificate.storage import as_json
 from certlearn.jobs.verify import fast_evidence, plain_evidence
-from certlearn.table.reading import read_rows_as
+from certlearn.support.errors import InputError
+from certlearn.table.reading import read_rows, read_rows_as
 from tests.certificates import NAMES, ONE, certificate, columns, rows_of
 
 # Words for people, the record of the search, and estimates: no claim rests on them. The model's
@@ -127,3 +128,34 @@ def test_the_vectorised_pass_finds_what_the_checker_finds(name):
     for part in ("rows", "groups", "fingerprint", "label_rows", "design", "counts"):
         assert getattr(fast, part) == getattr(plain, part)
     judge.judge(fast)
+
+
+@pytest.mark.parametrize("extra", [{"rule": 0}, {"label": "yes"}, {"lower": 0.0}])
+def test_a_claim_with_another_kinds_key_is_rejected(extra):
+    saved = as_json(certificate("occam"))
+    saved["certificate"]["claims"][0] |= extra
+    assert not accepted(saved, rows_of("occam"))
+
+
+@pytest.mark.parametrize(
+    "form", [{"column": "kind"}, {"known_by": "losses"}, {"known_by": "counts", "column": None}]
+)
+def test_a_black_box_that_does_not_suit_its_table_is_rejected(form):
+    saved = as_json(certificate("black box"))
+    saved["model"]["form"] |= form
+    with pytest.raises(checker.Rejected, match="does not suit"):
+        checker.Checker(saved)
+
+
+def test_the_target_is_never_read_as_a_column_of_another_case():
+    schema = read_rows({"Y": ["a", "b"], "y": ["a", "b"]}, "y").schema
+    with pytest.raises(InputError, match="is the target"):
+        read_rows_as({"y": ["a", "b"]}, schema)
+
+
+def test_what_cannot_be_checked_depends_on_the_method():
+    trusted = {
+        name: " ".join(checker.Checker(as_json(certificate(name))).trusted())
+        for name in ("occam", "black box")
+    }
+    assert "fixed before" in trusted["black box"] and "fixed before" not in trusted["occam"]

@@ -46,7 +46,7 @@ def test_replay_checks_what_the_checker_cannot(capsys):
     main(FIT)
     plain, replayed = printed(capsys, VERIFY), printed(capsys, [*VERIFY, "--replay"])
     assert plain["valid"] and replayed["valid"]
-    assert len(replayed["not_checked"]) == 1 < len(plain["not_checked"])
+    assert len(replayed["not_checked"]) == 3 < len(plain["not_checked"])
     assert set(plain["not_checked"]) <= {*replayed["checked"], *replayed["not_checked"]}
 
 

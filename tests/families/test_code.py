@@ -60,7 +60,7 @@ def test_a_category_is_named_by_a_row_or_by_its_text():
 
 @pytest.fixture
 def literals(monkeypatch):
-    """Two conditions and two numbers that take up the whole of their codes, so that sums are tight."""
+    """Two conditions and two numbers that fill their codes, so that the sums are tight."""
     monkeypatch.setattr(SpelledCode, "condition_mass", lambda *_: Fraction(1, 2))
     monkeypatch.setattr(code, "number_mass", lambda _: Fraction(1, 2))
     upright = [Condition("x", "<=", Decimal(cut)) for cut in (1, 2)]
@@ -150,7 +150,9 @@ def test_lengths_never_change():
 
 
 def test_quick_lengths_of_numbers_are_the_exact_ones():
-    values = np.array([0, 1, -22, 0.305, 5e-6, 1700000001, 0.1 + 0.2])
+    values = np.array(
+        [0, 1, -22, 0.305, 5e-6, 1700000001, 0.1 + 0.2, 1e-9, 1e15, 1e300, 5e-324, 999.5]
+    )
     exact = [spelling.bits_of(spelling.number_mass(decimal_of(value))) for value in values]
     assert spelling.number_bits(values) == pytest.approx(exact)
 

@@ -6,7 +6,7 @@ from certlearn.api.certified import Certified
 from certlearn.jobs.fit import fit_options, fit_rows
 from certlearn.jobs.fit.options import range_for
 from certlearn.support.files import PathLike, check_output
-from certlearn.support.options import Share, whole
+from certlearn.support.options import Share
 from certlearn.support.parallel import Progress, Workers
 from certlearn.table.reading import Declared, Source, read_rows
 
@@ -60,7 +60,7 @@ def fit(
         tried=tried,
         time_limit=time_limit,
     )
-    workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
+    workers = Workers(jobs, scheduler)
     check_output(out, table, schema)
     check_output(report, table, schema, out)
     rows = read_rows(

@@ -9,7 +9,6 @@ from certlearn.jobs.verify import Verification, verify_rows
 from certlearn.render.verify import verification_text
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike
-from certlearn.support.options import whole
 from certlearn.support.parallel import Workers
 from certlearn.table.columns import Rows
 from certlearn.table.raw import match_name
@@ -55,7 +54,7 @@ def verify(
     `replay` also redoes the searches. Only a certificate of bare counts needs no table.
     """
     saved = opened(model).saved
-    workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
+    workers = Workers(jobs, scheduler)
     if saved.schema is None:
         return Verified._of(verify_rows(saved, None, [], workers))
     if table is None:
@@ -69,9 +68,10 @@ def verify(
 def rows_of(saved: Saved, table: Source, sheet: str | None, workers: Workers) -> Rows:
     """A table read just as it was when this certificate was issued."""
     assert saved.schema is not None
-    form = saved.model.form
-    named = (form.column if isinstance(form, BlackBox) else None, saved.certificate.by)
-    text = [f.name for f in saved.schema.columns if f.name in named and f.kind == "text"]
+    form, schema = saved.model.form, saved.schema
+    answers = form.column if isinstance(form, BlackBox) and schema.labels else None
+    needed = [f.name for f in schema.columns if f.kind != "dropped" and f.name != answers]
+    text = [] if answers is None else [answers]  # Matched to the labels, so that 1.0 is 1.
     return read_rows_as(
-        table, saved.schema, sheet=sheet, new_labels=True, text=text, workers=workers
+        table, schema, sheet=sheet, needed=needed, new_labels=True, text=text, workers=workers
     )

@@ -30,5 +30,9 @@ def assumptions_of(terms: Terms, schema: Schema | None) -> tuple[str, ...]:
     if schema is not None and schema.range is not None:
         said.append("The declared range was set in advance, and holds for future rows too.")
     if terms.by is not None:
-        said.append(f"The subgroups of {quoted(terms.by)} were set without looking at the errors.")
+        said.append(
+            f"The list of subgroups in {quoted(terms.by)} was set in advance."
+            if grouped
+            else f"The subgroups of {quoted(terms.by)} were set without looking at the errors."
+        )
     return tuple(said)

@@ -15,13 +15,13 @@ from certlearn.families.code import tree_mass
 from certlearn.families.forms import Branch, Form, Leaf, Node, Sum
 from certlearn.families.validity import belongs
 
-EDITED = Fraction(1, 16)
+EDITED = Fraction(1, 64)
 # A leaf is kept, given another label, or grown into a tree on the grid.
-KEEP_LEAF, RELABEL, GROW = Fraction(28, 32), Fraction(1, 32), Fraction(3, 32)
+KEEP_LEAF, RELABEL, GROW = Fraction(29, 32), Fraction(1, 32), Fraction(2, 32)
 # A branch is kept, pruned to a leaf, or replaced by one of its two sides.
 KEEP_BRANCH, PRUNE, LIFT = Fraction(30, 32), Fraction(1, 32), Fraction(1, 64)
 # Each cut of a kept branch stays or moves.
-MOVE = Fraction(1, 4)
+MOVE = Fraction(1, 8)
 
 
 @dataclass(frozen=True, slots=True)

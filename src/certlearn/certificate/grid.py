@@ -22,6 +22,7 @@ class Grid:
         self.schema = design.schema
         self._columns = design.by_name
         self._cuts: dict[str, dict[Decimal, Fraction]] = {}
+        self._splits: dict[Condition, Fraction] = {}
         self._categories: dict[str, tuple[str, ...]] = {}
 
     def cuts(self, column: str) -> dict[Decimal, Fraction]:
@@ -50,8 +51,10 @@ class Grid:
 
     def split_mass(self, condition: Condition) -> Fraction:
         """A new split, or 0 if it is not on the grid."""
-        columns = len(self.schema.columns)
-        return condition_mass(upright(condition), columns, self._cut_mass, self._category_mass)
+        if condition not in self._splits:
+            prices = len(self.schema.columns), self._cut_mass, self._category_mass
+            self._splits[condition] = condition_mass(upright(condition), *prices)
+        return self._splits[condition]
 
     def move_mass(self, column: str, old: Decimal, new: Decimal) -> Fraction:
         """A cut moved to the grid: half by its coarseness, half by the steps that it moves."""

@@ -20,9 +20,11 @@ Code = Literal["spelled", "menu", "single"]
 # of design rows and the weight of each rung. Shares are in hundredths, weights in 64ths.
 LADDERS: tuple[tuple[float, int, tuple[tuple[int, int], ...]], ...] = (
     (30, 48, ((40, 16),)),
-    (150, 16, ((25, 24), (50, 24))),
-    (100_000, 4, ((15, 15), (30, 20), (50, 18), (70, 7))),
-    (float("inf"), 4, ((10, 20), (40, 40))),
+    (150, 4, ((20, 22), (50, 38))),
+    (2_000, 1, ((15, 13), (35, 26), (55, 24))),
+    (20_000, 1, ((30, 28), (50, 20), (70, 15))),
+    (100_000, 1, ((15, 21), (35, 24), (60, 18))),
+    (float("inf"), 1, ((10, 21), (40, 42))),
 )
 HOLDOUT_SHARE = Fraction(1, 2)
 DESIGN_UNITS = 100_000

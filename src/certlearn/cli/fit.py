@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from certlearn.cli import fit_options
 from certlearn.cli.common import (
     Confidence,
     Drop,
@@ -24,47 +25,33 @@ from certlearn.cli.common import (
 )
 
 
-def _help(text: str) -> Parameter:
-    return Parameter(help=text)
-
-
 def fit(
     table: Table,
     /,
     *,
-    target: Annotated[str, _help("The column to predict.")],
-    family: Annotated[str, _help("auto, tree, rules, box, stump, score or linear.")] = "auto",
+    target: Annotated[str, Parameter(help="The column to predict.")],
+    family: fit_options.Family = "auto",
     method: Annotated[
-        str, _help("ladder (usually tightest), occam (no rows set aside) or holdout.")
+        str, Parameter(help="ladder (usually tightest), occam (no rows set aside) or holdout.")
     ] = "ladder",
-    max_depth: Annotated[int | None, _help("The deepest tree allowed. Default: 8.")] = None,
-    max_conditions: Annotated[int, _help("The most conditions or terms allowed.")] = 15,
+    max_depth: fit_options.MaxDepth = None,
+    max_conditions: fit_options.MaxConditions = 15,
     drop: Drop = None,
     group: Group = None,
-    positive: Annotated[str | None, _help("The label that sensitivity is about.")] = None,
-    min_sensitivity: Annotated[
-        str | None, _help("Certify that this share of positives is found.")
-    ] = None,
-    min_specificity: Annotated[
-        str | None, _help("Certify that this share of the rest is cleared.")
-    ] = None,
-    min_precision: Annotated[
-        str | None, _help("Certify that this share of alarms is right.")
-    ] = None,
-    cost: Annotated[float | None, _help("What a missed positive costs, in false alarms.")] = None,
-    task: Annotated[str, _help("classification or regression.")] = "classification",
-    range: Annotated[
-        tuple[float, float] | None,
-        Parameter(
-            help="For regression: the least and greatest target possible.",
-            allow_leading_hyphen=True,
-        ),
-    ] = None,
+    positive: fit_options.Positive = None,
+    min_sensitivity: fit_options.MinSensitivity = None,
+    min_specificity: fit_options.MinSpecificity = None,
+    min_precision: fit_options.MinPrecision = None,
+    cost: fit_options.Cost = None,
+    task: fit_options.Task = "classification",
+    range: fit_options.Range = None,
     confidence: Confidence = "0.95",
     seed: Seed = 0,
-    tried: Annotated[int, _help("Pay for this many runs of fit on the same rows.")] = 1,
-    time_limit: Annotated[float | None, _help("Stop searching after this many seconds.")] = None,
-    out: Annotated[Path | None, _help("Where to save. Default: NAME.model.json here.")] = None,
+    tried: fit_options.Tried = 1,
+    time_limit: fit_options.TimeLimit = None,
+    out: Annotated[
+        Path | None, Parameter(help="Where to save. Default: NAME.model.json here.")
+    ] = None,
     report: Report = None,
     schema: SchemaFile = None,
     sheet: Sheet = None,

@@ -12,13 +12,14 @@ from fractions import Fraction
 import numpy as np
 
 from certlearn.conditions.condition import Condition
-from certlearn.support.arrays import Floats
+from certlearn.support.arrays import Floats, Ints
 
 MISSING_FAILS = Fraction(13, 16)
 MISSING_HOLDS = Fraction(2, 16)
 ASKS_IF_MISSING = Fraction(1, 16)
 CUT_GOES_BELOW, CUT_GOES_ABOVE = Fraction(15, 16), Fraction(1, 16)  # `<=` and `>`; `<` and `>=`
 ZERO, POSITIVE, NEGATIVE = Fraction(1, 16), Fraction(11, 16), Fraction(4, 16)
+_TENS = np.array([float(f"1e{power}") for power in range(-323, 309)])
 
 
 def bits_of(mass: Fraction) -> float:
@@ -44,13 +45,27 @@ def number_mass(number: Decimal) -> Fraction:
 
 def number_bits(values: Floats) -> Floats:
     """`bits_of(number_mass(decimal_of(value)))` for each value, without the fractions."""
-    texts = [np.format_float_scientific(v, trim="-").lstrip("-").partition("e") for v in values]
-    length = np.array([len(digits.replace(".", "")) for digits, _, _ in texts])
-    place = np.abs([int(exponent) for _, _, exponent in texts])
+    length, first = _digits(values)
+    place = np.abs(first)
     spellings = np.where(length == 1, 9.0, 81 * 10.0 ** (length - 2))
     sign = np.where(values > 0, float(POSITIVE), float(NEGATIVE))
     mass = sign * 6 / (5 * (place + 2) * (place + 3) * 2.0**length * spellings)
     return -np.log2(np.where(values == 0, float(ZERO), mass))
+
+
+def _digits(values: Floats) -> tuple[Ints, Ints]:
+    """For each value's shortest decimal: how many digits it has, and the place of the first."""
+    sizes = np.abs(values)
+    first = np.searchsorted(_TENS, sizes, side="right") - 324
+    # Up to 15 digits over a power of ten up to 10^22 round once, as reading text does.
+    scale = _TENS[np.clip(14 - first, 0, 22) + 323]
+    whole = np.rint(np.minimum(sizes, 1e15) * scale)
+    short = (whole / scale == sizes) & (first <= 14) & (first >= -8)
+    length = 15 - (whole.astype(np.int64)[:, None] % 10 ** np.arange(1, 15) == 0).sum(axis=1)
+    for at in np.flatnonzero(~short):
+        number = Decimal(repr(float(sizes[at]))).normalize()
+        length[at], first[at] = len(number.as_tuple().digits), number.adjusted()
+    return length, first
 
 
 def text_mass(text: str) -> Fraction:

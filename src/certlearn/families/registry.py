@@ -1,5 +1,6 @@
 """The families that `fit` can choose from, by name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from certlearn.families.box import Box
@@ -8,8 +9,9 @@ from certlearn.families.forms import Form
 from certlearn.families.linear import Linear
 from certlearn.families.rules import Rules
 from certlearn.families.score import Scorecard
-from certlearn.families.tree.exact import search_tree
+from certlearn.families.tree.exact import TreeSearch, search_tree
 from certlearn.families.tree.lookahead import propose_trees
+from certlearn.table.columns import Dataset
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +22,12 @@ class Trees:
     max_depth: int = 8
 
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        return search_tree(self._narrowed(problem), price, budget)
+        return search_tree(self.narrowed(problem), price, budget)
 
     def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        return propose_trees(self._narrowed(problem), budget)
+        return propose_trees(self.narrowed(problem), budget)
 
-    def _narrowed(self, problem: Problem) -> Problem:
+    def narrowed(self, problem: Problem) -> Problem:
         return replace(problem, max_depth=min(problem.max_depth, self.max_depth))
 
 
@@ -33,3 +35,12 @@ FAMILIES: dict[str, Family] = {
     family.name: family
     for family in (Trees(), Trees("stump", 1), Rules(), Box(), Scorecard(), Linear())
 }
+
+
+def prepared(name: str, data: Dataset) -> Callable[[Problem, Price | None, Budget], Found[Form]]:
+    """A family's search, for many calls on the same columns. Trees sort and price them once."""
+    family = FAMILIES[name]
+    if not isinstance(family, Trees):
+        return family.search
+    trees = TreeSearch(data)
+    return lambda problem, price, budget: trees.search(family.narrowed(problem), price, budget)

@@ -72,7 +72,7 @@ def verify_rows(
             if saved.release == __version__
             else f"Only certlearn {quoted(saved.release)}, which saved it, can replay its searches."
         )
-    left.append(checker.UNCHECKABLE)
+    left += judge.trusted()
     return Verification(saved, True, (*checked, *confirmed), (*left,), None, fast, (*hints,))
 
 
@@ -123,10 +123,12 @@ def _count(saved: Saved, claim: Claim, counts: Counts, rows: Rows) -> Count | No
         )
         key = name if name in counts.subgroups else next(alike, name)
         return counts.subgroups[key].count()
-    if claim.label is None:
-        return tally.count() if claim.rule is None else tally.of_rule(claim.rule)
+    if claim.kind == "error":
+        return tally.count()
+    if claim.kind == "rule":
+        return tally.of_rule(claim.rule or 0)
     by_kind = {"class": tally.of_class, "rest": tally.of_rest, "precision": tally.of_answer}
-    return by_kind[claim.kind](rows.schema.labels.index(claim.label))
+    return by_kind[claim.kind](rows.schema.labels.index(str(claim.label)))
 
 
 def _plain(data: Dataset) -> list[checker.Row]:

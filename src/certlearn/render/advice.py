@@ -40,7 +40,8 @@ def _target_line(saved: Saved, target: Target) -> str:
     side: Side = "up" if target.figure == "error" else "down"
     wanted = f"{target.wanted:g}" if has_range else exact_percent(target.wanted)
     reached = rounded(target.reached, side, 4) if has_range else percent(target.reached, side)
-    goal = f"{target.figure} {'at most' if side == 'up' else 'at least'} {wanted}"
+    name = target.figure + ("" if saved.certificate.groups is None else ", averaged over groups,")
+    goal = f"{name} {'at most' if side == 'up' else 'at least'} {wanted}"
     if target.met:
         return f"Target met: {goal}."
     missed = f"Target not met: {goal}. The certified figure is {reached}."

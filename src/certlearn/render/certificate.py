@@ -2,7 +2,9 @@
 
 from fractions import Fraction
 
+from certlearn.certificate.assumptions import assumptions_of
 from certlearn.certificate.figures import in_units, scale_of
+from certlearn.certificate.issue import terms_of
 from certlearn.certificate.saved import BlackBox, Claim, Saved
 from certlearn.families.text import model_text
 from certlearn.render.advice import advice, target_lines
@@ -31,7 +33,7 @@ def certificate_text(saved: Saved, verbose: bool = False) -> str:
     model = [] if isinstance(saved.model.form, BlackBox) else [annotated_model(saved), ""]
     lines = [*model, headline(saved), *(f"  {line}" for line in details(saved))]
     lines += subgroup_lines(saved) + target_lines(saved) + advice(saved)
-    assumed = saved.certificate.assumptions
+    assumed = assumptions_of(terms_of(saved), saved.schema)  # Not the file's own words for them.
     lines += [f"Holds if {line[0].lower()}{line[1:]}" for line in assumed[:1]]
     if verbose:
         lines += [f"  Also assumed: {inert(line)}" for line in assumed[1:]]
@@ -75,14 +77,14 @@ def details(saved: Saved) -> list[str]:
     if (baseline := saved.baseline) is not None:
         share = percent(Fraction(baseline.errors, saved.certificate.rows))
         lines.append(f"Always answering {quoted(baseline.label)} is wrong on {share} of all rows.")
-    separate = f"({_confidence(saved)}, a separate claim)"
-    for floor in saved.certificate.of_kind("floor"):
-        if floor.lower:
-            least = percent(floor.lower, "down")
-            lines.append(
-                f"No tree of depth {floor.depth} or less can get below {least} {separate}."
-            )
-    return lines + _class_lines(saved) + _search_lines(saved)
+    if saved.certificate.groups is not None:
+        lines.append(
+            "Each group counts once: all certified figures are means over groups, not rows."
+        )
+    lines += _floor_lines(saved) + _class_lines(saved)
+    if len(saved.certificate.of_kind("rule")) > 1:
+        lines.append(f"The rules' own ceilings hold all at once {_separate(saved)}.")
+    return lines + _search_lines(saved)
 
 
 def front_of(saved: Saved) -> list[tuple[int, float]]:
@@ -111,7 +113,7 @@ def subgroup_lines(saved: Saved) -> list[str]:
     table = columns(
         [(str(saved.certificate.by), _unit(saved) + "s", "seen", "at most"), *rows], "<>>>"
     )
-    title = f"By subgroup, all at once ({_confidence(saved)}, a separate claim):"
+    title = f"By subgroup, all at once {_separate(saved)}:"
     return [title, *(f"  {line}" for line in table)]
 
 
@@ -149,6 +151,10 @@ def _confidence(saved: Saved) -> str:
     return exact_percent(saved.certificate.confidence)
 
 
+def _separate(saved: Saved) -> str:
+    return f"({_confidence(saved)}, a separate claim)"
+
+
 def _unit(saved: Saved) -> str:
     return "row" if saved.certificate.groups is None else "group"
 
@@ -183,21 +189,36 @@ def _counts(saved: Saved) -> str:
     return f"{seen}."
 
 
+def _floor_lines(saved: Saved) -> list[str]:
+    """The floor, with the class that it speaks for: sets of categories are not in it."""
+    fields = saved.schema.columns if saved.schema else ()
+    kinds = {field.kind for field in fields if saved.schema and field.name != saved.schema.group}
+    limits = ["one category a test"] * ("text" in kinds) + ["kept columns"] * ("dropped" in kinds)
+    scope = f" ({', '.join(limits)})" if limits else ""
+    return [
+        f"No tree of depth {floor.depth} or less{scope} can get below "
+        f"{percent(floor.lower, 'down')} {_separate(saved)}."
+        for floor in saved.certificate.of_kind("floor")
+        if floor.lower
+    ]
+
+
 def _class_lines(saved: Saved) -> list[str]:
     certificate = saved.certificate
     if certificate.sensitivity_lower is None or certificate.specificity_lower is None:
         return []
     found, cleared = certificate.sensitivity_lower, certificate.specificity_lower
+    by_group = "" if certificate.groups is None else ", averaged over groups"
     lines = [
-        f"For {quoted(str(certificate.positive))}: sensitivity is at least "
+        f"For {quoted(str(certificate.positive))}{by_group}: sensitivity is at least "
         f"{percent(found, 'down')} and specificity at least {percent(cleared, 'down')} "
-        f"({_confidence(saved)}, a separate claim)."
+        f"{_separate(saved)}."
     ]
     if any(target.figure == "precision" for target in saved.targets):
         joint = certificate.of_kind("precision")[0].together == "classes"
-        scope = "part of that claim" if joint else f"{_confidence(saved)}, a separate claim"
+        scope = "(part of that claim)" if joint else _separate(saved)
         precision = percent(certificate.precision_lower or 0.0, "down")
-        lines.append(f"Its precision is at least {precision} ({scope}).")
+        lines.append(f"Its precision is at least {precision} {scope}.")
     return lines
 
 

@@ -1,4 +1,4 @@
-"""Seeded coverage on sources whose true error is known. benchmarks/violations.py runs it at size."""
+"""Seeded coverage on sources whose true error is known: benchmarks/violations.py, in small."""
 
 from fractions import Fraction
 

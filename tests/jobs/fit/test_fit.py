@@ -1,7 +1,6 @@
 """`fit` on small tables whose right answers are known."""
 
 import itertools
-import os
 import signal
 import threading
 from fractions import Fraction
@@ -26,7 +25,7 @@ FAMILIES = ("auto", "tree", "stump", "rules", "box", "score", "linear")
 METHODS = ("ladder", "occam", "holdout")
 
 
-@pytest.mark.parametrize(("family", "method"), itertools.product(FAMILIES, METHODS))
+@pytest.mark.parametrize(("family", "method"), [*itertools.product(FAMILIES, METHODS)])
 def test_each_family_and_method_gives_a_model_that_verifies(family, method):
     result = certlearn.fit(
         TABLE, "kind", family=family, method=method, max_conditions=3, max_depth=2
@@ -184,6 +183,15 @@ def test_a_large_table_is_searched_in_part_and_counted_in_full(monkeypatch):
     assert outcome.valid and outcome.fast and not result.saved.search.optimal
 
 
+@pytest.fixture
+def ctrl_c():
+    """A test run in the background starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("how", ["time limit", "ctrl-c"])
 def test_a_stopped_fit_discards_unfinished_menus_and_says_so(monkeypatch, how):
     whole, first = searches.menu_of, threading.Event()
@@ -191,8 +199,8 @@ def test_a_stopped_fit_discards_unfinished_menus_and_says_so(monkeypatch, how):
     def slow_after_the_first(setting, rung):
         if first.is_set():
             if how == "ctrl-c" and not setting.budget.stop.is_set():
-                os.kill(os.getpid(), signal.SIGINT)
-            setting.budget.stop.wait()
+                signal.raise_signal(signal.SIGINT)
+            assert setting.budget.stop.wait(60)
         first.set()
         return whole(setting, rung)
 
@@ -204,3 +212,11 @@ def test_a_stopped_fit_discards_unfinished_menus_and_says_so(monkeypatch, how):
     assert result.saved.search.stopped and "stopped early" in result.text()
     assert not any(rung.menu for rung in result.saved.rungs[2:])
     assert certlearn.verify(result, TABLE, replay=True).valid
+
+
+def test_the_floor_says_that_it_does_not_cover_sets_of_categories():
+    state = np.arange(1500) * 7 % 6
+    table = {"state": [f"s{number}" for number in state], "y": state % 2}
+    result = certlearn.fit(table, "y", family="stump")
+    assert result.certificate.error_upper < 0.05 < 0.25 < result.certificate.error_floor
+    assert "or less (one category a test) can get below" in result.text()

@@ -70,7 +70,7 @@ def fit_rows(
 def setting_for(rows: Rows, options: FitOptions) -> tuple[Setting, tuple[Rung, ...]]:
     terms = options.terms(rows.schema)
     rungs = rungs_for(rows, terms)
-    sample = sample_of(rows, rungs, options.seed)
+    sample = sample_of(rows, rungs, 0 if options.method == "occam" else options.seed)
     return Setting(sample, options, Aim(terms, rows.schema, options.cost), Budget()), rungs
 
 

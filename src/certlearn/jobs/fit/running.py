@@ -1,6 +1,8 @@
 """Running searches side by side until they end, the time is up, or the user presses Ctrl-C."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Sequence
 from operator import call
 from typing import TypeVar
@@ -9,6 +11,7 @@ from certlearn.support.parallel import Progress, Workers
 
 Outcome = TypeVar("Outcome")
 
+_POLL = 0.02  # Seconds. Not every platform lets Ctrl-C break an endless wait.
 _REMOTE_GRACE = 1.0  # Seconds. A remote worker never hears the signal to stop.
 
 
@@ -35,10 +38,12 @@ def run_until_stopped(
         finally:
             ended.set()
 
+    deadline = time.monotonic() + (time_limit or math.inf)
     try:
         threading.Thread(target=collect, daemon=True).start()
-        if not ended.wait(None if time_limit is None else min(time_limit, threading.TIMEOUT_MAX)):
-            stop.set()
+        while not stop.is_set() and not ended.wait(_POLL):
+            if time.monotonic() > deadline:
+                stop.set()
     except KeyboardInterrupt:
         stop.set()
     ended.wait(None if workers.scheduler is None else _REMOTE_GRACE)

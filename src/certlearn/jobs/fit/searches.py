@@ -21,8 +21,7 @@ from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.forms import Form, Sum, respelled
 from certlearn.families.model import Model
-from certlearn.families.registry import FAMILIES
-from certlearn.families.tree.exact import search_tree
+from certlearn.families.registry import FAMILIES, prepared
 from certlearn.jobs.edits import best_edit
 from certlearn.jobs.fit.aim import Aim
 from certlearn.jobs.fit.operating import operating_points, target_menu, tilts
@@ -35,7 +34,7 @@ from certlearn.jobs.simplify_judge import Judge
 from certlearn.support.rounding import rounded_down
 
 _SEARCH_ROWS = 40_000
-_EDITED_ENTRIES = 2
+_EDITED_ENTRIES = 1
 _SIMPLIFIED = 2
 
 
@@ -154,7 +153,8 @@ def _shallow(problem: Problem) -> Problem:
 
 
 def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], bool]:
-    sample, schema, delta = setting.sample, problem.data.schema, setting.options.delta
+    sample, schema, search = setting.sample, problem.data.schema, prepared(family, problem.data)
+    delta = setting.options.delta / setting.options.tried
     code = SpelledCode(schema, 0 if schema.group else sample.rows)
     total, units = float(problem.row_weights.sum()), sample.units
     in_full = setting.options.method == "occam"
@@ -166,13 +166,16 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
             return binomial_upper(round(rate * units), units, delta, bits)
         return float(near_kl_upper(rate, units, delta, bits))
 
-    def solve(per_bit: float) -> Point[Form]:
-        found = FAMILIES[family].search(problem, Price(per_bit, code), budget)
-        form = found.model
-        return Point(form, problem.errors(form), code.bits(family, form), found.optimal)
+    def point(form: Form, optimal: bool) -> Point[Form]:
+        return Point(form, problem.errors(form), code.bits(family, form), optimal)
 
-    hull = walk_hull(solve, solve(total), score, 10 if in_full else 2)
-    return [point.model for point in hull.points], hull.proven
+    def solve(per_bit: float) -> Point[Form]:
+        found = search(problem, Price(per_bit, code), budget)
+        return point(found.model, found.optimal)
+
+    simplest = solve(total) if schema.range else point(problem.constant(), optimal=True)
+    hull = walk_hull(solve, simplest, score, 10 if in_full else 2)
+    return [visited.model for visited in hull.points], hull.proven
 
 
 def _proposed(setting: Setting, family: str, problem: Problem) -> list[Form]:
@@ -200,9 +203,10 @@ def search_floors(setting: Setting) -> dict[int, Count]:
     weights, unit = (None, 1) if data.groups is None else group_weights(data.groups)
     units, floors = data.group_count or data.count, dict[int, Count]()
     deepest = min(FLOOR_DEPTHS, 1 if options.family == "stump" else options.max_depth)
+    search = prepared("tree", data)
     for depth in range(1, deepest + 1):
         problem = Problem(data, weights, depth, 2**depth - 1)
-        found = search_tree(problem, None, setting.allowance(300_000, 10**7, 2 * 10**9))
+        found = search(problem, None, setting.allowance(300_000, 10**7, 2 * 10**9))
         least = max(math.floor(found.lower_bound), 0)
         if setting.budget.stop.is_set() or (floors and least <= found.cost / 2):
             break
