@@ -22,9 +22,9 @@ from certlearn.families.tree.lookahead import propose_trees
 from certlearn.families.validity import belongs
 from certlearn.support.arrays import Ints, Mask
 
-CHEAPEST_CHANGE, CHEAPEST_GROWTH = 4, 12
+CHEAPEST_CHANGE, CHEAPEST_GROWTH = 5, 16
 """In bits, roughly. An edit that could not save as many errors as that costs is not tried."""
-LARGEST_GROWTH = 4
+GROWN_LEAVES, LARGEST_GROWTH = 2, 4
 GROWTH_WORK = 2_000_000
 
 
@@ -44,8 +44,11 @@ def best_edit(
         return editor.errors(edit, everywhere) + editor.price(code.mass(edit, form))
 
     edit = editor.revised(form, everywhere)
-    for path, reached in sorted(editor.open_leaves(edit, everywhere), key=lambda x: -x[1].sum()):
+    worst_first = sorted(editor.open_leaves(edit, everywhere), key=lambda leaf: -leaf[0])
+    for _, path, reached in worst_first[:GROWN_LEAVES]:
         room = problem.max_conditions - size(edit)
+        if family in ("stump", "box"):  # These have one branch at most.
+            room = 0 if path else min(room, 1)
         growths = editor.growths(reached, room, problem.max_depth - len(path))
         grown = [_grafted(edit, path, growth) for growth in growths]
         edit = min([edit, *(tree for tree in grown if belongs(family, tree))], key=cost)
@@ -87,12 +90,12 @@ class _Editor:
 
     def open_leaves(
         self, node: Node, reached: Mask, path: tuple[bool, ...] = ()
-    ) -> Iterator[tuple[tuple[bool, ...], Mask]]:
-        """The leaves with errors enough to pay for growth: the way to each, and its rows."""
-        if self.errors(node, reached) <= self._per_bit * CHEAPEST_GROWTH:
+    ) -> Iterator[tuple[int, tuple[bool, ...], Mask]]:
+        """The leaves with errors enough to pay for growth: their errors, paths and rows."""
+        if (errors := self.errors(node, reached)) <= self._per_bit * CHEAPEST_GROWTH:
             return
         if isinstance(node, Leaf):
-            yield path, reached
+            yield errors, path, reached
         else:
             taken = reached & all_hold(node.when, self._columns)
             yield from self.open_leaves(node.then, taken, (*path, True))

@@ -46,7 +46,7 @@ def build_menu(
     if budget.work is None:
         cells = data.count * len(data.columns)
         budget = replace(budget, work=min(max(WORK_A_CELL * cells, LEAST_WORK), MOST_WORK))
-    made_up = _made_up(problem, len(families), counted)
+    made_up = _made_up(problem, families, counted)
     distinct: dict[Form, Proposal] = {}
     for proposal in _proposals(problem, families, made_up, budget):
         distinct.setdefault(proposal.form, proposal)
@@ -61,15 +61,15 @@ def build_menu(
     ]
 
 
-def _made_up(problem: Problem, families: int, counted: int) -> Dataset | None:
+def _made_up(problem: Problem, families: Sequence[str], counted: int) -> Dataset | None:
     """Rows labelled by a forest, where they are worth their cost."""
     data = problem.data
     if data.schema.range is not None or data.count not in TAUGHT_ROWS or not data.columns:
         return None
     count = min(MADE_UP_A_ROW * data.count, MOST_MADE_UP, MOST_MADE_UP_CELLS // len(data.columns))
-    if count < data.count or (data.count + counted) * families < TAUGHT_FROM:
+    if count < data.count or (data.count + counted) * len(families) < TAUGHT_FROM:
         return None
-    if not problem.errors(problem.constant()):
+    if "tree" not in families or not problem.errors(problem.constant()):
         return None
     return made_up_rows(data, problem.row_weights, count)
 

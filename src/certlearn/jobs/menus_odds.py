@@ -75,6 +75,8 @@ def forecast(
     deviation = np.sqrt(units * real[best].var(dtype=float) + an_error * unseen)
     errors = BY_DESIGN * design_errors + BY_MADE_UP * units * imagined.mean(axis=1, dtype=float)
     errors += deviation * np.array([_handicap(proposal) for proposal in proposals])
+    if problem.data.schema.range is not None:  # A useless term fits about one row's error away.
+        errors += an_error * sizes
 
     contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
     random, ratio = np.random.default_rng(0), units / max(counted, 1)
