@@ -81,6 +81,19 @@ def test_wide_long_and_one_file_a_model_agree(tmp_path):
     assert claims(compare(odd, model_column="who")) == expected
 
 
+def test_a_stray_spelling_is_the_same_model_but_a_full_one_is_another():
+    long = pd.DataFrame(board()).melt("item", var_name="model", value_name="score")
+    twin = pd.concat([long, long[:100].assign(model="A")])
+    long.loc[3, "model"] = "A"
+    assert claims(compare(long)) == claims(compare(board()))
+    assert noticed(compare(long), "another spelling") and len(compare(twin).models) == 3
+
+
+def test_a_column_of_means_is_no_model():
+    result = compare(board() | {"Mean": [0.5] * 100})
+    assert claims(result) == claims(compare(board())) and noticed(result, "summary")
+
+
 def test_repeats_do_not_add_items():
     long = pd.DataFrame(board()).melt("item", var_name="model", value_name="score")
     result = compare(pd.concat([long] * 5))

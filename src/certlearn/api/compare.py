@@ -1,6 +1,7 @@
 """`compare`: rank several models that were scored on the same items."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from numbers import Integral
@@ -18,7 +19,7 @@ from certlearn.support.options import Share, delta_of, one_of, whole
 from certlearn.table.evals.align import align
 from certlearn.table.evals.runs import Choices
 from certlearn.table.evals.sources import read_runs
-from certlearn.table.reading import Source
+from certlearn.table.reading import Declared, Source
 
 _MOST_ITEMS = 10**7
 
@@ -73,6 +74,7 @@ def compare(
     items: int | PathLike | Sequence[str] | None = None,
     missing: str = "unknown",
     against: str | None = None,
+    schema: Declared = None,
     sheet: str | None = None,
     confidence: Share = 0.95,
     plot: PathLike | None = None,
@@ -95,6 +97,7 @@ def compare(
         items: How many items the benchmark has, or their ids, or a file with one id a line.
         missing: A missing score is "unknown", or "zero" (the lowest), or we "drop" its item.
         against: The model whose gaps to the others are listed; by default the top one.
+        schema: Declares how a table's columns are written, as for `fit`.
         sheet: The sheet to read from a workbook.
         confidence: How sure each set of claims must be.
         plot: Also draw the intervals to this SVG, PNG or PDF file.
@@ -108,10 +111,12 @@ def compare(
     delta, span = delta_of(confidence), _span(range)
     one_of(missing, "--missing", tuple(MISSING_POLICIES))
     for output in (plot, report):
-        check_output(output, *sources, items)
+        check_output(output, *sources, items, schema)
     if plot is not None:
         plot_format(plot)
-    choices = Choices(id, group, model_column, metric, filter, _names(task), _names(drop), sheet)
+    choices = Choices(
+        id, group, model_column, metric, filter, _names(task), _names(drop), sheet, schema
+    )
     benchmark = _benchmark(items)
     runs, notices = read_runs(sources, choices)
     scores = align(runs, choices, span, benchmark)
@@ -146,12 +151,12 @@ def _span(given: tuple[float, float] | None) -> tuple[float, float]:
 def _benchmark(items: int | PathLike | Sequence[str] | None) -> int | list[str] | None:
     if isinstance(items, str) and items.isdecimal():
         items = int(items)
-    if items is None or isinstance(items, Integral | float):
+    if items is None or isinstance(items, int | Integral | float):
         return None if items is None else whole(items, "items", 1, _MOST_ITEMS)
-    if not isinstance(items, str) and not hasattr(items, "__fspath__"):
-        return [str(name) for name in items]  # type: ignore[union-attr]
+    if not isinstance(items, str | os.PathLike):
+        return [str(name) for name in items]
     try:
-        lines = Path(str(items)).read_text("utf-8-sig", "replace").split("\n")
+        lines = Path(items).read_text("utf-8-sig", "replace").split("\n")
     except OSError as error:
         raise InputError(
             f"Cannot read {items}: {error.strerror}. --items is a number, or a file of ids."

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from certlearn.cli.common import Confidence, Json, Report, Sheet, Verbose, show
+from certlearn.cli.common import Confidence, Json, Report, SchemaFile, Sheet, Verbose, show
+from certlearn.support.errors import InputError
 
 
 def compare(
@@ -21,6 +22,7 @@ def compare(
     items: str | None = None,
     missing: str = "unknown",
     against: str | None = None,
+    schema: SchemaFile = None,
     sheet: Sheet = None,
     confidence: Confidence = "0.95",
     plot: Path | None = None,
@@ -30,12 +32,12 @@ def compare(
 ) -> int:
     """Rank models scored on the same items, and say which could be the best.
 
+    It reads the logs of lm-evaluation-harness and Inspect, and SWE-bench results.
+
     Args:
-        files: Tables of scores (higher is better), logs of lm-evaluation-harness or Inspect,
-            SWE-bench results, or folders of these; - reads standard input.
+        files: Tables of scores (higher is better), evaluation logs, or folders of either.
         id: The column or field that names the items.
-        group: Items that share this column or field count as one unit. "task" and "prefix" (an
-            id up to its last separator) need no column.
+        group: Items that share this column or field (or task, or id prefix) are one unit.
         model_column: The column that names the model, in a table with a row a model and item.
         metric: The column, metric or scorer to read.
         filter: The filter to read from logs of lm-evaluation-harness.
@@ -48,7 +50,6 @@ def compare(
         plot: Also draw the intervals to this .svg, .png or .pdf file.
     """
     from certlearn.api.compare import compare as run
-    from certlearn.support.errors import InputError
 
     if unknown := [word for word in files if word.startswith("--")]:
         raise InputError(f"Unknown option {unknown[0]}. See certlearn compare --help.")
@@ -65,6 +66,7 @@ def compare(
         items=items,
         missing=missing,
         against=against,
+        schema=schema,
         sheet=sheet,
         confidence=confidence,
         plot=plot,

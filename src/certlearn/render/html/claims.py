@@ -77,10 +77,9 @@ def origin_section(saved: Saved) -> Section | None:
         price("Price of the sample", alone - seen, chance),
         price("Price of the choice", upper - alone, _choice(saved)),
     ]
-    mark = baseline and (
-        guess / end,
-        f"Always answering {quoted(baseline.label)}: {percent(guess)}",
-    )
+    mark = None
+    if baseline is not None:
+        mark = guess / end, f"Always answering {quoted(baseline.label)}: {percent(guess)}"
     stack = Stack(pieces, ("Ceiling", shown(saved, upper, "up")), mark)
     return Section("Where the ceiling comes from", [stack])
 

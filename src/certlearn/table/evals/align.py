@@ -47,22 +47,15 @@ def align(
         )
     _check_metrics(runs)
     catalogue = _Catalogue(runs, benchmark)
-    count = len(catalogue.items)
-    low = high = np.zeros((len(by_model), count))
+    low = high = np.zeros((len(by_model), len(catalogue.items)))
     notices, repeated = list(catalogue.notices), []
     for row, (model, own) in enumerate(by_model.items()):
-        places = np.concatenate([catalogue.places(run) for run in own])
-        values = np.concatenate([_scaled(run, span) for run in own])
-        absent = np.isnan(values)
-        times = np.bincount(places, minlength=count)
-        low[row] = np.bincount(places, np.where(absent, 0, values), count) / np.maximum(times, 1)
-        unknown = np.bincount(places[absent], minlength=count) / np.maximum(times, 1)
-        if not any(run.successes_only for run in own):
-            unknown[times == 0] = 1
-        if high is low and unknown.any():
+        low[row], unknown, repeats = _by_item(own, catalogue, span)
+        if unknown is not None and high is low:
             high = low.copy()
-        high[row] = np.minimum(low[row] + unknown, 1)
-        if times.max(initial=0) > 1:
+        if high is not low:
+            high[row] = low[row] if unknown is None else np.minimum(low[row] + unknown, 1)
+        if repeats:
             repeated.append(model)
         notices += [notice for run in own if (notice := _contradiction(run))]
     if repeated:
@@ -157,7 +150,7 @@ class _Catalogue:
                     f"Item {quoted(item.id)} is in two groups, {quoted(known.group)} and "
                     f"{quoted(item.group)}. Give each item an id of its own, and one group."
                 )
-            self.items[number] = Item(*(a or b for a, b in zip(known, item, strict=True)))
+            self.items[number] = Item._make((a or b for a, b in zip(known, item, strict=True)))
         return number
 
     def _complete(self, benchmark: int | Sequence[str]) -> None:
@@ -187,6 +180,25 @@ class _Catalogue:
                 f"{len(self.items):,} items that is not listed as resolved counts as failed. "
                 "If the benchmark has more items, give --items."
             )
+
+
+def _by_item(
+    runs: Sequence[Run], catalogue: _Catalogue, span: tuple[float, float]
+) -> tuple[Floats, Floats | None, bool]:
+    """One model's least score on each item, the share of it unknown, and whether any repeats."""
+    count = len(catalogue.items)
+    places = np.concatenate([catalogue.places(run) for run in runs])
+    values = np.concatenate([_scaled(run, span) for run in runs])
+    absent, times = np.isnan(values), np.bincount(places, minlength=count)
+    values[absent] = 0
+    least, repeats = np.bincount(places, values, count), times.max(initial=0) > 1
+    unlisted = (times == 0) & (not any(run.successes_only for run in runs))
+    if repeats:
+        least /= np.maximum(times, 1)
+    if not absent.any() and not unlisted.any():
+        return least, None, bool(repeats)
+    unknown = np.bincount(places[absent], minlength=count) / np.maximum(times, 1)
+    return least, unknown + unlisted, bool(repeats)
 
 
 def _scaled(run: Run, span: tuple[float, float]) -> Floats:

@@ -21,6 +21,7 @@ from certlearn.table.evals.runs import (
 )
 
 Log = dict[str, Any]
+_MOST_EPOCHS = 10_000
 _JOURNAL = re.compile(r"_journal/summaries/(\d+)\.json")
 
 
@@ -50,11 +51,13 @@ def read_log(log: Log, path: Path, choices: Choices) -> list[Run]:
     if not choices.wants(task):
         return [Run.unread(task)]
     # After a retry a sample is logged again, and the last one counts.
-    samples = {(label_of(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or ()}
+    samples = {(label_of(s["id"]), int(s.get("epoch", 1))): s for s in log.get("samples") or ()}
     scores = {key: _flat(sample.get("scores") or {}) for key, sample in samples.items()}
     known = list(dict.fromkeys(name for by_name in scores.values() for name in by_name))
     metric, notices = pick_metric(known, choices, str(path))
-    epochs = max(config.get("epochs") or 1, *(epoch for _, epoch in samples))
+    epochs = max(int(config.get("epochs") or 1), *(epoch for _, epoch in samples))
+    if epochs > _MOST_EPOCHS:
+        raise InputError(f"{path} has {epochs:,} epochs; the limit is {_MOST_EPOCHS:,}.")
     reducer = (config.get("epochs_reducer") or ["mean"])[0]
     repeats = epochs
     if epochs > 1 and reducer != "mean" and (reduced := _reduced(log, reducer)):
@@ -100,7 +103,7 @@ def _items(
 
 def _flat(scores: dict[str, Log]) -> dict[str, Any]:
     """Values by metric. A scorer that returns a dict gives a metric for each key: `scorer.key`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for scorer, score in scores.items():
         if isinstance(value := score.get("value"), dict):
             flat |= {f"{scorer}.{key}": part for key, part in value.items()}

@@ -20,7 +20,7 @@ def parse_json(data: bytes | str, where: str) -> Any:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{where} is not valid JSON ({error}). If a run was cut short, run it again."
+            f"{where} is not valid JSON ({error}). Was it edited, or the run cut short?"
         ) from None
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError, quoted, suggestion
+from certlearn.table.declared import Declared
 
 DERIVED_GROUPS = ("task", "prefix")
 """Groups that need no column: an item's task, and its id up to the last separator."""
@@ -36,6 +37,7 @@ class Choices:
     tasks: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     sheet: str | None = None
+    schema: Declared = None
 
     def wants(self, task: str) -> bool:
         return not self.tasks or task in self.tasks

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
-from certlearn.support.arrays import Codes, Floats
+from certlearn.support.arrays import Codes, Floats, Ints
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.table.columns import Column
 from certlearn.table.evals.runs import (
@@ -32,20 +33,21 @@ _SCORES = (
     *("accuracy", "exact_match", "value", "result", "reward"),
 )
 _TASKS = ("task", "task_name", "benchmark", "dataset", "subtask")
+_SUMMARIES = ("mean", "average", "avg", "overall", "total", "accuracy")
 
 
-def read_table(source: Source, choices: Choices, title: str) -> list[Run]:
-    """The runs in a table. `title` names the model if the table itself does not."""
+def read_table(source: Source, choices: Choices, name: str) -> list[Run]:
+    """The runs in a table. `name` is the model's, if the table itself names none."""
+    path = Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
+    title = str(path or name)
     header = _Header(column_names(source, sheet=choices.sheet), choices, title)
     long = header.model is not None
     if long or choices.metric is not None:
         header.narrow_to_one_score()
-    keys = [name for name in (header.id, header.model, header.group, header.task) if name]
-    keys = list(dict.fromkeys(keys))
-    table = read_columns(source, [*keys, *header.rest], text=keys, sheet=choices.sheet)
-    if not table.count:
-        raise InputError(f"{title} has no rows. Give one row for each item.")
-    notices = list(table.notices)
+    keys = [*dict.fromkeys(filter(None, (header.id, header.model, header.group, header.task)))]
+    wanted = [*keys, *header.rest]
+    table = read_columns(source, wanted, text=keys, sheet=choices.sheet, schema=choices.schema)
+    notices = [*table.notices, *header.notices]
     if header.id is None:
         header.id = _distinct_column(table, header)
     if header.id is None and long:
@@ -54,27 +56,23 @@ def read_table(source: Source, choices: Choices, title: str) -> list[Run]:
             "compare needs each model's score on each item: name the items' column with --id."
         )
     items, rows = _items(table, header, title)
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    scores = _score_columns(table, [name for name in header.rest if name != header.id], notices)
+    scores = _score_columns(table, [rest for rest in header.rest if rest != header.id], notices)
     if not scores:
         raise InputError(
             f"{title} has no column of scores. Scores are numbers, true or false, or pass or fail."
         )
     if header.model is not None:
         (values,) = scores.values()
-        models = _filled(table.columns[header.model], title)
-        parts = np.split(np.argsort(models.values, kind="stable"), _ends(models)[:-1])
-        runs = [
-            Run(name, items, values[part], rows[part], path)
-            for name, part in zip(models.categories, parts, strict=True)
-            if len(part)
-        ]
+        parts = _rows_by_model(_filled(table.columns[header.model], title), rows, notices)
+        runs = [Run(model, items, values[part], rows[part], path) for model, part in parts.items()]
     else:
         if len(scores) == 1 and (choices.metric or _plain(next(iter(scores))) in _SCORES):
-            scores = {title: next(iter(scores.values()))}
-        runs = [Run(name, items, values, rows, path) for name, values in scores.items()]
+            scores = {name: next(iter(scores.values()))}
+        runs = [Run(model, items, values, rows, path) for model, values in scores.items()]
     if header.id is None:
         notices.append("No column names the items, so they are matched by position (see --id).")
+    if summaries := [item.id for item in items[-3:] if item.id.lower() in _SUMMARIES]:
+        notices.append(f"{listed(summaries)} counts as an item. If it is a summary, remove it.")
     runs[0].notices.extend(notices)
     return runs
 
@@ -84,6 +82,7 @@ class _Header:
 
     def __init__(self, names: Sequence[str], choices: Choices, title: str) -> None:
         self.names, self.title, self.metric = names, title, choices.metric
+        self.notices: list[str] = []
         dropped = {self._named(name, "--drop") for name in choices.drop}
         self.rest = [name for name in names if name not in dropped]
         derived = choices.group in DERIVED_GROUPS and choices.group not in map(_plain, names)
@@ -99,6 +98,7 @@ class _Header:
         if self.id is None and self.rest and self.model is not None:
             if len(self.rest) == (1 if score else 2):
                 self.id = self.rest.pop(0)
+                self.notices.append(f"Taking {quoted(self.id)} to name the items (see --id).")
         elif self.id is None and self.task is not None and self.model is not None:
             self.id, self.task = self.task, None
         if score is None and len(self.rest) != 1:
@@ -191,12 +191,25 @@ def _filled(column: Column, title: str) -> Column:
     return column
 
 
-def _ends(column: Column) -> list[int]:
-    return np.bincount(column.values, minlength=len(column.categories)).cumsum().tolist()
+def _rows_by_model(models: Column, items: Codes, notices: list[str]) -> dict[str, Ints]:
+    """Spellings of one name, such as `GPT` and `gpt`, are one model unless both have an item."""
+    ends = np.bincount(models.values, minlength=len(models.categories)).cumsum()
+    parts = np.split(np.argsort(models.values, kind="stable"), ends[:-1])
+    found = dict(zip(models.categories, parts, strict=True))
+    commonest: dict[str, str] = {}
+    for name in sorted(found, key=lambda name: -len(found[name])):
+        main = commonest.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if main != name and not np.isin(items[found[name]], items[found[main]]).any():
+            found[main] = np.concatenate([found[main], found.pop(name)])
+            notices.append(f"{quoted(name)} is read as another spelling of {quoted(main)}.")
+    return found
 
 
 def _score_columns(table: Table, names: Sequence[str], notices: list[str]) -> dict[str, Floats]:
-    found = {name: _as_scores(table.columns[name]) for name in names}
+    summaries = [name for name in names if _plain(name) in _SUMMARIES[:-1] and len(names) > 2]
+    if summaries:
+        notices.append(f"Left out as a summary of the other columns: {listed(summaries)}.")
+    found = {name: _as_scores(table.columns[name]) for name in names if name not in summaries}
     if others := [name for name, values in found.items() if values is None]:
         notices.append(
             f"Not read as scores: {listed(others)}. If items that share a value there are "
@@ -214,8 +227,7 @@ def _as_scores(column: Column) -> Floats | None:
     strays = [place for place, score in enumerate(scores) if score is None]
     if not strays:
         return np.array([*scores, np.nan], float)[column.values]
-    known = sum(count for count, s in zip(counts, scores, strict=True) if s is not None and s == s)
-    if known <= counts[strays].sum():
+    if counts[np.isfinite(np.array(scores, float))].sum() <= counts[strays].sum():
         return None
     row = int(np.argmax(np.isin(column.values, strays)))
     raise InputError(
