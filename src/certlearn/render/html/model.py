@@ -39,7 +39,7 @@ def model_section(saved: Saved) -> Section:
         blocks.append(_rule_grid(steps, claims, saved))
     if claims:
         confidence = exact_percent(saved.certificate.confidence)
-        order = "" if isinstance(form, Sum) else "The first line that holds decides. "
+        order = "" if isinstance(form, Sum) else "At each level, follow the first line that holds. "
         caption = (
             f"{order}A dot is the error seen among the rows that a rule answers; its bar runs to "
             f"the ceiling on that rule's true error. These ceilings hold all at once, with "
