@@ -148,8 +148,6 @@ def points_of(data: Dataset, name: str) -> Floats:
 
 def numbers_of(data: Dataset, name: str) -> Floats:
     """The columns side by side, which must be numbers or dates with none missing."""
-    if not data.columns:
-        raise InputError(f"The class of {name} needs a column of numbers, and none is left.")
     for column in data.columns:
         if column.kind == "text" or column.missing.any():
             fault = "holds text" if column.kind == "text" else "has missing values"

@@ -170,7 +170,8 @@ class _Points:
         direction = _widest_margin(points, wanted)
         for digits in range(1, 16):
             short = [decimal_of(value, digits) for value in direction]
-            scores = points @ np.array(short, float)
+            with np.errstate(all="ignore"):
+                scores = points @ np.array(short, float)
             low, high = float(scores[~wanted].max()), float(scores[wanted].min())
             if -np.inf < low < high < np.inf:
                 model = _named(data, short, shortest_cut(low, high).copy_negate())

@@ -138,6 +138,8 @@ class Finite(_Finitely):
         bits: Sequence[float] | None = None,
     ) -> None:
         self.loss = checked_loss(loss)
+        if not isinstance(models, Iterable):
+            raise InputError("Finite needs a list or dict of models. For one, write [model].")
         if isinstance(models, Mapping):
             named = [(str(name), model) for name, model in models.items()]
         else:

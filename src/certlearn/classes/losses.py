@@ -73,6 +73,10 @@ class Loss:
         """Losses moved and scaled to lie from 0 to 1."""
         return (values - self.low) / self.width
 
+    def mean(self, total: float, rows: int) -> float:
+        """The mean loss of rows whose `shares` sum to `total`."""
+        return self.low + self.width * total / rows
+
 
 def _wrong(predictions: NDArray[Any], targets: NDArray[Any]) -> Any:
     return predictions != targets

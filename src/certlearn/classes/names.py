@@ -29,7 +29,7 @@ def class_of(family: object, max_depth: int | None = None) -> HypothesisClass[An
     if not isinstance(family, str):
         raise InputError(
             f"family must be a name such as 'box', or an object such as classes.Boxes() or "
-            f"classes.Finite(models); got a {type(family).__name__}."
+            f"classes.Finite(models); got {family!r:.60}."
         )
     return (
         _NAMED[one_of(family, "family", tuple(_NAMED))] if max_depth is None else Trees(max_depth)

@@ -79,7 +79,9 @@ def labelled(reading: Reading) -> Dataset:
             name += "_"
         table, target = {**table, name: as_vector(target)}, name
     rows = read_rows(table, target, drop=reading.drop, schema=reading.schema, sheet=reading.sheet)
-    return _positive_last(in_memory(rows), reading.positive)
+    if not (data := in_memory(rows)).columns:
+        raise InputError("No column is left to learn from. Keep at least one beside the target.")
+    return _positive_last(data, reading.positive)
 
 
 def other_columns(table: Any, kept: Sequence[str], target: Any, sheet: str | None) -> list[str]:
@@ -203,7 +205,7 @@ def _length(inputs: Any) -> int:
 def _as_columns(table: Any) -> Any:
     """A flat list of numbers is one column."""
     flat = isinstance(table, list | tuple) and not (table and np.ndim(table[0]))
-    return np.asarray(table)[:, None] if flat or getattr(table, "ndim", 2) == 1 else table
+    return np.asarray(table)[:, None] if flat or len(getattr(table, "shape", ())) == 1 else table
 
 
 def _unlabelled(source: Any, reading: Reading) -> Dataset:

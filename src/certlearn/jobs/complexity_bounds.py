@@ -79,7 +79,7 @@ def compare_bounds(
     table["expected-gap"] = expected
     return Comparison(
         model=family.describe(found.model, data),
-        training_loss=loss.low + loss.width * fitted.total / rows,
+        training_loss=loss.mean(fitted.total, rows),
         errors=round(fitted.total) if loss.counts_errors else None,
         optimal=found.optimal,
         bounds=table,

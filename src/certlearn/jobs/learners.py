@@ -14,16 +14,18 @@ from certlearn.classes.base import FormClass, HypothesisClass, points_of
 from certlearn.classes.boxes import ClosedBox
 from certlearn.classes.countable import Countable
 from certlearn.classes.listed import Listed
+from certlearn.classes.losses import Loss
 from certlearn.classes.memory import Memory
 from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.forms import Form
-from certlearn.jobs.hull import Hull, Point, walk_hull
+from certlearn.jobs.hull import Hull, Point, Score, walk_hull
 from certlearn.jobs.learners_bounds import Fitted, in_units, occam
 from certlearn.support.errors import InputError
 from certlearn.table.columns import Dataset
 
-_MOST_SOLVES = 24
+_MOST_SOLVES = 16
+_PICTURE_WORK = 100_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,7 @@ class Learning:
     gap: float | None = None
     bits: float | None = None
     score: float | None = None
+    constant: float | None = None
     tried: tuple[Tried, ...] = ()
     max_error: Fraction | None = None
     rows_needed: int | None = None
@@ -98,16 +101,7 @@ def mdl(
 ) -> Learning:
     """The member with the least ceiling or, given a `constant` c, the least loss + c·pen."""
     loss, rows = family.loss, data.count
-    stretch = max(1.0, loss.width / 2)  # The lecture's penalty is for a range of width 2.
-
-    @cache
-    def score(total: float, bits: float) -> float:
-        if constant is None:
-            return in_units(occam(loss, total, rows, delta, bits), loss).value
-        return bounds.mdl_score(
-            loss.low + loss.width * total / rows, rows, bits, constant * stretch
-        )
-
+    score = _scorer(loss, rows, delta, constant)
     hull = _least_score(family, Problem(data), score, budget)
     fitted = Fitted(family, data, hull.best.model)
     ceiling = in_units(occam(loss, fitted.total, rows, delta, hull.best.bits), loss)
@@ -120,17 +114,52 @@ def mdl(
         optimal=hull.proven,
         bits=hull.best.bits,
         score=score(hull.best.errors, hull.best.bits),
-        tried=tuple(
-            Tried(loss.low + loss.width * p.errors / rows, p.bits, score(p.errors, p.bits))
-            for p in hull.points
-        ),
+        constant=constant,
+        tried=tuple(_tried(point, loss, rows, score) for point in hull.points),
     )
+
+
+def passed_over(result: Learning) -> list[Tried]:
+    """For a picture, longer models that fit better: those that `mdl` ruled out without a look."""
+    family, data = result.family, result.data
+    if not isinstance(family, FormClass):
+        return []
+    score = _scorer(family.loss, data.count, result.delta, result.constant)
+    solve = _solver(family, Problem(data), Budget(_PICTURE_WORK))
+    return [_tried(solve(2.0**-step), family.loss, data.count, score) for step in range(7)]
+
+
+def _scorer(loss: Loss, rows: int, delta: Fraction, constant: float | None) -> Score:
+    stretch = max(1.0, loss.width / 2)  # The lecture's penalty is for a range of width 2.
+
+    @cache
+    def score(total: float, bits: float) -> float:
+        if constant is None:
+            return in_units(occam(loss, total, rows, delta, bits), loss).value
+        return bounds.mdl_score(loss.mean(total, rows), rows, bits, constant * stretch)
+
+    return score
+
+
+def _tried(point: Point[Any], loss: Loss, rows: int, score: Score) -> Tried:
+    return Tried(loss.mean(point.errors, rows), point.bits, score(point.errors, point.bits))
+
+
+def _solver(family: FormClass, problem: Problem, budget: Budget) -> Callable[[float], Point[Form]]:
+    code, search = SpelledCode(problem.data.schema), family.searcher(problem.data)
+
+    def solve(per_bit: float) -> Point[Form]:
+        found = search(problem, Price(per_bit, code), budget)
+        bits = family.bits(found.model, problem.data)
+        return Point(found.model, problem.errors(found.model), bits, found.optimal)
+
+    return solve
 
 
 def _least_score(
     family: HypothesisClass[Any],
     problem: Problem,
-    score: Callable[[float, float], float],
+    score: Score,
     budget: Budget,
 ) -> Hull[Any]:
     if isinstance(family, Listed):
@@ -143,17 +172,10 @@ def _least_score(
             f"MDL needs a code, and the class of {family.name} has none. "
             "Use erm, or list some of its members in a Finite or Countable class."
         )
-    code, share = SpelledCode(problem.data.schema), Budget(budget.work and budget.work // 8)
-    search = family.searcher(problem.data)
-
-    def point(form: Form, optimal: bool) -> Point[Form]:
-        return Point(form, problem.errors(form), family.bits(form, problem.data), optimal)
-
-    def solve(per_bit: float) -> Point[Form]:
-        found = search(problem, Price(per_bit, code), share)
-        return point(found.model, found.optimal)
-
-    return walk_hull(solve, point(problem.constant(), True), score, _MOST_SOLVES)
+    constant = problem.constant()
+    simplest = Point[Form](constant, problem.errors(constant), family.bits(constant, problem.data))
+    solve = _solver(family, problem, Budget(budget.work and budget.work // _MOST_SOLVES))
+    return walk_hull(solve, simplest, score, _MOST_SOLVES)
 
 
 def closure(data: Dataset, delta: Fraction, max_error: Fraction) -> Learning:
@@ -218,7 +240,7 @@ def _facts(fitted: Fitted) -> dict[str, Any]:
         "model": family.shown(fitted.model, data),
         "description": family.describe(fitted.model, data),
         "rows": data.count,
-        "training_loss": family.loss.low + family.loss.width * fitted.total / data.count,
+        "training_loss": family.loss.mean(fitted.total, data.count),
         "errors": round(fitted.total) if family.loss.counts_errors else None,
         "family": family,
         "data": data,

@@ -4,7 +4,7 @@ from certlearn.jobs.audit import Audit
 from certlearn.render.words import columns, exact_percent, inert, percent, plural
 
 _BASELINES = {
-    "naive": "naive: training error plus Hoeffding, on the first method's model. Not a valid bound.",
+    "naive": "naive: training error plus Hoeffding, on the first method's model. It is not valid.",
     "memorizer": "memorizer: the same naive bound, on a model that repeats the rows it saw.",
 }
 

@@ -92,7 +92,7 @@ def _closure(result: Learning) -> list[str]:
 
 
 def _memorizer(result: Learning) -> list[str]:
-    naive = bounds.hoeffding(result.training_loss, result.rows, result.delta).value
+    naive = min(bounds.hoeffding(result.training_loss, result.rows, result.delta).value, 1)
     return [
         f"That says nothing about new rows. Hoeffding's bound would claim {percent(naive, 'up')},",
         "but it is for a model fixed in advance, and this one is made of the rows.",

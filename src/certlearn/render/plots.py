@@ -10,7 +10,7 @@ import numpy as np
 from certlearn import bounds
 from certlearn.jobs.audit import Audit
 from certlearn.jobs.complexity import MOST_LISTED, Richness
-from certlearn.jobs.learners import Learning
+from certlearn.jobs.learners import Learning, passed_over
 from certlearn.render.audit import audit_heading
 from certlearn.render.words import exact_percent, inert, plural
 from certlearn.support.errors import InputError
@@ -158,10 +158,12 @@ def bound_against_rows(
 
 
 def errors_against_bits(result: Learning) -> "Figure":
-    """The models that `mdl` weighed: training loss and score against length, the choice marked."""
+    """Training loss and score against length in bits, with the choice of `mdl` marked."""
     if getattr(result, "learner", None) != "mdl":
         raise InputError("errors_against_bits draws the result of mdl.")
-    tried = sorted(result.tried, key=lambda point: (point.bits, point.training_loss))
+    tried = sorted(
+        {*result.tried, *passed_over(result)}, key=lambda point: (point.bits, point.training_loss)
+    )
     best_at = {point.bits: point for point in reversed(tried)}
     figure = _figure(7.5, 4.8)
     axes = figure.subplots()
