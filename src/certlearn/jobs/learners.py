@@ -173,7 +173,7 @@ def _least_score(
             "Use erm, or list some of its members in a Finite or Countable class."
         )
     constant = problem.constant()
-    simplest = Point[Form](constant, problem.errors(constant), family.bits(constant, problem.data))
+    simplest = Point(constant, problem.errors(constant), family.bits(constant, problem.data))
     solve = _solver(family, problem, Budget(budget.work and budget.work // _MOST_SOLVES))
     return walk_hull(solve, simplest, score, _MOST_SOLVES)
 
