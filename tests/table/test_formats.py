@@ -6,9 +6,11 @@ import gzip
 import io
 import json
 import lzma
+import os
 import tempfile
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -138,6 +140,22 @@ def test_guesses_are_told(tmp_path, name, words):
     assert words in read_rows(written(tmp_path, FILES[name]), "y").notices[0]
 
 
+def test_aligned_columns_are_split_at_spaces_but_phrases_are_not(tmp_path):
+    columns = read_columns(written(tmp_path, '  x  city \n1.5  "New York"\n 20  Paris\n')).columns
+    assert [cells(column) for column in columns.values()] == [[1.5, 20], ["New York", "Paris"]]
+    assert column_names(written(tmp_path, "my label\nvery good\nnot good\n")) == ("my label",)
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="needs /dev/fd")
+def test_a_pipe_can_be_read_twice():
+    readable, writable = os.pipe()
+    with os.fdopen(readable):
+        os.write(writable, CLEAN.encode())
+        os.close(writable)
+        assert column_names(f"/dev/fd/{readable}") == tuple(FRAME.columns)
+        assert read_rows(f"/dev/fd/{readable}", "y").count == 4
+
+
 def test_quotes_inside_and_around_cells(tmp_path):
     path = written(tmp_path, 'a,b\n5" pipe,"x, ""y""\r\nz"\n7" pipe,w\n')
     columns = read_columns(path).columns
@@ -224,6 +242,7 @@ def test_other_types_in_frames():
             "cut": pd.cut(pd.Series([1, 9]), [0, 5, 10]),
             "grade": pd.Series([2, 10], dtype="category"),
             "broken": ["a\ud800", None],
+            "sparse": pd.Series([0, 1.5], dtype="Sparse[float]"),
         }
     ).columns
     assert {name: cells(column) for name, column in columns.items()} == {
@@ -235,6 +254,7 @@ def test_other_types_in_frames():
         "cut": ["(0, 5]", "(5, 10]"],
         "grade": ["2", "10"],
         "broken": ["a?", None],
+        "sparse": [0, 1.5],
     }
 
 

@@ -133,6 +133,14 @@ def test_later_rows_under_a_saved_schema():
         read_rows_as({"a": ["low"], "zip": [1], "y": ["no"]}, saved)
 
 
+def test_one_column_never_stands_for_two_that_differ_in_case():
+    saved = read_rows({"a": [1], "A": [2], "Y": [3], "y": [0]}, "y").schema
+    with pytest.raises(InputError, match='needs both "a" and "A"'):
+        read_rows_as({"a": [1], "Y": [3], "y": [0]}, saved)
+    with pytest.raises(InputError, match="is the target"):
+        read_rows_as({"a": [1], "A": [2], "y": [0]}, saved)
+
+
 def test_arrays_go_by_position_and_frames_by_name():
     data = dataset_of([[1, "a"], [float("nan"), "b"]], np.array([[0], [1]]))
     assert [cells(column) for column in data.columns] == [[1, None], ["a", "b"]]

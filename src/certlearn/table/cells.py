@@ -74,6 +74,8 @@ def as_text(series: pl.Series) -> pl.Series:
     """Cells of any plain type, spelled as a person would type them."""
     if series.dtype == pl.Boolean:
         return series.cast(pl.String).str.to_titlecase()
+    if series.dtype == pl.Duration:
+        return series.dt.to_string()
     text = series.cast(pl.String)
     if series.dtype.is_float():
         return text.str.strip_suffix(".0")

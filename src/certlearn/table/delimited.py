@@ -44,6 +44,7 @@ PIECE_BYTES = 24 << 20
 
 _SAMPLE_BYTES = 1 << 20
 _SEPARATORS = "\t;,|"
+_STRICT = {" ": "\t"}  # A run of spaces is one separator, so such a file is rewritten with tabs.
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,10 +137,10 @@ def open_delimited(file: File) -> RawTable:
     if told := re.match(r'"?sep=([\t -~])"?[,;]*(\r\n?|\n)', text):
         start, separator, text = start + told.end(), told[1], text[told.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda choice: _steadiness(text, choice))
-        separator = separator if _steadiness(text, separator)[0] else ","
-    if (cuts := _cuts(file, start, separator)) is None:
+        separator = _likeliest_separator(text)
+    if separator == " " or (cuts := _cuts(file, start, separator)) is None:
         file, start = _rewritten(file, start, separator), 0
+        separator = _STRICT.get(separator, separator)
         cuts, text = _cuts(file, start, separator), _sample(file)[1]
         assert cuts is not None
     layout = find_layout(_rows(text, separator), file.title)
@@ -179,6 +180,16 @@ def _reader(lines: Iterator[str], separator: str, strict: bool = False) -> Itera
 
 def _rows(text: str, separator: str) -> list[list[str]]:
     return list(islice(_reader(io.StringIO(text, newline=""), separator), SAMPLE_ROWS))
+
+
+def _likeliest_separator(text: str) -> str:
+    best = max(_SEPARATORS, key=lambda choice: _steadiness(text, choice))
+    if _steadiness(text, best)[0]:
+        return best
+    # Spaces, if they give every row as many fields and it is not one column of short phrases.
+    rows = [cells for row in _rows(text, " ") if (cells := list(filter(None, row)))]
+    steady = len(rows) > 2 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return " " if steady and (len(rows[0]) > 2 or re.search(r"\d", "".join(rows[1]))) else ","
 
 
 def _steadiness(text: str, separator: str) -> tuple[int, int]:
@@ -240,7 +251,10 @@ def _rewritten(source: File, start: int, separator: str) -> File:
     with source.path.open("rb") as binary, scratch(source.title, source.notices) as (file, stream):
         binary.seek(start)
         output = io.TextIOWrapper(stream, "utf-8", newline="", write_through=True)
-        writer, line = csv.writer(output, delimiter=separator, lineterminator="\n"), 1 + (start > 3)
+        writer, line = (
+            csv.writer(output, delimiter=_STRICT.get(separator, separator), lineterminator="\n"),
+            1 + (start > 3),
+        )
         output.write("\n" * (line - 1))
         try:
             for row in _reader(lines(io.TextIOWrapper(binary, "utf-8")), separator):

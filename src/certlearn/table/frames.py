@@ -101,6 +101,8 @@ def _from_pandas(array: Any) -> pl.Series:
         if categories.dtype == pl.String:
             return categories.cast(pl.Enum(categories)).gather(codes)
         return categories.gather(codes)
+    if hasattr(array, "to_dense"):
+        return _from_array(array.to_dense())
     if getattr(array, "tz", None) is not None:
         return _from_array(np.asarray(array.tz_convert(None)))
     if getattr(array.dtype, "storage", "") == "pyarrow":

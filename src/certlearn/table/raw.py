@@ -1,8 +1,9 @@
 """A table as its source holds it: named columns, in pieces that can be read one at a time."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -25,7 +26,7 @@ class Piece(Protocol):
         """Where a row of this piece is, for a message: `loans.csv, line 41`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RawTable:
     """`typed` says that the source has types of its own, and `separator` is that of a text file.
 
@@ -52,9 +53,13 @@ class RawTable:
         names = frozenset(floats), frozenset(wholes)
         return tuple(p.expecting(*names) if hasattr(p, "expecting") else p for p in self.pieces)
 
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.names)
+
     def find(self, name: str, role: str = "") -> str:
         """The table's spelling of a column that must be there."""
-        if (found := match_name(name, self.names)) is None:
+        if (found := match_name(name, self._known)) is None:
             raise InputError(
                 f"{self.title} has no column {quoted(str(name))}{role}. "
                 + suggestion(str(name), self.names)
@@ -126,7 +131,7 @@ def header_names(header: Iterable[object], title: str) -> tuple[str, ...]:
     return names
 
 
-def match_name(name: str, names: Sequence[str]) -> str | None:
+def match_name(name: str, names: Collection[str]) -> str | None:
     """`name` as it is spelled among `names`: exactly, or else but for case and outer spaces."""
     if (wanted := clean_name(name)) in names:
         return wanted

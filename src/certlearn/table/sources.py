@@ -51,8 +51,19 @@ def _file(source: str | os.PathLike[str]) -> File:
         raise InputError(f"There is no file {source}. {hint}")
     if path.is_char_device() and not path.samefile(os.devnull):
         raise InputError(f"{source} is a device, not a table. Name a file.")
+    if path.is_relative_to("/dev"):  # As from <(command): it cannot be filled again.
+        return _kept_pipe(path, path.stat().st_ino)
+    return _pipe(path)
+
+
+def _pipe(path: Path) -> File:
     with path.open("rb") as pipe:
-        return spooled(pipe, str(source))
+        return spooled(pipe, str(path))
+
+
+@lru_cache(maxsize=1)
+def _kept_pipe(path: Path, _identity: int) -> File:
+    return _pipe(path)
 
 
 @lru_cache(maxsize=1)

@@ -37,13 +37,18 @@ def saved_requests(
     raw: RawTable, fields: Iterable[Field], role: str = ", which the model needs"
 ) -> list[Request]:
     """Requests for the fields that are not dropped, each in its saved kind."""
-    return [
-        Request(
-            raw.find(f.name, role), f.name, Declaration(f.kind, f.written, None, f.exact_case), True
-        )
-        for f in fields
-        if f.kind != "dropped"
-    ]
+    requests: dict[str, Request] = {}
+    for saved in fields:
+        if saved.kind == "dropped":
+            continue
+        if (source := raw.find(saved.name, role)) in requests:  # Names match in any case.
+            raise InputError(
+                f"{raw.title} has one column {quoted(source)}, but the model needs both "
+                f"{listed([requests[source].name, saved.name])}. Add the one that is missing."
+            )
+        declared = Declaration(saved.kind, saved.written, exact_case=saved.exact_case)
+        requests[source] = Request(source, saved.name, declared, saved=True)
+    return list(requests.values())
 
 
 Watch = Callable[[Counter[str]], None]

@@ -10,7 +10,7 @@ import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ from certlearn.table import limits
 
 CHUNK_BYTES = 1 << 20
 
-_PACKERS: dict[bytes, Callable[[Path], Any]] = {
+_PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\0": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
@@ -84,26 +84,25 @@ def unpacked(file: File) -> File:
     """The content of a gzip, bzip2 or xz file, or of a zip that holds one file; else the file."""
     head = file.head(10)
     try:
-        for magic, open_packed in _PACKERS.items():
-            if head.startswith(magic):
-                with open_packed(file.path) as stream:
-                    return _copy_within_limit(file, chunks_of(stream))
-        if head.startswith(b"PK\3\4"):
-            with zipfile.ZipFile(file.path) as archive:
+        with file.path.open("rb") as packed:
+            for magic, open_packed in _PACKERS.items():
+                if head.startswith(magic):
+                    return _copy_within_limit(open_packed(packed), packed, file.title)
+            if head.startswith(b"PK\3\4"):
+                archive = zipfile.ZipFile(packed)
                 names = [n for n in archive.namelist() if n[-1:] != "/" and "__MACOSX" not in n]
                 if len(names) == 1:
-                    with archive.open(names[0]) as stream:
-                        return _copy_within_limit(file, chunks_of(stream))
+                    return _copy_within_limit(archive.open(names[0]), packed, file.title)
     except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as why:
         raise InputError(f"Cannot unpack {file.title}: {why}. Get a whole, plain copy.") from why
     return file
 
 
-def _copy_within_limit(packed: File, chunks: Iterable[bytes]) -> File:
-    packed_size = packed.path.stat().st_size
-    with scratch(packed.title) as (file, stream):
-        for chunk in chunks:
-            limits.check_unpacked(stream.tell() + len(chunk), packed_size, packed.title)
+def _copy_within_limit(content: IO[bytes], packed: IO[bytes], title: str) -> File:
+    """The limit is held against the packed bytes used so far, so that a bomb is stopped early."""
+    with content, scratch(title) as (file, stream):
+        for chunk in chunks_of(content):
+            limits.check_unpacked(stream.tell() + len(chunk), packed.tell(), title)
             stream.write(chunk)
     return file
 

@@ -59,7 +59,7 @@ def _plain(series: pl.Series) -> pl.Series:
         series = pl.Series(cells, dtype=pl.String)
     if isinstance(series.dtype, pl.String | pl.Categorical | pl.Enum):
         return _defused(series.cast(pl.String))
-    return series
+    return series.fill_nan(None) if series.dtype.is_float() else series
 
 
 def _defused(cells: pl.Series) -> pl.Series:
