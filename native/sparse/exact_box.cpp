@@ -7,6 +7,7 @@ namespace certlearn::sparse {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr double kFewChoices = 5000;
 constexpr int kRungs = 24;
 
 struct Incumbent {
@@ -38,6 +39,10 @@ class PairSearch {
       weight_[row] = std::abs(gain);
       if (gain != 0) (gain > 0 ? wanted_ : strays_).push_back(row);
     }
+    double choices = 1;
+    for (int k = 0; k < std::min(options.size, chains() / 2); ++k)
+      choices *= (chains() - k) / (k + 1.0);
+    few_choices_ = options.size < chains() / 2 && choices <= kFewChoices;
     work.spend(std::int64_t{pool.rows} * (8 + pool.classes));
   }
 
@@ -186,16 +191,20 @@ class PairSearch {
     for (std::size_t at = 0; at < live.strays; ++at)
       if (const int row = strays_[at]; exits_[row])
         undecided_.emplace_back(row, weight_[row] / exits_[row]);
-    int chosen = -1;
-    double most = 0;
+    int chosen = -1, unused = -1;
+    double most = 0, most_unused = 0;
     for (int index = 0; index < chains(); ++index) {
       if (high_[index] == low_[index]) continue;
       const int *reach = pool_.chains[index].reach.data(), high = high_[index];
       double credit = 0;
       for (const auto& [row, share] : undecided_) credit += share * (reach[row] < high);
       if (credit > most) most = credit, chosen = index;
+      if (low_[index] == 0 && credit > most_unused) most_unused = credit, unused = index;
       work_.spend(2 * undecided_.size());
     }
+    // The bound lets every open chain shut strays out, however few may be used. So where there are
+    // not many ways to choose the chains, that is settled first.
+    if (unused >= 0 && few_choices_) return {unused, 1};
     if (chosen < 0) {
       for (int index = 0; index < chains(); ++index)
         if (low_[index] && cheapest_level(index) > low_[index])
@@ -225,6 +234,7 @@ class PairSearch {
   const int inside_, outside_;
   Incumbent& best_;
   Work& work_;
+  bool few_choices_;
   double forced_ = 0, ceiling_ = 0;
   std::int64_t reserve_ = 0;
   std::vector<int> wanted_, strays_, low_, high_;

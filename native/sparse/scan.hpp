@@ -97,7 +97,7 @@ class Scanner {
   }
 
  private:
-  static constexpr int kLargestSet = 8;  // A longer list of categories is not readable.
+  static constexpr int kLargestSet = 25;  // Half of 50. A longer list is not readable.
 
   static void add(double* sums, const Item& item) {
     sums[0] += item.base;

@@ -13,7 +13,7 @@ from certlearn.families.sparse.sample import work_of
 from certlearn.support.errors import InputError, quoted, suggestion
 
 FOR_NEW_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=3, softness=0.6, per_nat=0.3)
-FOR_THESE_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=3, softness=0.4, per_nat=0.0)
+FOR_THESE_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=8, softness=0.4, per_nat=0.0)
 
 
 @dataclass(frozen=True, slots=True)

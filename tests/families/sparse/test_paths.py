@@ -10,7 +10,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from certlearn.families.box import Box
 from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.forms import Branch, Leaf, Sum, answers, conditions, losses, size
+from certlearn.families.forms import Branch, Leaf, Sum, answers, losses, size
 from certlearn.families.linear import Linear
 from certlearn.families.rules import Rules
 from certlearn.families.score import Scorecard
@@ -152,8 +152,16 @@ def test_extreme_numbers(family, values):
 def test_a_column_of_names_is_not_memorised(family):
     labels = np.random.default_rng(0).integers(0, 2, 600)
     problem = Problem(dataset({"name": [f"n{row}" for row in range(600)]}, labels))
-    for form in everything(family, problem):
-        assert all(len(condition.categories) <= 8 for condition in conditions(form))
+    everything(family, problem)
+    assert problem.errors(family.propose(problem, WORK)[-1]) > 200
+
+
+@every_family
+def test_half_of_thirty_categories_is_one_condition(family):
+    codes = np.arange(600) % 30
+    problem = Problem(dataset({"state": [f"s{code}" for code in codes]}, codes % 2))
+    form = family.propose(problem, WORK)[-1]
+    assert (problem.errors(form), size(form)) == (0, 1)
 
 
 @every_family

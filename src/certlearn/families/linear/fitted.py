@@ -107,7 +107,8 @@ def _read(sample: Sample, line: "_sparse.Scores") -> Fitted:
         named = sample.data.columns[what].name if isinstance(what, int) else sample.condition(what)
         if slope := weight * sample.spread / scale:
             terms.setdefault(score, []).append(FittedTerm(slope, named, centre, scale, fill))
-    labels = sample.labels[len(sample.labels) == 2 :] or [None]
+    # Two labels share the second one's score, and a regression score has no label.
+    labels: list[str | None] = [*sample.labels[len(sample.labels) == 2 :]] or [None]
     scores = (
         FittedScore(sample.centre + intercepts[score] * sample.spread, tuple(own), labels[score])
         for score, own in terms.items()

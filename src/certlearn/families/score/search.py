@@ -70,7 +70,7 @@ def _card(sample: Sample, card: "_sparse.Scores") -> Sum:
                 gap,
                 codes,
                 not negated,
-                bool(sample.has_missing[index]) and not missing,
+                sample.has_missing[index] and not missing,
             )
             intercepts[score] += points
             points = -points

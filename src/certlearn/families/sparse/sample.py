@@ -78,7 +78,7 @@ class Sample:
             target = (data.target.values - self.centre) / self.spread
         cells = np.stack([_as_floats(column) for column in data.columns])
         text = [column.kind == "text" for column in data.columns]
-        self.has_missing = np.isnan(cells).any(axis=1)
+        self.has_missing = [bool(np.isnan(values).any()) for values in cells]
         self.table = _sparse.Table(cells, text, target.astype(float), len(self.labels), shares)
         work.spend(60 * cells.size)
 
