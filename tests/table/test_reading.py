@@ -54,6 +54,11 @@ def test_spellings_of_one_label_are_merged_whatever_the_row_order(tmp_path):
     assert labelled(tmp_path, labels[::-1]).schema == data.schema
 
 
+def test_labels_that_are_nearly_alike_get_a_notice(tmp_path):
+    data = labelled(tmp_path, [">50K", ">50K.", "low"])
+    assert len(data.schema.labels) == 3 and "count as different labels" in data.notices[0]
+
+
 def test_rows_without_a_label_are_left_out_and_counted(tmp_path):
     data = labelled(tmp_path, ["0", "", "1", "NA"])
     assert answers(data) == [0, 1] and "Left out 2 of 4 rows" in data.notices[-1]

@@ -1,5 +1,6 @@
 """Reading the target column as labels, and other columns in the labels' spelling."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -68,7 +69,23 @@ def inferred_labels(survey: Survey, request: Request) -> tuple[str, ...]:
         labels = [repr(float(label)) for label in labels]
     if infinite := [label for label in labels if label in ("inf", "-inf")]:
         raise survey.error_at(source, infinite[0], "is not a label. Fix or empty the cell.")
+    _tell_near_twins(survey, source, labels)
     return in_order(labels, exact)
+
+
+def _tell_near_twins(survey: Survey, source: str, labels: Sequence[str]) -> None:
+    """`yes.` is probably a slip for `yes`. That is too much of a guess to merge them."""
+    alike: dict[str, list[str]] = {}
+    for label in sorted(labels):
+        alike.setdefault(unicodedata.normalize("NFKC", label).lower().rstrip(".,;!"), []).append(
+            label
+        )
+    if twins := [cells for cells in alike.values() if len(set(map(str.lower, cells))) > 1]:
+        survey.notices.add(
+            "In {columns}, {cells} count as different labels. If they are one, fix the cells.",
+            source,
+            cells=listed(twins[0]),
+        )
 
 
 def label_type(survey: Survey, request: Request, labels: Sequence[str]) -> LabelType:
