@@ -113,7 +113,7 @@ def trial(name: str, options: FitOptions, seed: int) -> tuple[set[str], set[str]
 def cell(trials: int, case: tuple[str, str, tuple[str, ...]]) -> str:
     """One row of the table. The floor does not depend on the family, so only trees state it."""
     family, method, names = case
-    options = FitOptions(family, method, max_depth=3, max_conditions=4, floor=family == "tree")
+    options = FitOptions(family, method, max_depth=2, max_conditions=3, floor=family == "tree")
     made, failed = Counter(), Counter()
     for seed in range(trials):
         name = names[seed % len(names)]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,11 +28,20 @@ def bits_of(mass: Fraction) -> float:
     return math.log2(mass.denominator) - math.log2(mass.numerator)
 
 
+def product(*masses: Fraction, times: int = 1, over: int = 1) -> Fraction:
+    """Several masses multiplied, and reduced only once: searches price many models."""
+    for mass in masses:
+        times, over = times * mass.numerator, over * mass.denominator
+    return Fraction(times, over)
+
+
+@lru_cache(maxsize=1 << 8)
 def count_mass(count: int) -> Fraction:
     """A whole number from 1 up, with a heavy tail."""
     return Fraction(1, count * (count + 1))
 
 
+@lru_cache(maxsize=1 << 12)
 def number_mass(number: Decimal) -> Fraction:
     """A decimal: its sign, the place of its first digit, how many digits, and which."""
     if not number:
@@ -40,7 +50,7 @@ def number_mass(number: Decimal) -> Fraction:
     place = abs(number.adjusted())
     spellings = 9 if length == 1 else 81 * 10 ** (length - 2)
     sign = POSITIVE if number > 0 else NEGATIVE
-    return sign * Fraction(6, 5 * (place + 2) * (place + 3) * 2**length * spellings)
+    return product(sign, times=6, over=5 * (place + 2) * (place + 3) * 2**length * spellings)
 
 
 def number_bits(values: Floats) -> Floats:
@@ -88,10 +98,10 @@ def condition_mass(
     """
     if condition.asks_if_missing:
         return ASKS_IF_MISSING / columns
-    mass = (MISSING_HOLDS if condition.missing else MISSING_FAILS) / columns
+    missing = MISSING_HOLDS if condition.missing else MISSING_FAILS
     if condition.cut is not None:
         side = CUT_GOES_BELOW if condition.op in ("<=", ">") else CUT_GOES_ABOVE
-        return mass * side * cut_mass(condition.column, condition.cut)
+        return product(missing, side, cut_mass(condition.column, condition.cut), over=columns)
     size = len(condition.categories)
-    mass *= count_mass(size) * math.factorial(size)
-    return mass * math.prod(category_mass(condition.column, c) for c in condition.categories)
+    named = (category_mass(condition.column, category) for category in condition.categories)
+    return product(missing, count_mass(size), *named, times=math.factorial(size), over=columns)

@@ -6,7 +6,7 @@ format. Options narrow a search; they never change this code.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
@@ -16,6 +16,7 @@ from certlearn.conditions.spelling import (
     condition_mass,
     count_mass,
     number_mass,
+    product,
     text_mass,
 )
 from certlearn.families.forms import Form, Leaf, Node, Score, Sum, Term
@@ -42,19 +43,13 @@ THEN_IS_LEAF = Fraction(7, 8)
 FILL_IS_ZERO = Fraction(7, 8)
 
 
-def unordered(masses: Sequence[Fraction], items: Sequence[object]) -> Fraction:
-    """The mass of a set: distinct items collect the mass of each order they can be listed in."""
-    orders = math.factorial(len(items)) if len(set(items)) == len(items) else 1
-    return math.prod(masses, start=Fraction(orders))
-
-
 def tree_mass(node: Node, labels: int, split_mass: Callable[[Condition], Fraction]) -> Fraction:
     """A tree: one bit a node for its shape, a label a leaf, and a condition a split."""
     if isinstance(node, Leaf):
-        return HALF / labels
+        return Fraction(1, 2 * labels)
     (condition,) = node.when
-    sides = tree_mass(node.then, labels, split_mass) * tree_mass(node.otherwise, labels, split_mass)
-    return HALF * split_mass(condition) * sides
+    sides = (tree_mass(side, labels, split_mass) for side in (node.then, node.otherwise))
+    return product(HALF, split_mass(condition), *sides)
 
 
 def upright(condition: Condition) -> Condition:
@@ -81,6 +76,9 @@ class SpelledCode:
     schema: Schema
     rows: int = 0
     pointed: frozenset[tuple[str, str]] | None = None
+    _known: dict[Condition, Fraction] = field(
+        default_factory=dict, compare=False, repr=False, init=False
+    )
 
     def category_mass(self, column: str, category: str) -> Fraction:
         if self.rows and (self.pointed is None or (column, category) in self.pointed):
@@ -90,8 +88,10 @@ class SpelledCode:
 
     def condition_mass(self, condition: Condition) -> Fraction:
         """A condition, given its direction."""
-        columns = len(self.schema.columns)
-        return condition_mass(condition, columns, _cut_mass, self.category_mass)
+        if condition not in self._known:
+            prices = len(self.schema.columns), _cut_mass, self.category_mass
+            self._known[condition] = condition_mass(condition, *prices)
+        return self._known[condition]
 
     def split_mass(self, condition: Condition) -> Fraction:
         return self.condition_mass(upright(condition))
@@ -104,7 +104,7 @@ class SpelledCode:
         """2^-bits of a model, its family's weight included."""
         code = CODE_OF_FAMILY[family]
         if isinstance(form, Sum):
-            within = self._card_mass(form) if code == "score" else self._linear_mass(form)
+            within = self._sum_mass(form, self._card_mass if code == "score" else self._line_mass)
         elif code == "tree":
             within = tree_mass(form, len(self.schema.labels), self.split_mass)
         elif code == "rules":
@@ -119,49 +119,44 @@ class SpelledCode:
     def _rules_mass(self, node: Node, leaf_chance: Fraction) -> Fraction:
         if isinstance(node, Leaf):
             return leaf_chance / len(self.schema.labels)
-        when = unordered([self.literal_mass(c) / 2 for c in node.when], [*map(_meaning, node.when)])
-        sides = self._rules_mass(node.then, THEN_IS_LEAF) * self._rules_mass(node.otherwise, HALF)
-        return (1 - leaf_chance) * when * sides
+        sides = self._rules_mass(node.then, THEN_IS_LEAF), self._rules_mass(node.otherwise, HALF)
+        return product(
+            1 - leaf_chance, self._literals_mass(node.when), *sides, over=2 ** len(node.when)
+        )
+
+    def _literals_mass(self, literals: Sequence[Condition]) -> Fraction:
+        """A set: distinct literals collect the mass of each order that they can be listed in."""
+        count = len(literals)
+        orders = math.factorial(count) if len(set(map(_meaning, literals))) == count else 1
+        return product(*map(self.condition_mass, literals), times=orders, over=2**count)
 
     def _sum_mass(self, form: Sum, score_mass: Callable[[Score], Fraction]) -> Fraction:
-        mass = math.prod(map(score_mass, form.scores), start=Fraction(1))
-        if labels := len(self.schema.labels):  # How many scores, then distinct labels in order.
-            mass /= (labels - 1) * math.perm(labels, len(form.scores) + 1)
-        return mass
+        labels = len(self.schema.labels)  # How many scores, then distinct labels in order.
+        choices = (labels - 1) * math.perm(labels, len(form.scores) + 1) if labels else 1
+        return product(*map(score_mass, form.scores), over=choices)
 
-    def _card_mass(self, form: Sum) -> Fraction:
+    def _card_mass(self, score: Score) -> Fraction:
         """Whole points add exactly in any order; the cut-off lies between the extreme totals."""
+        points = [abs(int(term.weight)) for term in score.terms]
+        literals = self._literals_mass([term.when for term in score.terms if term.when is not None])
+        signs_and_cut_offs = 2 ** len(points) * (2 * sum(points) + 1)
+        sizes = map(count_mass, (len(points), *points))
+        return product(literals, *sizes, over=signs_and_cut_offs)
 
-        def card(score: Score) -> Fraction:
-            points = [abs(int(term.weight)) for term in score.terms]
-            terms = [
-                HALF * count_mass(point) * self.literal_mass(term.when)
-                for point, term in zip(points, score.terms, strict=True)
-                if term.when is not None
-            ]
-            meanings = [_meaning(term.when) for term in score.terms if term.when is not None]
-            return count_mass(len(terms)) * unordered(terms, meanings) / (2 * sum(points) + 1)
-
-        return self._sum_mass(form, card)
-
-    def _linear_mass(self, form: Sum) -> Fraction:
+    def _line_mass(self, score: Score) -> Fraction:
         """Float addition depends on order, so only terms in column order count as a set."""
-        place = {field.name: index for index, field in enumerate(self.schema.columns)}
-
-        def line(score: Score) -> Fraction:
-            mass = count_mass(len(score.terms) + 1) * number_mass(score.intercept)
-            mass *= math.prod(map(self._term_mass, score.terms))
-            places = [place[t.when.column if t.when else str(t.column)] for t in score.terms]
-            in_order = places == sorted(set(places))
-            return mass * HALF * (math.factorial(len(places)) if in_order else 1)
-
-        return self._sum_mass(form, line)
+        place = {column.name: index for index, column in enumerate(self.schema.columns)}
+        places = [place[t.when.column if t.when else str(t.column)] for t in score.terms]
+        orders = math.factorial(len(places)) if places == sorted(set(places)) else 1
+        head = HALF, count_mass(len(places) + 1), number_mass(score.intercept)
+        return product(*head, *map(self._term_mass, score.terms), times=orders)
 
     def _term_mass(self, term: Term) -> Fraction:
+        weight = number_mass(term.weight)
         if term.when is not None:
-            return number_mass(term.weight) * self.literal_mass(term.when) / 4
+            return product(weight, HALF, self.condition_mass(term.when), over=4)
         fill = (1 - FILL_IS_ZERO) * number_mass(term.fill) if term.fill else FILL_IS_ZERO
-        return number_mass(term.weight) * fill * Fraction(3, 4 * len(self.schema.columns))
+        return product(weight, fill, times=3, over=4 * len(self.schema.columns))
 
 
 def _cut_mass(_column: str, cut: Decimal) -> Fraction:

@@ -81,9 +81,10 @@ def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], 
     designed = [(index, rung) for index, rung in enumerate(rungs) if rung.share]
     for index, rung in designed[:1] + designed[:0:-1]:
         yield partial(search_rung, setting, index, rung)
-    if options.method != "holdout":
-        for family in families if options.method == "occam" else families[:1]:
-            yield partial(search_spelled, setting, family)
+    if options.method == "occam":
+        yield from (partial(search_spelled, setting, family) for family in families)
+    elif options.method == "ladder" and (families[0] in ("tree", "stump") or len(rungs) < 3):
+        yield partial(search_spelled, setting, families[0])  # Quick for trees, vital on few rows.
     if options.floor and len(schema.labels) > 1:
         yield partial(search_floor, setting)
 

@@ -32,14 +32,16 @@ class Aim:
     scale: float = 1.0
     exact: bool = False
 
-    def errors(self, tallies: Sequence[Tally], bits: Floats) -> Floats:
-        """Each model's ceiling on its error."""
-        return self._ceilings([tally.count() for tally in tallies], bits)
+    def order(self, tallies: Sequence[Tally], bits: Floats) -> Ints:
+        """The models from best to worst."""
+        if self.terms.goals or self.cost is not None:
+            return self.class_orders(tallies, bits, [1.0])[0]
+        return np.lexsort((bits, self._ceilings([tally.count() for tally in tallies], bits)))
 
-    def order(self, tallies: Sequence[Tally], bits: Floats, leeway: float = 1.0) -> Ints:
-        """The models from best to worst. Class targets allow `leeway` times their mistakes."""
-        if not self.terms.goals and self.cost is None:
-            return np.lexsort((bits, self.errors(tallies, bits)))
+    def class_orders(
+        self, tallies: Sequence[Tally], bits: Floats, leeways: Sequence[float]
+    ) -> list[Ints]:
+        """An order for each leeway, the targets allowing that many times their mistakes."""
         labels = self.schema.labels
         positive = labels.index(str(self.terms.positive))
         counts: dict[Figure, list[Count]] = {
@@ -48,15 +50,21 @@ class Aim:
             "precision": [tally.of_answer(positive) for tally in tallies],
         }
         bits = bits + math.log2(len(labels) * len(self.terms.class_kinds(len(labels))))
-        ceilings = {figure: self._ceilings(count, bits) for figure, count in counts.items()}
+        every = [count for of_figure in counts.values() for count in of_figure]
+        ceilings = dict(
+            zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
+        )
         seen = {figure: _rates(count) for figure, count in counts.items()}
-        short, seen_short = self._shortfall(ceilings, leeway), self._shortfall(seen, leeway)
-        # When none meets the targets, prefer one that more rows would carry over them, and never
-        # one that does no better than a guess.
-        guesses = seen["sensitivity"] + seen["specificity"] >= 1
-        standing = np.where(short > 0, 1 + (seen_short > 0) + 2 * guesses, 0)
-        loss = self._loss(ceilings, counts) + _SHORTFALL_WEIGHT * short
-        return np.lexsort((bits, loss, standing))
+        guesses, loss = seen["sensitivity"] + seen["specificity"] >= 1, self._loss(ceilings, counts)
+
+        def order(leeway: float) -> Ints:
+            short, seen_short = self._shortfall(ceilings, leeway), self._shortfall(seen, leeway)
+            # When none meets the targets, prefer one that more rows would carry over them, and
+            # never one that does no better than a guess.
+            standing = np.where(short > 0, 1 + (seen_short > 0) + 2 * guesses, 0)
+            return np.lexsort((bits, loss + _SHORTFALL_WEIGHT * short, standing))
+
+        return [order(leeway) for leeway in leeways]
 
     def _shortfall(self, wrong: Mapping[Figure, Floats], leeway: float) -> Floats:
         short = np.zeros(len(wrong["sensitivity"]))

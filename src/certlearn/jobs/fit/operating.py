@@ -33,7 +33,7 @@ from certlearn.table.columns import Dataset
 _MODELS_A_TILT = 8
 _USUAL_BITS = 7.0
 # Design rows flatter a model, so a menu also holds points with room to spare; and each one's share.
-_LEEWAYS = ((0.7, 3), (1.0, 3), (0.4, 2), (1.4, 1), (0.15, 1))
+_LEEWAYS = {0.7: 3, 1.0: 3, 0.4: 2, 1.4: 1, 0.15: 1}
 _TAIL = (
     np.array([0, 0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 21, 25, 30, 35, 40, 50, 60, 75]) / 100
 )
@@ -68,8 +68,9 @@ def target_menu(
             points = operating_points(entry.family, entry.form, design, tilt.label)
             tallies = [tally_of(point, design, everyone) for point in points]
             bits = np.full(len(points), _USUAL_BITS)
-            for leeway, share in _LEEWAYS:
-                key = (entry.family, points[aim.order(tallies, bits, leeway)[0]])
+            orders = aim.class_orders(tallies, bits, list(_LEEWAYS))
+            for order, share in zip(orders, _LEEWAYS.values(), strict=True):
+                key = (entry.family, points[order[0]])
                 shares[key] = shares.get(key, 0) + entry.weight * share
     ranked = sorted(shares, key=lambda key: -shares[key])
     spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())

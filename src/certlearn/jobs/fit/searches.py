@@ -187,7 +187,9 @@ def _proposed(setting: Setting, family: str, problem: Problem) -> list[Form]:
     largest = Model(family, forms[-1], problem.data.schema)
     judge = Judge(largest, setting.sample, setting.options.delta)
     best = sorted(forms, key=lambda form: judge.ceiling(judge.errors(form), judge.bits(form)))
-    return forms + [simplified(form, judge) for form in (*best[:_SIMPLIFIED], forms[-1])]
+    return forms + [
+        simplified(form, judge) for form in dict.fromkeys((*best[:_SIMPLIFIED], forms[-1]))
+    ]
 
 
 def search_floor(setting: Setting) -> Finding:
