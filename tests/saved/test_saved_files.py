@@ -1,0 +1,35 @@
+"""Files saved by released versions open whole, verify, and predict as they did. Never edit them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import certlearn
+from certlearn.certificate.saved import VERSION
+from certlearn.certificate.storage import as_json
+from tests.certificates import columns
+
+HERE = Path(__file__).parent
+
+
+def test_the_current_version_has_samples():
+    assert list(HERE.glob(f"v{VERSION}/*.json"))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("v*/*.json")), ids=lambda p: f"{p.parent.name}-{p.stem}"
+)
+def test_a_sample_opens_whole_and_verifies(path):
+    result = certlearn.load(path)
+    assert as_json(result.saved) == json.loads(path.read_text())
+    assert certlearn.verify(result, columns()).valid
+    assert "95% confidence" in result.text(verbose=True)
+
+
+@pytest.mark.parametrize("name", ["occam", "score"])
+def test_a_sample_still_makes_the_errors_that_it_records(name):
+    result = certlearn.load(HERE / "v1" / f"{name}.json")
+    found = result.certificate
+    wrong = (result.predict(columns()) != columns()["kind"]).sum()
+    assert 0 <= wrong - found.errors <= found.rows - found.rows_counted
