@@ -9,7 +9,7 @@ NATIVE := CMakeLists.txt $(shell find native -type f)
 demo: $(VENV)/installed
 	mkdir -p build/demo
 	cd build/demo && $(BIN)/python ../../examples/make_tables.py
-	cd build/demo && $(BIN)/certlearn fit tumours.csv --target diagnosis --family tree
+	cd build/demo && $(BIN)/certlearn fit tumours.csv --target diagnosis --family tree --max-conditions 3
 	cd build/demo && $(BIN)/certlearn verify tumours.model.json tumours.csv
 
 test: $(VENV)/installed

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from certlearn.certificate.menu import MENU_TOTAL, Entry
-from certlearn.certificate.tally import tally_of
+from certlearn.certificate.tally import Tally, tally_of
 from certlearn.conditions.decimals import plain, shortest_cut
 from certlearn.families.family import Budget
 from certlearn.families.forms import (
@@ -34,6 +34,8 @@ _MODELS_A_TILT = 8
 _USUAL_BITS = 7.0
 # Design rows flatter a model, so a menu also holds points with room to spare; and each one's share.
 _LEEWAYS = {0.7: 3, 1.0: 3, 0.4: 2, 1.4: 1, 0.15: 1}
+# Beyond the design rows' reach: the part of the other class still right, and each one's share.
+_KEPT = {0.95: 3, 0.8: 3, 0.6: 2, 0.3: 2}
 _TAIL = (
     np.array([0, 0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 21, 25, 30, 35, 40, 50, 60, 75]) / 100
 )
@@ -69,14 +71,32 @@ def target_menu(
             tallies = [tally_of(point, design, everyone) for point in points]
             bits = np.full(len(points), _USUAL_BITS)
             orders = aim.class_orders(tallies, bits, list(_LEEWAYS))
-            for order, share in zip(orders, _LEEWAYS.values(), strict=True):
-                key = (entry.family, points[order[0]])
+            picks = [*zip((order[0] for order in orders), _LEEWAYS.values(), strict=True)]
+            for place, share in picks + _beyond(orders[-1][0], tallies, aim, tilt.label):
+                key = (entry.family, points[place])
                 shares[key] = shares.get(key, 0) + entry.weight * share
     ranked = sorted(shares, key=lambda key: -shares[key])
     spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())
     weights = [1 + int(shares[key] * spare) for key in ranked]
     weights[0] += MENU_TOTAL - sum(weights)
     return [Entry(*key, weight) for key, weight in zip(ranked, weights, strict=True)]
+
+
+def _beyond(start: int, tallies: list[Tally], aim: Aim, positive: int) -> list[tuple[int, int]]:
+    """Still safer points, and their shares, if `start` makes no mistake on the class that the target is about.
+
+    A target may be finer than the design rows can resolve. All that they can then show is how
+    much of the other class a point gives up.
+    """
+    held, other = Tally.of_class, Tally.of_rest
+    if "sensitivity" not in aim.terms.goals:
+        held, other = other, held
+    if not aim.terms.goals or held(tallies[start], positive).errors:
+        return []
+    right = np.array([c.rows - c.errors for c in (other(tally, positive) for tally in tallies)])
+    return [
+        (int(np.abs(right - kept * right[start]).argmin()), share) for kept, share in _KEPT.items()
+    ]
 
 
 def operating_points(family: str, form: Form, data: Dataset, positive: int) -> list[Form]:
