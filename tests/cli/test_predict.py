@@ -111,6 +111,16 @@ def test_regression_and_an_ambiguity_that_the_schema_settles(regression):
     assert result.prediction == pytest.approx([3], abs=0.1) and result.rule.tolist() == [1]
 
 
+def test_a_large_frame_is_shared_among_threads_in_order(regression, monkeypatch):
+    x = np.linspace(0, 10, 100)
+    at_once = regression.predict({"x": x})
+    monkeypatch.setattr("certlearn.jobs.predict.RUN_ROWS", 7)
+    assert np.array_equal(regression.predict({"x": x}), at_once)
+    x[49] = np.inf
+    with pytest.raises(certlearn.InputError, match="row 50"):
+        regression.predict({"x": x})
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
 def test_a_late_fault_leaves_the_earlier_output_whole(regression, monkeypatch, name):
     monkeypatch.setattr(delimited, "PIECE_BYTES", 200)

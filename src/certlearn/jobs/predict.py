@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -14,11 +13,14 @@ from certlearn.families.model import Model
 from certlearn.support.arrays import Codes
 from certlearn.support.errors import quoted
 from certlearn.support.parallel import Workers
-from certlearn.table.declared import Declared, declarations
+from certlearn.table.convert import text_column
+from certlearn.table.declared import Declaration, Declared, declarations
 from certlearn.table.labels import label_values
-from certlearn.table.raw import Cells, Piece, match_name
+from certlearn.table.raw import Cells, Piece, match_name, runs_of
 from certlearn.table.sources import Source, open_table
-from certlearn.table.survey import Survey, saved_requests
+from certlearn.table.survey import Request, Survey, check_cells, saved_requests
+
+RUN_ROWS = 1 << 18
 
 
 class Predictor:
@@ -29,12 +31,11 @@ class Predictor:
     ) -> None:
         self._model, self._raw = model, open_table(source, sheet).held()
         used = set(used_columns(model.form))
-        requests = saved_requests(self._raw, [f for f in model.schema.columns if f.name in used])
-        for name, entry in declarations(schema, self._raw, all_present=False)[0].items():
-            for place, request in enumerate(requests):
-                if request.source == name and entry.written and entry.kind == request.declared.kind:
-                    written = msgspec.structs.replace(request.declared, written=entry.written)
-                    requests[place] = replace(request, declared=written, saved=False)
+        saved = saved_requests(self._raw, [f for f in model.schema.columns if f.name in used])
+        declared = declarations(schema, self._raw, all_present=False)[0]
+        self._texts = [request for request in saved if request.declared.kind == "text"]
+        requests = [_restyled(r, declared.get(r.source)) for r in saved if r not in self._texts]
+        self._sources = [request.source for request in saved]
         survey = Survey(self._raw, requests, Workers())
         self._readings = [survey.reading(request) for request in requests]
         self._quick_pieces, self.count = survey.pieces, sum(survey.sizes)
@@ -43,10 +44,13 @@ class Predictor:
 
     def values(self) -> NDArray[Any]:
         """Every prediction: a label in its own type, or a number."""
-        sources = [reading.source for reading in self._readings]
-        runs = [self._answered(piece, *piece.read(sources))[0] for piece in self._quick_pieces]
-        found = runs[0] if len(runs) == 1 else np.concatenate(runs)
-        return found if self._model.schema.range else label_values(self._model.schema)[found]
+        schema = self._model.schema
+        runs = (run for p in self._quick_pieces for run in runs_of(p, self._sources, RUN_ROWS))
+        workers = Workers(1 if self.count <= RUN_ROWS else None)
+        found = np.concatenate(
+            list(workers.map(lambda run: self._answered(run, *run.read(self._sources))[0], runs))
+        )
+        return found if schema.range else label_values(schema).take(found)
 
     def frames(self, spelled: bool) -> Iterator[pl.DataFrame]:
         """The table's columns as they were, the prediction, and the rule's number from 1.
@@ -67,10 +71,14 @@ class Predictor:
     def _answered(self, piece: Piece, count: int, cells: Cells) -> tuple[NDArray[Any], Codes]:
         form, schema = self._model.form, self._model.schema
         columns = {r.name: r.column(cells[r.source], piece) for r in self._readings}
+        for text in self._texts:
+            check_cells(series := cells[text.source], text.source, piece)
+            columns[text.name] = text_column(text.name, series, text.declared.exact_case)
         if schema.range:
             return answers(form, schema, columns, count), np.zeros(count, np.int32)
         rules = route(form, columns, count)
-        return np.array([schema.labels.index(label) for label in rule_labels(form)])[rules], rules
+        places = np.array([schema.labels.index(label) for label in rule_labels(form)], np.int32)
+        return places.take(rules), rules
 
     def _free_name(self, name: str) -> str:
         options = (name, *(f"{name}_{n}" for n in range(2, len(self._raw.names) + 2)))
@@ -80,6 +88,13 @@ class Predictor:
         for usual, name in zip(("prediction", "rule"), self.names, strict=True):
             if name != usual:
                 yield f"The table has a column {quoted(usual)}, so the new one is {quoted(name)}."
+
+
+def _restyled(request: Request, declared: Declaration | None) -> Request:
+    """A schema may say how this table writes a column, but the kind is the model's."""
+    if declared and declared.written and declared.kind == request.declared.kind:
+        return replace(request, declared=declared, saved=False)
+    return request
 
 
 def predictions(

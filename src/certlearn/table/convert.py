@@ -10,7 +10,7 @@ from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError
 from certlearn.table import dates, numerals
 from certlearn.table.cells import distinct, shown
-from certlearn.table.columns import Column, Kind, Written
+from certlearn.table.columns import Column, Kind, Written, text_key
 from certlearn.table.raw import Piece, cell_error
 
 
@@ -52,7 +52,19 @@ class Reading:
             codes = [-1 if cell is None else self.codes[cell] for cell in found.cells.to_list()]
         except KeyError:
             raise InputError("The table changed while it was being read. Run this again.") from None
-        return np.array(codes, np.int32)[found.codes]
+        return np.array(codes, np.int32).take(found.codes)
+
+
+def text_column(name: str, series: pl.Series, exact_case: bool) -> Column:
+    """A text column with just the categories of these cells, which needs no survey."""
+    found = distinct(series)
+    places: dict[str, int] = {}
+    codes = [
+        -1 if cell is None else places.setdefault(text_key(cell, exact_case), len(places))
+        for cell in found.cells.to_list()
+    ]
+    values = np.array(codes, np.int32).take(found.codes)
+    return Column(name, "text", values, tuple(places), exact_case)
 
 
 def _numbers(series: pl.Series, style: Written) -> Floats:

@@ -1,6 +1,7 @@
 """Tables already in memory: pandas, polars and Arrow frames, and dicts of arrays or lists."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -70,7 +71,14 @@ def open_frame(frame: Any, title: str = TITLE, lines: Sequence[int] | None = Non
             )
     piece = FramePiece(title, columns, count, lines)
     categorical = frozenset(name for name, values in columns.items() if _is_categorical(values))
-    return RawTable(title, names, (piece,), typed=True, categorical=categorical)
+    numeric = frozenset(name for name, values in columns.items() if _is_numeric(values))
+    return RawTable(title, names, (piece,), True, numeric=numeric, categorical=categorical)
+
+
+def _is_numeric(values: Any) -> bool:
+    if isinstance(values, pl.Series):
+        return values.dtype.is_numeric()
+    return getattr(getattr(values, "dtype", None), "kind", "O") in "iuf"
 
 
 def _is_categorical(values: Any) -> bool:
@@ -108,15 +116,23 @@ def _from_pandas(array: Any) -> pl.Series:
     if getattr(array.dtype, "storage", "") == "pyarrow":
         return pl.Series(array.__arrow_array__())
     if array.dtype.kind == "O":
-        cells = np.array(array, object)
-        cells[array.isna()] = None
-        return _from_objects(cells.tolist())
+        return _from_pandas_objects(array)
     if array.dtype.kind in "iub" and (absent := array.isna()).any():
         plain = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
         return _from_array(np.ma.MaskedArray(plain, absent))
     if array.dtype.kind == "f":
         return _from_array(array.to_numpy(array.dtype.numpy_dtype, na_value=np.nan))
     return _from_array(np.asarray(array))
+
+
+def _from_pandas_objects(array: Any) -> pl.Series:
+    with suppress(TypeError):  # Cells such as lists have no hash.
+        codes, uniques = array.factorize()
+        if set(map(type, texts := np.asarray(uniques, object).tolist())) == {str}:
+            return _from_text([*texts, None]).gather(codes)
+    cells = np.array(array, object)
+    cells[array.isna()] = None
+    return _from_objects(cells.tolist())
 
 
 def _from_array(array: np.ndarray[Any, Any]) -> pl.Series:

@@ -84,6 +84,28 @@ class _Held:
 
 
 @dataclass(frozen=True, slots=True)
+class Run:
+    """Some consecutive rows of a piece that has been read."""
+
+    piece: Piece
+    cells: Cells
+    start: int
+    count: int
+
+    def read(self, names: Sequence[str]) -> tuple[int, Cells]:
+        return self.count, {name: self.cells[name].slice(self.start, self.count) for name in names}
+
+    def place(self, row: int) -> str:
+        return self.piece.place(self.start + row)
+
+
+def runs_of(piece: Piece, names: Sequence[str], size: int) -> list[Run]:
+    """Read a piece and cut it into at least one run, so that threads can share a large frame."""
+    count, cells = piece.read(names)
+    return [Run(piece, cells, at, min(size, count - at)) for at in range(0, max(count, 1), size)]
+
+
+@dataclass(frozen=True, slots=True)
 class Stamp:
     """A file as it was first seen. A table is read more than once, and must not change between."""
 
