@@ -216,10 +216,9 @@ class Problem:
             return -max(above)[1] if above else len(form.scores)
         skipped = 0
         while isinstance(form, Branch):
-            if all(condition.holds(row) for condition in form.when):
-                form = form.then
-            else:
-                form, skipped = form.otherwise, skipped + len(leaves(form.then))
+            taken = all(condition.holds(row) for condition in form.when)
+            skipped += 0 if taken else len(leaves(form.then))
+            form = form.then if taken else form.otherwise
         return skipped
 
     def answers(self, form: Form) -> list[str | None]:
@@ -551,7 +550,7 @@ def typed_rows(problem: Problem, header: list[str], records: Iterable[list[str]]
 def block_digest(problem: Problem, block: list[Row], groups: list[int]) -> bytes:
     digest = hashlib.sha256()
     for name, entry in problem.fields.items():
-        values = [row.get(name) for row in block]
+        values: list[Any] = [row.get(name) for row in block]
         if name == problem.target and problem.labels:
             digest.update(struct.pack(f"<{len(block)}i", *map(problem.label_index.get, values)))
         elif entry["kind"] == "text":
@@ -784,7 +783,8 @@ class Checker:
             require(claim["depth"] in range(1, FLOOR_DEPTHS + 1), "a floor has an unpaid depth")
             return weight / FLOOR_DEPTHS, F(1)
         require(claim["model"] in range(len(masses) if kind == "error" else 1), "unknown model")
-        subject, form, mass = (x[claim["model"]] for x in (self.subjects, self.forms, masses))
+        index: int = claim["model"]
+        subject, form, mass = self.subjects[index], self.forms[index], masses[index]
         code, _, rung_weight = self.rungs[subject["rung"]]
         if kind in ("class", "rest", "precision"):
             require(claim["label"] in labels, "a claim is about an unknown label")
@@ -796,7 +796,7 @@ class Checker:
             require(labels and claim["rule"] in range(rules), "a claim is about an unknown rule")
             mass /= rules * (2 if code == "spelled" else 1)
             is_tree = subject["family"] in ("tree", "stump") and not subject.get("pointers")
-            if code == "spelled" and is_tree:
+            if code == "spelled" and is_tree and isinstance(form, Node):
                 mass = spelled_code(self.problem, 0, set()).paths(form)[claim["rule"]] / 2
         return weight * rung_weight, mass
 

@@ -91,8 +91,8 @@ def issue_counted(
     if floor is not None:
         claims.append(claimant.floor(*floor))
     records = tuple(
-        _record(rung, *map(int, counts.design[index]), menus[index] if menus else ())
-        for index, rung in enumerate(rungs)
+        _record(rungs[index], design_rows, position_sum, menus[index] if menus else ())
+        for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
     )
     seen = Seen(schema, rows.count, rows.group_count, fingerprint(counts.digests))
     saved = assemble(seen, [model.subject(schema) for model in models], claims, records, terms)

@@ -68,4 +68,4 @@ def unit_hashes(seed: int, units: Ints) -> NDArray[np.uint64]:
 def _mixed(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
     state = (state ^ (state >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> 27)) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> 31)
+    return state ^ (state >> np.uint64(31))

@@ -105,7 +105,7 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidenc
         counts.design.tolist(),
         design_rows,
         dict(zip(places, pointed, strict=True)),
-        [count and (count.rows, count.errors) for count in found],
+        [None if count is None else (count.rows, count.errors) for count in found],
     )
 
 

@@ -83,7 +83,7 @@ def target_menu(
 
 
 def _beyond(start: int, tallies: list[Tally], aim: Aim, positive: int) -> list[tuple[int, int]]:
-    """Still safer points, and their shares, if `start` makes no mistake on the class that the target is about.
+    """Still safer points, and their shares, if `start` makes no mistake on the target's class.
 
     A target may be finer than the design rows can resolve. All that they can then show is how
     much of the other class a point gives up.
