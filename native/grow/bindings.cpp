@@ -4,8 +4,6 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <tuple>
 
@@ -100,5 +98,4 @@ NB_MODULE(_grow, module) {
   module.def("votes", &votes, nb::arg("cells"), nb::arg("is_text"), nb::arg("places"),
              nb::arg("labels"), nb::arg("weights"), nb::arg("label_count"), nb::arg("unit"),
              nb::arg("trees"));
-  module.def("tune", [](std::vector<double> p) { std::copy(p.begin(), p.end(), P); });
 }

@@ -6,6 +6,9 @@
 namespace certlearn::grow {
 namespace {
 
+// A row's loss in a leaf mixes the surprise of its label with whether it is answered wrongly.
+constexpr double kBySurprise = 0.3, kByError = 0.7;
+
 class Centring {
  public:
   Centring(const Table& table, const LeafCode& code, Tree& tree)
@@ -27,7 +30,7 @@ class Centring {
     if (*commonest > counts[node.label]) node.label = int(commonest - counts.begin());
     for (int label = 0; label < table_.label_count; ++label)
       losses_[at * table_.label_count + label] =
-          P[10] * code_.surprise(counts[label], total) + (label == node.label ? 0 : P[11]);
+          kBySurprise * code_.surprise(counts[label], total) + (label == node.label ? 0 : kByError);
   }
 
   void move_cuts(int at, const Rows& rows) {
@@ -68,7 +71,7 @@ class Centring {
       cost += extra_on_left[bin];
       last = bin;
     }
-    if (!gaps.empty()) place_cut(table_, estimate_cut(gaps, 1), split);
+    if (!gaps.empty()) place_cut(table_, estimate_cut(gaps), split);
   }
 
   const Table& table_;
@@ -84,10 +87,8 @@ void centre_cuts(const Table& table, const LeafCode& code, Tree& tree) {
   std::iota(rows.begin(), rows.end(), 0);
   Centring centring(table, code, tree);
   centring.fit_leaves(0, rows);
-  for (int pass = 0; pass < P[12]; ++pass) {
   centring.move_cuts(0, rows);
   centring.fit_leaves(0, rows);
-  }
 }
 
 }  // namespace certlearn::grow

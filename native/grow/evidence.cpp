@@ -5,9 +5,9 @@
 #include <numeric>
 
 namespace certlearn::grow {
-double P[16] = {1.5, 1, 4, 0.7, -0.5, 8, 2.5, 1.5, 0.7, 4, 0.3, 0.7, 1, 1, 4, 1};
 namespace {
 
+constexpr double kPriorRows = 1.5;  // The Dirichlet prior, shared equally among the labels.
 constexpr double kNegligible = 12;  // Nats above the best gap at which a gap stops counting.
 constexpr double kLowQuantile = 0.33, kHighQuantile = 0.67;
 
@@ -28,10 +28,9 @@ std::vector<double> rising_logs(double prior, double unit, int most) {
 
 }  // namespace
 
-LeafCode::LeafCode(const Table& table)
-    : unit_(table.unit), prior_(P[0] / table.label_count), total_prior_(P[0]) {
+LeafCode::LeafCode(const Table& table) : unit_(table.unit), prior_(kPriorRows / table.label_count) {
   const int total = std::accumulate(table.weights, table.weights + table.rows, 0);
-  of_total_ = rising_logs(total_prior_, unit_, total);
+  of_total_ = rising_logs(kPriorRows, unit_, total);
   of_label_ = rising_logs(prior_, unit_, total);
 }
 
@@ -42,14 +41,14 @@ double LeafCode::cost(const Counts& counts) const {
 }
 
 double LeafCode::surprise(int weight, int total) const {
-  return std::log((total / unit_ + total_prior_) / (weight / unit_ + prior_));
+  return std::log((total / unit_ + kPriorRows) / (weight / unit_ + prior_));
 }
 
-CutEstimate estimate_cut(const std::vector<Gap>& gaps, double heat) {
+CutEstimate estimate_cut(const std::vector<Gap>& gaps) {
   double least = gaps[0].cost;
   for (const Gap& gap : gaps) least = std::min(least, gap.cost);
   const auto mass_of = [&](const Gap& gap) {
-    const double excess = (gap.cost - least) / heat;
+    const double excess = gap.cost - least;
     return excess > kNegligible ? 0.0 : (gap.to - gap.from) * std::exp(float(-excess));
   };
   double below[kBins + 1] = {0};
@@ -58,12 +57,13 @@ CutEstimate estimate_cut(const std::vector<Gap>& gaps, double heat) {
   const auto quantile = [&](double share) {
     const double mass = share * total;
     const std::size_t i = std::upper_bound(below, below + gaps.size(), mass) - below - 1;
-    return gaps[i].from + (gaps[i].to - gaps[i].from) * (mass - below[i]) / (below[i + 1] - below[i]);
+    const double within = (mass - below[i]) / (below[i + 1] - below[i]);
+    return gaps[i].from + within * (gaps[i].to - gaps[i].from);
   };
   // With two peaks the quantiles may straddle a valley, so stay near the median on both sides.
   const double median = quantile(0.5);
   const double reach = std::min(median - quantile(kLowQuantile), quantile(kHighQuantile) - median);
-  return {least - heat * std::log(total), least, median - reach, median + reach};
+  return {least - std::log(total), least, median - reach, median + reach};
 }
 
 void place_cut(const Table& table, const CutEstimate& estimate, Split& split) {

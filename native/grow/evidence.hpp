@@ -6,8 +6,6 @@
 
 namespace certlearn::grow {
 
-extern double P[16];
-
 // The length of a leaf's labels under a Dirichlet-multinomial code. Unlike entropy it charges
 // for learning the leaf's rates, so a split that isolates a few rows gains little.
 class LeafCode {
@@ -22,7 +20,7 @@ class LeafCode {
   double surprise(int weight, int total) const;
 
  private:
-  double unit_, prior_, total_prior_;
+  double unit_, prior_;
   std::vector<double> of_total_, of_label_;
 };
 
@@ -39,7 +37,7 @@ struct CutEstimate {
 };
 
 // The median predicts better than the best gap, which follows the noise. `gaps` is not empty.
-CutEstimate estimate_cut(const std::vector<Gap>& gaps, double heat);
+CutEstimate estimate_cut(const std::vector<Gap>& gaps);
 
 // Makes `split` the cut of `estimate`, leaving missing values where they go.
 void place_cut(const Table& table, const CutEstimate& estimate, Split& split);

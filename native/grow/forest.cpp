@@ -9,7 +9,7 @@
 namespace certlearn::grow {
 namespace {
 
-constexpr int kDeepest = 32;
+constexpr int kDeepest = 32, kFewestToSplit = 4;
 
 // No tree is kept: the rows to be labelled travel down beside those that it is grown on.
 class Forest {
@@ -25,7 +25,8 @@ class Forest {
     const int total = std::accumulate(counts.begin(), counts.end(), 0);
     const bool pure = *std::max_element(counts.begin(), counts.end()) == total;
     Split split;
-    if (!pure && total >= P[14] * table_.unit && depth < kDeepest) split = choose(known, counts);
+    if (!pure && total >= kFewestToSplit * table_.unit && depth < kDeepest)
+      split = choose(known, counts);
     if (split.column < 0) return vote(counts, total, asked);
     Rows known_left, known_right, asked_left, asked_right;
     divide(table_, split, known, known_left, known_right);
@@ -36,18 +37,17 @@ class Forest {
 
  private:
   void vote(const Counts& counts, int total, const Rows& asked) {
-    for (int label = 0; label < table_.label_count; ++label)
+    for (std::size_t label = 0; label < counts.size(); ++label)
       if (const float part = share_ * counts[label] / total)
-        for (const std::uint32_t row : asked) votes_[std::size_t(row) * counts.size() + label] += part;
+        for (const std::uint32_t row : asked) votes_[row * counts.size() + label] += part;
   }
 
-  // The purest of a few random splits. Its column is -1 if none divides the rows.
+  // The purest of one random split a column, tried in random order for the sake of ties.
+  // Its column is -1 if none divides the rows.
   Split choose(const Rows& rows, const Counts& counts) {
     Split best;
     double purest = 0;
-    const int tries = std::max(2, int(P[15] * table_.columns));
-    for (int i = 0; i < std::max(tries, table_.columns) && (i < tries || best.column < 0); ++i) {
-      const int at = i % table_.columns;
+    for (int at = 0; at < table_.columns; ++at) {
       std::swap(columns_[at], columns_[at + random_() % (table_.columns - at)]);
       const Split split = random_split(columns_[at], rows);
       if (const double found = purity(split, rows, counts); found > purest) {

@@ -10,11 +10,16 @@ namespace certlearn::grow {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
-constexpr std::size_t kOptions = 8;                // Splits kept for each region.
+constexpr std::size_t kOptions = 8;  // Splits kept for each region.
 constexpr int kLargestAllowance = 8;
+constexpr double kLeastGain = -0.5;   // A split that loses a little may open the way to a good one.
+constexpr double kOvergrowth = 1.5;   // The greedy tree's size over the size allowed.
+constexpr double kAnError = 2.5;      // Nats. It is errors that a ceiling counts.
+constexpr double kPriceShare = 0.7;   // Of a split's price, when whole trees are compared.
+constexpr double kWorthListing = 4;   // Nats by which a tree may be worse than a smaller one.
 constexpr std::int64_t kWorkBetweenAsks = 20'000'000;
 
-// Logistic noise from the generator's own bits: the standard distributions differ between libraries.
+// Logistic noise from the generator's own bits: standard distributions differ between libraries.
 double draw_noise(std::mt19937& random) {
   const double uniform = (random() + 0.5) / 4294967296.0;
   return std::log(uniform / (1 - uniform));
@@ -23,13 +28,13 @@ double draw_noise(std::mt19937& random) {
 }  // namespace
 
 Graph::Graph(const Table& table, const LeafCode& code, const Limits& limits)
-    : table_(table), code_(code), limits_(limits), splitter_(table, code), least_gain_(P[4]) {
+    : table_(table), code_(code), limits_(limits), splitter_(table, code), least_gain_(kLeastGain) {
   Rows rows;
   for (std::uint32_t row = 0; row < table.rows; ++row)
     if (table.weights[row]) rows.push_back(row);
   add_region(rows, 0);
   grow_greedily(rows);
-  for (int allowance = 1; allowance <= P[5] && !out_of_work(); ++allowance)
+  for (int allowance = 1; allowance <= kLargestAllowance && !out_of_work(); ++allowance)
     explore(0, rows, allowance);
 }
 
@@ -38,7 +43,7 @@ int Graph::add_region(const Rows& rows, int depth) {
   const auto commonest = std::max_element(counts.begin(), counts.end());
   const int errors = std::accumulate(counts.begin(), counts.end(), 0) - *commonest;
   Region region{depth, int(commonest - counts.begin()), code_.cost(counts), 0, {}, -1, {}};
-  region.cost = region.code_length + P[6] * errors / table_.unit;
+  region.cost = region.code_length + kAnError * errors / table_.unit;
   if (errors && depth < std::min(limits_.depth, limits_.splits))
     for (const Candidate& candidate : splitter_.candidates(rows, counts))
       if (region.options.size() < kOptions) region.options.push_back({candidate});
@@ -64,7 +69,7 @@ void Graph::grow_greedily(const Rows& rows) {
     if (gain > least_gain_) waiting.emplace(gain, std::pair(index, its_rows));
   };
   offer(0, rows);
-  for (int splits = 0; splits < P[7] * limits_.splits && !waiting.empty(); ++splits) {
+  for (int splits = 0; splits < kOvergrowth * limits_.splits && !waiting.empty(); ++splits) {
     const auto [index, its_rows] = std::move(waiting.extract(waiting.begin()).mapped());
     Option& option = regions_[index].options[0];
     Rows left, right;
@@ -108,7 +113,7 @@ void Graph::choose(Region& region, double noise, std::mt19937& random) {
     const Option& option = region.options[rank];
     if (!option.left) continue;
     const Region &left = regions_[option.left], &right = regions_[option.right];
-    const double price = P[8] * option.candidate.price + noise * draw_noise(random);
+    const double price = kPriceShare * option.candidate.price + noise * draw_noise(random);
     const std::size_t reach = std::min(most, left.best.size() + right.best.size() - 1);
     if (region.best.size() <= reach) region.best.resize(reach + 1, {kNever, 0, 0});
     for (std::size_t a = 0; a < left.best.size(); ++a)
@@ -141,7 +146,7 @@ std::vector<Tree> Graph::best_trees(double noise, std::mt19937& random) {
   double least = kNever;
   for (std::size_t splits = 0; splits < regions_[0].best.size(); ++splits) {
     const double cost = regions_[0].best[splits].cost;
-    if (cost < least + P[9]) write(0, int(splits), trees.emplace_back());
+    if (cost < least + kWorthListing) write(0, int(splits), trees.emplace_back());
     least = std::min(least, cost);
   }
   return trees;

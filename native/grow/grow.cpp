@@ -8,6 +8,8 @@
 namespace certlearn::grow {
 namespace {
 
+constexpr double kRivalNoise = 1;  // Nats.
+
 // Trees that differ only in their cuts would be centred to nearly the same tree.
 std::string outline(const Tree& tree) {
   std::string text;
@@ -27,7 +29,7 @@ std::vector<Tree> grow_trees(const Table& table, const Limits& limits, int rival
   std::set<std::string> seen;
   std::vector<Tree> trees;
   for (int reading = 0; reading <= rivals && !(reading && limits.stopped()); ++reading)
-    for (Tree& tree : graph.best_trees(reading ? P[13] : 0, random)) {
+    for (Tree& tree : graph.best_trees(reading ? kRivalNoise : 0, random)) {
       if (!seen.insert(outline(tree)).second) continue;
       centre_cuts(table, code, tree);
       trees.push_back(std::move(tree));

@@ -9,8 +9,11 @@ namespace certlearn::grow {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
-constexpr std::size_t kLongestSet = 8;   // A longer list of categories is not readable.
-constexpr std::size_t kLabelsForSets = 4;  // Categories are ordered by each of the commonest labels.
+constexpr std::size_t kLongestSet = 32;    // A longer list of categories is not readable.
+constexpr std::size_t kLabelsForSets = 4;  // Categories are ordered by each of the commonest.
+constexpr double kShrinkRows = 4;          // Average rows added to each category, to order them.
+constexpr double kSetPrice = 0.7;          // Below 1, since many sets divide the rows alike.
+constexpr double kMissingAlonePrice = 1;
 
 }  // namespace
 
@@ -101,7 +104,7 @@ void Splitter::try_cuts(bool missing_left, Candidate& best) {
     gaps_.push_back({places[held_[i]], places[held_[i + 1]], cost_of_sides()});
   }
   if (gaps_.empty()) return;
-  const CutEstimate estimate = estimate_cut(gaps_, P[1]);
+  const CutEstimate estimate = estimate_cut(gaps_);
   if (estimate.cost >= best.cost) return;
   best.cost = estimate.cost;
   best.price = estimate.cost - estimate.least;
@@ -112,8 +115,9 @@ void Splitter::try_cuts(bool missing_left, Candidate& best) {
 void Splitter::try_missing_alone(Candidate& best) {
   left_.assign(totals_.size(), 0);
   add_bin(kMissing);
-  const double price = 1, cost = cost_of_sides() + price;
-  if (cost < best.cost) best = {{best.split.column, BinSet().set(kMissing)}, cost, price};
+  const Split split{best.split.column, BinSet().set(kMissing)};
+  const double cost = cost_of_sides() + kMissingAlonePrice;
+  if (cost < best.cost) best = {split, cost, kMissingAlonePrice};
 }
 
 // The left side is the one that the condition names. Its categories come from either end of the
@@ -126,21 +130,23 @@ void Splitter::try_sets(int label, Candidate& best) {
     if (bin == kUnnamed) continue;
     const int* counts = &histogram_[bin * labels];
     const int weight = std::accumulate(counts, counts + labels, 0);
-    order.emplace_back((counts[label] - mean * weight) / (weight + P[2] * table_.unit), bin);
+    const double excess = counts[label] - mean * weight;
+    order.emplace_back(excess / (weight + kShrinkRows * table_.unit), bin);
   }
   std::sort(order.begin(), order.end());
   const std::size_t longest = std::min(kLongestSet, held_.size() - 1);
   for (int end = 0; end < 2; ++end) {
     left_.assign(labels, 0);
     BinSet named;
-    double price = 0;  // The logarithm of the number of sets of this size.
+    double price = 0;  // By the logarithm of the number of sets of this size.
     for (std::size_t size = 1; size <= longest; ++size) {
       add_bin(order[size - 1].second);
       named.set(order[size - 1].second);
-      price += P[3] * std::log(double(held_.size() - size + 1) / size);
-      // Of a set and its complement, name the lighter: a new category then joins the heavier.
+      price += kSetPrice * std::log(double(held_.size() - size + 1) / size);
+      // Of a set and its complement, name the lighter, so that a new category joins the heavier;
+      // unless its list is much longer.
       const double share = double(std::accumulate(left_.begin(), left_.end(), 0)) / total_;
-      const double cost = cost_of_sides() + price + 0.01 * share;
+      const double cost = cost_of_sides() + price + 0.01 * share + 0.002 * size;
       if (cost < best.cost) best = {{best.split.column, named}, cost, price};
     }
     std::reverse(order.begin(), order.end());

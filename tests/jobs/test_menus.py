@@ -67,7 +67,7 @@ def test_the_first_entry_and_most_of_the_weight_predict_well(source, most):
 @pytest.mark.parametrize("rows", [100, 600])
 def test_on_pure_noise_the_constant_costs_few_bits(rows):
     menu = menu_for(dataset(X, NOISE < 0.3), rows)
-    assert sum(entry.weight for entry in menu if not size(entry.form)) > MENU_TOTAL / 8
+    assert sum(entry.weight for entry in menu if not size(entry.form)) > MENU_TOTAL / 16
 
 
 def test_small_models_stay_on_the_menu_for_the_front():

@@ -8,6 +8,7 @@ split their weight, and a model that is unlike the favourite keeps some.
 The constants were measured: see docs/ladder.md.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,10 +24,10 @@ from certlearn.table.columns import Dataset
 # How much of a lead on the design rows, and on the made-up rows, carries over to new rows.
 BY_DESIGN, BY_MADE_UP = 0.2, 0.35
 # Handicaps, in standard deviations of the best model's count of errors.
-A_CONDITION, A_TERM, BY_LOG_SIZE = 0.07, 0.03, 0.55
-A_RIVAL, UNTAUGHT = 0.25, 0.28
+A_CONDITION, A_TERM, BY_LOG_SIZE = 0.07, 0.015, 0.55
+A_RIVAL, UNTAUGHT_TREE, RULES_OR_CARD = 0.28, 0.1, 0.28
 # How far the outcomes spread, against what resampling each kind of row would give.
-DESIGN_SPREAD, MADE_UP_SPREAD = 0.3, 0.6
+DESIGN_SPREAD, MADE_UP_SPREAD = 0.15, 0.6
 
 CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
 SOFTNESS = 0.4
@@ -104,11 +105,15 @@ def _unit_losses(proposals: Sequence[Proposal], problem: Problem) -> NDArray[Any
 
 def _handicap(proposal: Proposal) -> float:
     """How much better a model looks on the rows that shaped it than it is."""
-    conditions = size(proposal.form)
+    if not (count := size(proposal.form)):
+        return 0.0
+    by_size = BY_LOG_SIZE * math.log1p(count)
     if proposal.family == "linear":
-        return A_TERM * conditions + BY_LOG_SIZE * np.log1p(conditions)
-    origin = A_RIVAL * proposal.rival + UNTAUGHT * (conditions > 0 and not proposal.taught)
-    return A_CONDITION * conditions + BY_LOG_SIZE * np.log1p(conditions) + origin
+        return by_size + A_TERM * count
+    origin = RULES_OR_CARD
+    if proposal.family in ("tree", "stump"):
+        origin = A_RIVAL * proposal.rival + UNTAUGHT_TREE * (not proposal.taught)
+    return by_size + A_CONDITION * count + origin
 
 
 def _shaken(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:

@@ -70,6 +70,12 @@ def test_a_set_of_categories_is_one_condition_and_names_the_lighter_side():
     assert list(conditions(tree)) == [Condition("kind", "in", categories=("b", "e"))]
 
 
+def test_a_long_set_of_categories():
+    states = np.arange(600) % 40
+    problem = Problem(dataset({"state": [f"s{state}" for state in states]}, states % 2), None, 1)
+    assert problem.errors(best_tree(problem)) == 0
+
+
 def test_a_column_with_more_categories_than_bins():
     kinds = [f"rare{index}" for index in range(400)] + ["common"] * 100
     tree = best_tree(Problem(dataset({"kind": kinds}, [kind == "common" for kind in kinds])))

@@ -46,7 +46,7 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
         sampled = replace(problem, data=data.take(sample), weights=problem.row_weights[sample])
         return propose_trees(sampled, budget, rivals=rivals)
     weights, unit = small_weights(problem.row_weights)
-    return _grown(replace(problem, weights=weights), unit, budget, rivals)
+    return _grown(replace(problem, weights=weights.astype(np.int64)), unit, budget, rivals)
 
 
 def taught_trees(
