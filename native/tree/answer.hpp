@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "table.hpp"
+#include "node.hpp"
 
 namespace certlearn::tree {
 
@@ -14,6 +14,7 @@ using Plan = std::shared_ptr<const Branching>;
 struct Branching {
   Cut cut;
   Plan sides[2];
+  Index stump_axes[2] = {kAnyAxis, kAnyAxis};  // Where to look for the stump of a null side.
 };
 
 inline Plan plan_of(Cut cut, Plan then = nullptr, Plan otherwise = nullptr) {

@@ -32,7 +32,8 @@ void add_numbers(Table& table, const Matrix& columns) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     const nb::gil_scoped_release released;
     for (const std::size_t end = std::min(column + batch, columns.shape(1)); column < end; ++column)
-      table.add_numbers(columns.data() + std::int64_t(column) * columns.stride(1), columns.stride(0));
+      table.add_numbers(columns.data() + std::int64_t(column) * columns.stride(1),
+                        columns.stride(0));
   }
 }
 
@@ -45,12 +46,14 @@ const Kernels* kernels_named(const std::string& name) {
 nb::tuple search_table(const Table& table, const Vector<std::int32_t>& labels, Index classes,
                        int depth, const std::optional<Vector<Cost>>& weights, Cost unit, Cost base,
                        const std::vector<Vector<Cost>>& tolls, std::optional<Index> most_splits,
-                       std::optional<Cost> work, int threads, std::optional<std::size_t> cache_bytes,
+                       std::optional<Cost> work, int threads,
+                       std::optional<std::size_t> cache_bytes,
                        const std::optional<std::string>& instructions, const nb::object& poll) {
   require_rows(table, labels.size());
   if (weights) require_rows(table, weights->size());
   std::vector<std::vector<Cost>> copied;
-  for (const Vector<Cost>& along : tolls) copied.emplace_back(along.data(), along.data() + along.size());
+  for (const Vector<Cost>& along : tolls)
+    copied.emplace_back(along.data(), along.data() + along.size());
 
   Request request;
   request.labels = labels.data();
@@ -85,7 +88,8 @@ NB_MODULE(_tree, module) {
 
   module.def("instruction_sets", [] {
     std::vector<std::string> names;
-    for (const Kernels* const* set = supported_kernels(); *set; ++set) names.push_back((*set)->name);
+    for (const Kernels* const* set = supported_kernels(); *set; ++set)
+      names.push_back((*set)->name);
     return names;
   });
 
@@ -115,13 +119,15 @@ NB_MODULE(_tree, module) {
           "codes"_a, "categories"_a)
       .def_prop_ro("axis_count", [](const Table& table) { return table.axes().size(); })
       .def(
-          "axis", [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
+          "axis",
+          [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
           "index"_a, nb::rv_policy::reference_internal)
       .def(
           "values",
           [](const Table& table, Index column) {
             const std::vector<double>& values = table.values(column);
-            return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()});
+            return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(),
+                                                                     {values.size()});
           },
           "column"_a, nb::rv_policy::reference_internal)
       .def("search", search_table, "labels"_a, "classes"_a, "depth"_a, nb::kw_only(),

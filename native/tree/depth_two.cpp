@@ -19,7 +19,6 @@ void DepthTwo::solve(const Node& node, int depth, Cost limit, Answer& answer) {
 
   const auto best = [&] { return std::min(limit, answer.cost); };
   Frontier frontier(node, best());
-  std::optional<Split> winner;
   do {
     fill_lanes(frontier, best());
     if (splits_.empty()) break;
@@ -29,19 +28,20 @@ void DepthTwo::solve(const Node& node, int depth, Cost limit, Answer& answer) {
     answer.offer(stump, nullptr);
 
     std::array<Anchor, kSplitLanes> anchors;
+    std::optional<int> winner;
     for (int lane = 0; lane < int(splits_.size()); ++lane) {
       const Split split = splits_[std::size_t(lane)];
       const Cost then = side_cost(node, lane, kThen), otherwise = side_cost(node, lane, kOtherwise);
       anchors[std::size_t(lane)] = {split.position, {then, otherwise}};
       if (then + otherwise >= answer.cost) continue;
       const Cost cost = then + otherwise + node.prices().of(node.cut_of(split));
-      if (cost < answer.cost) answer.cost = cost, winner = split;
+      if (cost < answer.cost) answer.cost = cost, winner = lane;
     }
+    if (winner) answer.plan = plan_in(node, *winner);
     for (const Share& share : shares_)
       frontier.divide(share.interval, anchors.data() + share.first_lane, std::size_t(share.lanes),
                       best());
   } while (!answer.settles(limit) && !meter_.exhausted());
-  if (winner) answer.plan = plan_of(node.cut_of(*winner));
   answer.raise(frontier.lower(best()));
 }
 
@@ -96,7 +96,7 @@ void DepthTwo::write_masks(const Node& node) {
     while (end < splits_.size() && splits_[lanes[end]].axis == axis) ++end;
     if (node.axis(axis).categorical) {
       for (std::size_t i = begin; i < end; ++i)
-        for (const Span span : node.then_spans(splits_[lanes[i]]))
+        for (const Span span : node.spans(splits_[lanes[i]], kThen))
           mark(axis, span, Mask{1} << lanes[i]);
       continue;
     }
@@ -111,7 +111,8 @@ void DepthTwo::write_masks(const Node& node) {
       if (piece(i).end - piece(i).begin > piece(longest).end - piece(longest).begin) longest = i;
     Mask before = 0, after = 0;
     for (std::size_t i = longest; i-- > begin;) mark(axis, piece(i), before |= Mask{1} << lanes[i]);
-    for (std::size_t i = longest; i < end; ++i) mark(axis, piece(i + 1), after |= Mask{1} << lanes[i]);
+    for (std::size_t i = longest; i < end; ++i)
+      mark(axis, piece(i + 1), after |= Mask{1} << lanes[i]);
     inverted_ |= after;
   }
 }
@@ -122,29 +123,37 @@ void DepthTwo::sweep(const Node& node) {
   const bool tolled = node.prices().has_tolls();
   const Cost scale = tolled ? node.prices().unit() : 1;
   const Cost reach = node.weight() * scale * (tolled ? 2 : 1);
-  const Sweep job{node.size(),
-                  node.classes(),
-                  node.class_ends().data(),
-                  node.labels(),
-                  node.weights(),
-                  scale,
-                  reach,
-                  stops_.axes().data(),
-                  Index(stops_.axes().size()),
-                  masks_.data(),
-                  scratch_.reserve(sweep_scratch_bytes(node.size(), node.classes()))};
-  node.setting().kernels.sweep(job, scores_);
-  const std::size_t width = reach <= INT16_MAX ? 1 : reach <= INT32_MAX ? 2 : 4;
+  job_ =
+      Sweep{node.size(),
+            node.classes(),
+            node.class_ends().data(),
+            node.weights(),
+            scale,
+            reach,
+            stops_.axes().data(),
+            Index(stops_.axes().size()),
+            masks_.data(),
+            scratch_.reserve(sweep_scratch_bytes(node.size(), node.classes(), node.axes().size()))};
+  node.setting().kernels.sweep(job_, scores_);
+  const std::size_t width = lane_bytes(reach) / 2;
   const std::size_t per_stop = node.classes() == 2 ? 2 : 4;
   meter_.spend(width * (node.entries() + per_stop * stops_.count()) + 200 * splits_.size());
+}
+
+Plan DepthTwo::plan_in(const Node& node, int lane) const {
+  Branching plan{node.cut_of(splits_[std::size_t(lane)]), {}};
+  for (const Side side : {kThen, kOtherwise})
+    plan.stump_axes[side] =
+        node.axes()[node.setting().kernels.best_axis(job_, lane, is_outside(lane, side))];
+  return std::make_shared<Branching>(plan);
 }
 
 Cost DepthTwo::side_cost(const Node& node, int lane, Side side) const {
   const Prices& prices = node.prices();
   const Cost unit = prices.has_tolls() ? 1 : prices.unit();
-  const Mask marked = Mask(side) ^ (inverted_ >> lane & 1);
-  return std::min(scores_.leaf[marked][lane] * unit,
-                  scores_.stump[marked][lane] * unit + prices.base());
+  const bool outside = is_outside(lane, side);
+  return std::min(scores_.leaf[outside][lane] * unit,
+                  scores_.stump[outside][lane] * unit + prices.base());
 }
 
 }  // namespace certlearn::tree

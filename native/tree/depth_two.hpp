@@ -27,6 +27,8 @@ class DepthTwo {
   void write_masks(const Node& node);
   void sweep(const Node& node);
   Cost side_cost(const Node& node, int lane, Side side) const;
+  Plan plan_in(const Node& node, int lane) const;
+  bool is_outside(int lane, Side side) const { return Mask(side) != (inverted_ >> lane & 1); }
 
   Meter& meter_;
   Stops stops_;
@@ -35,6 +37,7 @@ class DepthTwo {
   Mask inverted_ = 0;          // The lanes whose bit marks the `otherwise` side.
   Buffer<Mask> masks_;
   Buffer<unsigned char> scratch_;
+  Sweep job_{};
   Scores scores_;
 };
 

@@ -17,11 +17,12 @@ struct TakenLater {
 
 }  // namespace
 
-Frontier::Frontier(const Node& node, Cost best)
+Frontier::Frontier(const Node& node, Cost best, Index only_axis)
     : node_(node), row_cost_(node.heaviest() * node.prices().unit()) {
   const Index size = node.size();
   heap_.reserve(4 * node.axes().size() + 2 * kLanes);
   for (const Index axis : node.axes()) {
+    if (only_axis != kAnyAxis && axis != only_axis) continue;
     if (!node.axis(axis).categorical) {
       put_back({axis, 1, size - 1, {0, {0, 0}}, {size, {0, 0}}}, best);
       continue;
@@ -47,12 +48,12 @@ Cost Frontier::less_rows(Cost cost, Index rows) const {
 Anchor Frontier::inherited(const Interval& interval, Index position) const {
   const Anchor &low = interval.low, &high = interval.high;
   const Index then_rows = node_.then_size({interval.axis, position});
-  return {position,
-          {std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
-                     less_rows(shallower_, node_.size() - then_rows)}),
-           std::max({high.sides[kOtherwise],
-                     less_rows(low.sides[kOtherwise], position - low.position),
-                     less_rows(shallower_, then_rows)})}};
+  return {
+      position,
+      {std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
+                 less_rows(shallower_, node_.size() - then_rows)}),
+       std::max({high.sides[kOtherwise], less_rows(low.sides[kOtherwise], position - low.position),
+                 less_rows(shallower_, then_rows)})}};
 }
 
 // Narrows an interval and sets its bound. Returns whether any of its splits can beat `best`.

@@ -28,8 +28,10 @@ struct Interval {
 
 class Frontier {
  public:
-  // Starts with every split of a sorted node. `best` is always the cost to beat.
-  Frontier(const Node& node, Cost best);
+  // Starts with every split of a sorted node, or of one axis. `best` is always the cost to beat.
+  Frontier(const Node& node, Cost best, Index only_axis = kAnyAxis);
+
+  const Node& node() const { return node_; }
 
   // Learns that no tree one level shallower costs less than this on all of the node's rows.
   void know_shallower(Cost lower) { shallower_ = lower; }

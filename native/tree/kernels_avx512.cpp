@@ -1,7 +1,9 @@
 // The kernels, compiled with the flags that CMakeLists.txt gives this file.
 #include "lists.hpp"
+#include "pairs.hpp"
 #include "sweep.hpp"
 
 namespace certlearn::tree {
-const Kernels kAvx512Kernels{"avx512", sweep, filter, flagged};
+const Kernels kAvx512Kernels{"avx512",    sweep,  best_axis,     count_pairs,
+                             score_pairs, filter, flag_mistakes, flagged};
 }

@@ -1,8 +1,10 @@
 // lanes.hpp: `kLanes` whole numbers, in the widest registers that the compiler flags allow.
 //
-// Only kernels_*.cpp include this. All of it has internal linkage and it calls nothing from the
+// Only kernels_*.cpp include this. All of it has internal linkage and it uses no template of the
 // standard library, or the linker could hand an AVX-512 copy to a machine without it.
 #pragma once
+#include <cstring>
+
 #include "kernels.hpp"
 
 #ifdef __AVX512BW__
@@ -73,6 +75,16 @@ struct Lanes {
     return from([&](int p) { return smaller(a.parts[p], b.parts[p]); });
   }
 
+  // The largest lane, or 0.
+  Value largest() const {
+    Part most = parts[0];
+    for (int p = 1; p < kParts; ++p) most = larger(most, parts[p]);
+    Value values[kWidth], found = 0;
+    std::memcpy(values, &most, sizeof most);
+    for (const Value value : values) found = value > found ? value : found;
+    return found;
+  }
+
   // Adds `amount` in the lanes whose bit of `mask` is set.
   void add_where(Mask mask, const Lanes& amount) {
     for (int p = 0; p < kParts; ++p)
@@ -95,6 +107,14 @@ struct Lanes {
 #endif
   }
 };
+
+// Calls `run` with a zero of the narrowest type that holds `reach`.
+template <class Run>
+auto with_lanes_for(Cost reach, Run run) {
+  if (reach <= INT16_MAX) return run(std::int16_t{});
+  if (reach <= INT32_MAX) return run(std::int32_t{});
+  return run(std::int64_t{});
+}
 
 }  // namespace
 }  // namespace certlearn::tree

@@ -32,6 +32,26 @@ void filter(const Index* rows, const Index* ranks, Index count, const Index* ren
   }
 }
 
+void flag_mistakes(const FlatTree& job, const Index* expected, Index count,
+                   unsigned char* __restrict flags) {
+  const FlatTree tree = job;
+  for (std::size_t row = 0; row < count; ++row) {
+    const auto passes = [row](const RankTest& test) {  // All ones, or none.
+      return Index{0} -
+             Index((test.ranks[row] - test.first <= test.more) | (test.ranks[row] < test.missing));
+    };
+    const auto choose = [](Index passed, Index then, Index otherwise) {
+      return (passed & then) | (~passed & otherwise);
+    };
+    const Index label =
+        choose(passes(tree.root), choose(passes(tree.below[0]), tree.labels[0], tree.labels[1]),
+               choose(passes(tree.below[1]), tree.labels[2], tree.labels[3]));
+    const Index reaches = passes(tree.cut) ^ (Index(tree.side_passes) - 1);
+    flags[row] = static_cast<unsigned char>(reaches & Index(label != expected[row]) &
+                                            Index(expected[row] != kDropped));
+  }
+}
+
 Index flagged(const unsigned char* flags, Index count, Index* positions) {
   Index i = 0, found = 0;
 #ifdef __AVX512BW__

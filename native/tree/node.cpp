@@ -12,6 +12,7 @@ void Node::begin_rows(Index most) {
   class_weights_.clear();
   table_labels_.clear();
   labels_.reserve(most);
+  origins_.reserve(most);
   if (heaviest_ > 1) weights_.reserve(most);
 }
 
@@ -28,15 +29,18 @@ void Node::end_class(Index table_label, Index end) {
   size_ = end;
 }
 
-void Node::hold_table(const std::int32_t* labels, Index classes, const Cost* weights) {
+void Node::hold_table(const std::int32_t* labels) {
+  const Cost* const weights = setting_.weights;
+  const Index classes = setting_.classes;
   const Table& table = setting_.table;
-  std::vector<Index> next(std::size_t{classes} + 1), origin(table.rows());
+  std::vector<Index> next(std::size_t{classes} + 1);
   for (Index row = 0; row < table.rows(); ++row) {
     next[Index(labels[row]) + 1] += !weights || weights[row] > 0;
     if (weights) heaviest_ = std::max(heaviest_, weights[row]);
   }
   std::partial_sum(next.begin(), next.end(), next.begin());
   begin_rows(next.back());
+  Index* const origin = origins_.data();
   for (Index row = 0; row < table.rows(); ++row) {
     if (weights && weights[row] == 0) continue;
     const Index number = next[Index(labels[row])]++;
@@ -87,27 +91,49 @@ void Node::mark_forced_errors() {
     counting[g] = label;
     if (running[g] > most[g]) most[g] = running[g], winner[g] = label;
   }
-  unsigned char* const forced = forced_.reserve(size_);
-  for (Index row = 0; row < size_; ++row) {
-    forced[row] = labels()[row] != winner[group[row]];
-    forced_weight_ += forced[row] * weight_of(row);
-  }
+  std::vector<Cost> forced(setting_.table.rows());
+  for (Index row = 0; row < size_; ++row)
+    if (labels()[row] != winner[group[row]])
+      forced_weight_ += forced[origins()[row]] = weight_of(row);
+  forced_ = std::make_shared<std::vector<Cost>>(std::move(forced));
 }
 
-void Node::hold_side(const Node& parent, Split split, Side side) {
+void Node::hold_side(const Node& parent, Cut cut, Side side) {
+  path_ = parent.path_;
+  extend(path_, cut, side);
+  Index* const marks = renumbered_.reserve(parent.size_);
+  const Index* const origins = parent.origins();
+  const Axis& along = axis(cut.axis);
+  for (Index row = 0, size = parent.size_; row < size; ++row)
+    marks[row] = Index(along.passes(origins[row], cut.threshold) == (side == kThen)) - 1;
+  hold_marked(parent);
+}
+
+void Node::hold_span(const Node& parent, Index a, Span span) {
+  path_ = parent.path_;
+  if (span.begin > 0) extend(path_, parent.cut_of({a, span.begin}), kOtherwise);
+  if (span.end < parent.size_) extend(path_, parent.cut_of({a, span.end}), kThen);
+  Index* const marks = renumbered_.reserve(parent.size_);
+  std::fill(marks, marks + parent.size_, kDropped);
+  for (Index i = span.begin; i < span.end; ++i) marks[parent.rows(a)[i]] = 0;
+  hold_marked(parent);
+}
+
+void Node::hold_all_but(const Node& parent, const Index* left_out) {
+  Index* const marks = renumbered_.reserve(parent.size_);
+  const Index* const origins = parent.origins();
+  for (Index row = 0, size = parent.size_; row < size; ++row)
+    marks[row] = Index(left_out[origins[row]] == kDropped) - 1;
+  hold_marked(parent);
+}
+
+// `renumbered_` holds 0 for each of the parent's rows that is kept, and `kDropped` for the rest.
+void Node::hold_marked(const Node& parent) {
   unsorted_from_ = &parent;
   heaviest_ = parent.heaviest_;
-  path_ = parent.path_;
-  extend_path(parent.cut_of(split), side);
-
-  Index* const renumbered = renumbered_.reserve(parent.size_);
-  const Index* const order = parent.rows(split.axis);
-  const Index then_mark = side == kThen ? 0 : kDropped;
-  std::fill(renumbered, renumbered + parent.size_, ~then_mark);
-  for (const Span span : parent.then_spans(split))
-    for (Index i = span.begin; i < span.end; ++i) renumbered[order[i]] = then_mark;
-
   begin_rows(parent.size_);
+  Index *const renumbered = renumbered_.data(), *const origins = origins_.data();
+  const Index* const parent_origins = parent.origins();
   for (Index label = 0, begin = 0; label < parent.classes(); ++label) {
     const Index end = parent.class_ends_[label];
     if (const Cost* const from = parent.weights())
@@ -119,32 +145,28 @@ void Node::hold_side(const Node& parent, Split split, Side side) {
     for (Index row = begin; row < end; ++row) {
       const Index mark = renumbered[row];
       renumbered[row] = mark | next;
+      origins[next] = parent_origins[row];
       next += mark + 1;  // Adds 0 for a dropped row.
     }
     end_class(parent.table_labels_[label], next);
     begin = end;
   }
-
   if (parent.forced_weight_ == 0) return;
-  unsigned char* const forced = forced_.reserve(size_);
-  std::fill(forced, forced + size_, 0);
-  for (Index row = 0; row < parent.size_; ++row)
-    if (parent.forced_.data()[row] && renumbered[row] != kDropped) {
-      forced[renumbered[row]] = 1;
-      forced_weight_ += parent.weight_of(row);
-    }
+  if (forced_ != parent.forced_) forced_ = parent.forced_;
+  for (Index row = 0; row < size_; ++row) forced_weight_ += (*forced_)[origins[row]];
 }
 
-void Node::sort() {
-  if (!unsorted_from_) return;
+void Node::sort(Index only_axis) {
+  if (is_sorted()) return;
   const Node& parent = *unsorted_from_;
   unsorted_from_ = nullptr;
-  rows_.reserve(parent.axes_.size() * size_);
-  ranks_.reserve(parent.axes_.size() * size_);
+  rows_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 1) * size_);
+  ranks_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 1) * size_);
   starts_.resize(parent.starts_.size());
   axes_.clear();
   std::size_t used = 0;
   for (const Index a : parent.axes_) {
+    if (size_ == 0 || (only_axis != kAnyAxis && a != only_axis)) continue;
     setting_.kernels.filter(parent.rows(a), parent.ranks(a), parent.size_, renumbered_.data(),
                             rows_.data() + used, ranks_.data() + used);
     keep_if_useful(a, used);
@@ -161,12 +183,18 @@ void Node::keep_if_useful(Index a, std::size_t& used) {
   used += size_;
 }
 
-void Node::extend_path(Cut cut, Side side) {
+Path Node::path_to(Cut cut, Side side) const {
+  Path path = path_;
+  extend(path, cut, side);
+  return path;
+}
+
+void Node::extend(Path& path, Cut cut, Side side) const {
   const std::uint64_t kind = 2 * std::uint64_t{cut.axis} + side, test = kind << 32 | cut.threshold;
   if (!axis(cut.axis).categorical)  // A later cut on the same side makes the earlier one idle.
-    for (std::uint64_t& earlier : path_)
+    for (std::uint64_t& earlier : path)
       if (earlier >> 32 == kind) return void(earlier = test);
-  path_.insert(std::upper_bound(path_.begin(), path_.end(), test), test);
+  path.insert(std::upper_bound(path.begin(), path.end(), test), test);
 }
 
 Cost Node::leaf_cost() const {
@@ -187,15 +215,18 @@ Index Node::boundary_until(Index a, Index position) const {
   return Index(std::lower_bound(rank, rank + position, rank[position]) - rank);
 }
 
-std::array<Span, 2> Node::then_spans(Split split) const {
-  if (!axis(split.axis).categorical) return {{{0, 0}, {0, split.position}}};
-  const Index begin = boundary_until(split.axis, split.position - 1);
-  const bool joined = axis(split.axis).missing_passes && begin > 0;
-  return {{{0, joined ? boundary_from(split.axis, 1) : 0}, {begin, split.position}}};
+std::array<Span, 2> Node::spans(Split split, Side side) const {
+  Index missing = 0, begin = 0;
+  if (axis(split.axis).categorical) {
+    begin = boundary_until(split.axis, split.position - 1);
+    if (axis(split.axis).missing_passes && begin > 0) missing = boundary_from(split.axis, 1);
+  }
+  if (side == kThen) return {{{0, missing}, {begin, split.position}}};
+  return {{{missing, begin}, {split.position, size_}}};
 }
 
 Index Node::then_size(Split split) const {
-  const auto [missing, rest] = then_spans(split);
+  const auto [missing, rest] = spans(split, kThen);
   return missing.end + rest.end - rest.begin;
 }
 

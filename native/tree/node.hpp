@@ -14,6 +14,8 @@ struct Setting {
   const Table& table;
   const Prices& prices;
   const Kernels& kernels;
+  Index classes;
+  const Cost* weights;  // By the table's rows; null if all are 1.
 };
 
 enum Side { kThen = 0, kOtherwise = 1 };
@@ -23,6 +25,8 @@ struct Split {
   Index axis;
   Index position;
 };
+
+constexpr Index kAnyAxis = ~Index{0};
 
 struct Span {
   Index begin, end;
@@ -37,21 +41,28 @@ class Node {
  public:
   explicit Node(const Setting& setting) : setting_(setting) {}
 
-  // Takes every row whose weight is above 0. Null weights are all 1.
-  void hold_table(const std::int32_t* labels, Index classes, const Cost* weights);
+  // Takes every row whose weight is above 0.
+  void hold_table(const std::int32_t* labels);
   // Finds the rows that no tree gets right, because an equal row of another class outweighs them.
   void mark_forced_errors();
-  // Takes one side of a sorted parent. Many such nodes are settled by their class weights alone,
-  // so the lists are left to `sort`, which needs the parent unchanged.
-  void hold_side(const Node& parent, Split split, Side side);
-  void sort();
+  // These take some rows of a sorted parent. Many such nodes are settled by their class weights
+  // alone, so the lists are left to `sort`, which needs the parent unchanged.
+  void hold_side(const Node& parent, Cut cut, Side side);
+  void hold_span(const Node& parent, Index axis, Span span);
+  // Leaves out the rows that have a label in `left_out`, which goes by the table's rows and is
+  // `kDropped` for the rest. No path describes the result, so it must not be cached.
+  void hold_all_but(const Node& parent, const Index* left_out);
+  void sort(Index only_axis = kAnyAxis);
+  bool is_sorted() const { return !unsorted_from_; }
 
   const Setting& setting() const { return setting_; }
   const Prices& prices() const { return setting_.prices; }
   const Path& path() const { return path_; }
+  Path path_to(Cut cut, Side side) const;
   Index size() const { return size_; }
   Cost weight() const { return weight_; }
-  Cost heaviest() const { return heaviest_; }  // No row weighs more.
+  Cost heaviest() const { return heaviest_; }               // No row weighs more.
+  const Index* origins() const { return origins_.data(); }  // Each row's number in the table.
   const Index* labels() const { return labels_.data(); }
   const Cost* weights() const { return heaviest_ > 1 ? weights_.data() : nullptr; }
   Cost weight_of(Index row) const { return heaviest_ > 1 ? weights_.data()[row] : 1; }
@@ -76,8 +87,8 @@ class Node {
   // begins or ends.
   Index boundary_from(Index axis, Index position) const;
   Index boundary_until(Index axis, Index position) const;
-  // The positions of the `then` side: the missing values that join a category, and the rest.
-  std::array<Span, 2> then_spans(Split split) const;
+  // The positions of one side. A category, or the missing values that join it, can cut it in two.
+  std::array<Span, 2> spans(Split split, Side side) const;
   Index then_size(Split split) const;
   // The cheapest cut that makes any split from `first` to the position `last`.
   Cut cheapest_cut(Split first, Index last) const;
@@ -88,7 +99,8 @@ class Node {
   void begin_rows(Index most);
   void end_class(Index table_label, Index end);
   void keep_if_useful(Index axis, std::size_t& used);
-  void extend_path(Cut cut, Side side);
+  void extend(Path& path, Cut cut, Side side) const;
+  void hold_marked(const Node& parent);
 
   const Setting& setting_;
   const Node* unsorted_from_ = nullptr;
@@ -98,9 +110,9 @@ class Node {
   std::vector<Index> class_ends_, table_labels_, axes_;
   std::vector<Cost> class_weights_;
   std::vector<std::size_t> starts_;
-  Buffer<Index> labels_, renumbered_, rows_, ranks_;
+  Buffer<Index> origins_, labels_, renumbered_, rows_, ranks_;
   Buffer<Cost> weights_;
-  Buffer<unsigned char> forced_;  // By row; only where `forced_weight_` is above 0.
+  std::shared_ptr<const std::vector<Cost>> forced_;  // Weights by the table's rows, or null.
 };
 
 }  // namespace certlearn::tree

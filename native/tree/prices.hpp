@@ -13,7 +13,8 @@ namespace certlearn::tree {
 class Prices {
  public:
   Prices() = default;
-  // `tolls` is empty, or holds one toll for each threshold of each axis.
+  // `tolls` is empty, or holds one toll for each threshold of each axis. Letting missing values
+  // pass must never make a split cheaper than the same split on the plain axis.
   Prices(Cost unit, Cost base, std::vector<std::vector<Cost>> tolls = {})
       : unit_(unit), base_(base), tolls_(std::move(tolls)) {
     for (const std::vector<Cost>& along : tolls_) {

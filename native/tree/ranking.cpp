@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <optional>
 
 namespace certlearn::tree {
 namespace {
@@ -58,16 +60,11 @@ void sort_items(const double* values, Item* items, Item* spare, std::size_t coun
   }
 }
 
-}  // namespace
-
-Ranking rank_column(const double* column, std::ptrdiff_t stride, Index rows) {
-  Buffer<double> packed;
+Ranking rank_by_sorting(const double* values, Index rows) {
   Buffer<Item> storage;
-  double* const values = packed.reserve(rows);
   Item* const items = storage.reserve(2 * std::size_t{rows});
   Index known = 0;
   for (Index row = 0; row < rows; ++row) {
-    values[row] = column[std::ptrdiff_t{row} * stride];
     items[known] = {0, row};
     known += !std::isnan(values[row]);
   }
@@ -88,6 +85,42 @@ Ranking rank_column(const double* column, std::ptrdiff_t stride, Index rows) {
     for (Index row = 0; row < rows; ++row)
       if (std::isnan(values[row])) ranking.ranks[row] = distinct;
   return ranking;
+}
+
+// Where values repeat, only the distinct ones are sorted. Gives up once they prove to be many.
+std::optional<Ranking> rank_by_hashing(const double* values, Index rows) {
+  constexpr int kSlotBits = 12;
+  constexpr Index kSlots = Index{1} << kSlotBits, kEmpty = ~Index{0};
+  const std::size_t most = std::min(kSlots / 4, rows / 8);
+  std::vector<Index> slots(kSlots, kEmpty), places(rows);
+  std::vector<double> distinct;
+  for (Index row = 0; row < rows; ++row) {
+    std::uint64_t bits;
+    std::memcpy(&bits, values + row, sizeof bits);
+    Index slot = Index((bits ^ bits >> 32) * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
+    while (slots[slot] != kEmpty && std::memcmp(&distinct[slots[slot]], &bits, sizeof bits) != 0)
+      slot = (slot + 1) % kSlots;
+    if (slots[slot] == kEmpty) {
+      if (distinct.size() == most) return std::nullopt;
+      slots[slot] = Index(distinct.size());
+      distinct.push_back(values[row]);
+    }
+    places[row] = slots[slot];
+  }
+  Ranking ranking = rank_by_sorting(distinct.data(), Index(distinct.size()));
+  for (Index& place : places) place = ranking.ranks[place];
+  ranking.ranks = std::move(places);
+  return ranking;
+}
+
+}  // namespace
+
+Ranking rank_column(const double* column, std::ptrdiff_t stride, Index rows) {
+  Buffer<double> packed;
+  double* const values = packed.reserve(rows);
+  for (Index row = 0; row < rows; ++row) values[row] = column[std::ptrdiff_t{row} * stride];
+  std::optional<Ranking> ranking = rank_by_hashing(values, rows);
+  return ranking ? std::move(*ranking) : rank_by_sorting(values, rows);
 }
 
 }  // namespace certlearn::tree

@@ -44,7 +44,7 @@ class Search {
  public:
   Search(const Table& table, const Request& request)
       : request_(request),
-        setting_{table, request.prices, *request.kernels},
+        setting_{table, request.prices, *request.kernels, request.classes, request.weights},
         root_(setting_),
         cache_(request.cache_bytes),
         meter_(halted_, [this] { return request_.poll && request_.poll(cost_, lower_); }),
@@ -52,7 +52,7 @@ class Search {
 
   Result run() {
     const int depth = request_.depth;
-    root_.hold_table(request_.labels, request_.classes, request_.weights);
+    root_.hold_table(request_.labels);
     if (depth > 2) root_.mark_forced_errors();
     meter_.stop_at(request_.work);
     record(first_answer(root_, depth));
@@ -70,7 +70,8 @@ class Search {
   void search_deep(int depth) {
     record(grow_greedily(solver_, root_, depth));
     // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
-    for (int shallow = 1; size_binds() && Index{1} << shallow <= request_.most_splits + 1; ++shallow) {
+    for (int shallow = 1; size_binds() && Index{1} << shallow <= request_.most_splits + 1;
+         ++shallow) {
       meter_.stop_at(request_.work / 4);
       const Answer found = solver_.solve(root_, shallow, 0, kUnbounded);
       record({0, found.cost, found.plan});
@@ -82,16 +83,22 @@ class Search {
       // Small tables and high prices are settled long before the widest exploration, so the exact
       // search gets a turn after each. The cache keeps what it finishes.
       meter_.stop_at(std::min(request_.work, meter_.spent() + (meter_.spent() - before) / 2));
-      cache_.store(root_.path(), depth, answer_);
-      record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
+      solve_alone(depth);
     }
     if (over()) return;
     if (size_binds()) keep_if_best(answer_.plan);
+    // Pair counts are quick, and move along one axis at a time, which threads would undo.
+    if (depth == 3 && Tallies::suit(root_)) return solve_alone(depth);
     const int threads = request_.work == kUnbounded ? request_.threads : 1;
     solve_together(solver_, root_, depth, threads, answer_, [this](const Answer& so_far) {
       cost_ = so_far.cost;
       lower_ = so_far.lower;
     });
+  }
+
+  void solve_alone(int depth) {
+    cache_.store(root_.path(), depth, answer_);
+    record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
   }
 
   // Also lifts any limit that was set for one stage.
@@ -112,8 +119,8 @@ class Search {
   void keep_if_best(const Plan& plan) {
     if (tree_ && plan == last_built_) return;
     last_built_ = plan;
-    Tree tree = pruned(build_tree(solver_, root_, request_.depth, plan, request_.classes),
-                       request_.most_splits);
+    Tree tree =
+        pruned(build_tree(solver_.space(), root_, request_.depth, plan), request_.most_splits);
     if (!tree_ || tree.cost < tree_->cost) tree_ = std::move(tree);
   }
 

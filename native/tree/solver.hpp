@@ -1,45 +1,59 @@
 // solver.hpp: one thread's recursive search for the best tree of a node.
 #pragma once
-#include <deque>
+#include <functional>
 
 #include "cache.hpp"
 #include "depth_two.hpp"
+#include "tallies.hpp"
+#include "workspace.hpp"
 
 namespace certlearn::tree {
 
-// What scoring one split of a node showed. Unless the meter ran out, the anchor and the cost are
-// fixed by the question alone, whatever the cache held.
+// Does for one side of a split of some node what `Solver::solve` does.
+struct SideSolver {
+  std::function<Answer(Split, Side, Cost floor, Cost limit)> solve;
+  bool is_cheap;  // Too cheap for other searches to be worth trying in its place.
+};
+
+// What a look at one interval showed. Unless the meter ran out, the anchor and the cost are fixed
+// by the question alone, whatever the cache held.
 struct Probe {
-  Anchor anchor;
+  std::optional<Anchor> anchor;  // None if the whole interval was ruled out.
   Cost cost = kUnbounded;  // Of the best tree that starts with the split, if that beats `best`.
   Plan plan;
 };
 
 class Solver {
  public:
-  Solver(Cache& cache, Meter& meter) : cache_(cache), meter_(meter), depth_two_(meter) {}
+  Solver(Cache& cache, Meter& meter)
+      : cache_(cache), meter_(meter), space_(meter), depth_two_(meter), tallies_(meter) {}
 
   // Finds the best tree of at most this depth, or proves that none costs less than `limit`.
   // `floor` is a lower bound known beforehand. If the meter runs out, the answer is still true.
   Answer solve(Node& node, int depth, Cost floor, Cost limit);
 
+  // The quickest way to solve the sides of a node whose best shallower tree costs that much.
+  SideSolver side_solver(const Node& node, int depth, Cost shallower_cost);
   // Scores a split near the middle of an interval of `frontier`, which is only read.
-  Probe probe(const Node& node, int depth, const Frontier& frontier, const Interval& interval,
-              Cost best);
+  Probe probe(int depth, const SideSolver& sides, const Frontier& frontier,
+              const Interval& interval, Cost best);
 
-  // One side of a split, in memory that is reused by the next call for the same `depth`.
-  Node& side_of(const Node& node, int depth, Split split, Side side);
-  void sort(Node& node);
   Cache& cache() { return cache_; }
   Meter& meter() { return meter_; }
+  Workspace& space() { return space_; }
+  DepthTwo& depth_two() { return depth_two_; }
 
  private:
   void branch(Node& node, int depth, Cost limit, Answer& answer);
+  void branch_on_tallies(const Node& node, Cost limit, Answer& answer);
+  void exhaust(int depth, const SideSolver& sides, Frontier& frontier, Cost limit, Answer& answer);
+  bool middle_rules_out(const Node& node, int depth, const Interval& interval, Cost best);
 
   Cache& cache_;
   Meter& meter_;
+  Workspace space_;
   DepthTwo depth_two_;
-  std::deque<Node> sides_;  // By depth.
+  Tallies tallies_;
 };
 
 // A leaf, and the lower bound that the class weights alone give.

@@ -8,20 +8,22 @@ void Stops::find(const Node& node) {
   const bool tolled = node.prices().has_tolls();
   const std::size_t most = node.entries() + node.axes().size();
   Index* const stops = stops_.reserve(most);
+  Index* const labels = stop_labels_.reserve(most);
   Cost* const tolls = tolled ? tolls_.reserve(most) : nullptr;
   axes_.clear();
   count_ = 0;
   for (const Index a : node.axes()) {
     Cost* const axis_tolls = tolled ? tolls + count_ : nullptr;
     const Axis& axis = node.axis(a);
-    axes_.push_back({node.rows(a), stops + count_, axis_tolls, axis.categorical,
+    axes_.push_back({node.rows(a), stops + count_, labels + count_, axis_tolls, axis.categorical,
                      axis.categorical && axis.missing_passes});
-    count_ += find_along(node, a, stops + count_, axis_tolls);
+    count_ += find_along(node, a, stops + count_, labels + count_, axis_tolls);
     stops[count_++] = kLastStop;
   }
 }
 
-Index Stops::find_along(const Node& node, Index axis, Index* stops, Cost* tolls) {
+Index Stops::find_along(const Node& node, Index axis, Index* stops, Index* stop_labels,
+                        Cost* tolls) {
   const Index size = node.size(), last = size - 1;
   const Index *const rows = node.rows(axis), *const ranks = node.ranks(axis);
   const bool categorical = node.axis(axis).categorical;
@@ -42,6 +44,7 @@ Index Stops::find_along(const Node& node, Index axis, Index* stops, Cost* tolls)
 
   const Index count = node.setting().kernels.flagged(flags, size, stops);
   if (by_class) {
+    for (Index s = 0; s < count; ++s) stop_labels[s] = labels[stops[s]];
     for (Index s = 0; s + 1 < count; ++s)
       stops[s] |= ranks[stops[s]] == ranks[stops[s] + 1] ? kNoCut : 0;
     if (!categorical) stops[count - 1] |= kNoCut;

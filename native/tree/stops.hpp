@@ -14,13 +14,13 @@ class Stops {
   std::size_t count() const { return count_; }
 
  private:
-  Index find_along(const Node& node, Index axis, Index* stops, Cost* tolls);
+  Index find_along(const Node& node, Index axis, Index* stops, Index* stop_labels, Cost* tolls);
   void flag_useful_cuts(const Node& node, Index axis);
   void flag_cheap_cuts(const Node& node, Index axis, Index* boundaries);
 
   std::vector<SweptAxis> axes_;
   std::size_t count_ = 0;
-  Buffer<Index> stops_, labels_;
+  Buffer<Index> stops_, stop_labels_, labels_;
   Buffer<Cost> tolls_, toll_at_;
   Buffer<unsigned char> flags_;
 };

@@ -19,6 +19,10 @@ struct Axis {
   std::vector<Index> ranks;  // By row.
 
   Index thresholds() const { return categorical ? levels : levels - 1; }
+  bool passes(Index row, Index threshold) const {
+    const Index rank = ranks[row];
+    return categorical ? rank == threshold || (missing_passes && rank == 0) : rank <= threshold;
+  }
 };
 
 struct Cut {

@@ -13,15 +13,21 @@ constexpr std::size_t kWindow = 32;
 
 class Team {
  public:
-  Team(const Node& root, int depth, Cost shallower, Answer& answer,
+  Team(const Node& root, int depth, const Answer& shallower, Answer& answer,
        const std::function<void(const Answer&)>& report)
-      : root_(root), depth_(depth), answer_(answer), report_(report), frontier_(root, answer.cost) {
-    frontier_.know_shallower(shallower);
+      : root_(root),
+        depth_(depth),
+        shallower_cost_(shallower.cost),
+        answer_(answer),
+        report_(report),
+        frontier_(root, answer.cost) {
+    frontier_.know_shallower(shallower.lower);
     advance();
   }
 
   // Probes until the search is over. Whoever leaves, for any reason, ends it for all.
   void work(Solver& solver) {
+    const SideSolver sides = solver.side_solver(root_, depth_, shallower_cost_);
     std::unique_lock<std::mutex> lock(mutex_);
     while (!over_ && !solver.meter().exhausted()) {
       if (started_ == window_.size()) {
@@ -35,7 +41,7 @@ class Team {
       // A task that a better tree has made idle is ignored when its turn comes, done or not.
       if (task.interval.bound < answer_.cost) {
         lock.unlock();
-        task.found = solver.probe(root_, depth_, frontier_, task.interval, task.best);
+        task.found = solver.probe(depth_, sides, frontier_, task.interval, task.best);
         lock.lock();
         if (over_) break;
         if (solver.meter().exhausted()) {
@@ -75,7 +81,8 @@ class Team {
       if (task.interval.bound < answer_.cost) {
         if (task.found.cost < answer_.cost) winner_ = task.found.anchor;
         answer_.offer(task.found.cost, task.found.plan);
-        frontier_.divide(task.interval, &task.found.anchor, 1, answer_.cost);
+        if (task.found.anchor)
+          frontier_.divide(task.interval, &*task.found.anchor, 1, answer_.cost);
       }
       window_.pop_front();
       --started_;
@@ -97,6 +104,7 @@ class Team {
 
   const Node& root_;
   const int depth_;
+  const Cost shallower_cost_;
   Answer& answer_;
   const std::function<void(const Answer&)>& report_;
   Frontier frontier_;
@@ -155,8 +163,8 @@ void find_sides_again(Solver& solver, const Node& root, int depth, const Anchor&
   Plan plans[2];
   for (const Side side : {kThen, kOtherwise}) {
     const Cost cost = winner.sides[side];
-    Node& rows = solver.side_of(root, depth, root.split_of(cut), side);
-    const Answer again = solver.solve(rows, depth - 1, cost, cost + 1);
+    const Answer again =
+        solver.solve(*solver.space().side_of(root, cut, side), depth - 1, cost, cost + 1);
     if (again.cost > cost) return;  // The meter ran out.
     plans[side] = again.plan;
   }
@@ -169,7 +177,7 @@ void solve_together(Solver& leader, Node& root, int depth, int threads, Answer& 
                     const std::function<void(const Answer&)>& report) {
   const Answer shallower = leader.solve(root, depth - 1, answer.lower, kUnbounded);
   answer.offer(shallower.cost, shallower.plan);
-  Team team(root, depth, shallower.lower, answer, report);
+  Team team(root, depth, shallower, answer, report);
   Helpers helpers(team, leader.cache());
   for (int count = 1; count < std::min(threads, int(kWindow)); ++count) helpers.add();
   leader.meter().also_stop_on(&team.over());

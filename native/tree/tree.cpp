@@ -47,9 +47,9 @@ void prune(Tree& tree, const Menu& menu, Index splits) {
 
 }  // namespace
 
-Tree build_tree(Solver& solver, Node& node, int depth, const Plan& plan, Index classes) {
+Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index stump_axis) {
   Tree tree;
-  tree.class_weights.resize(classes);
+  tree.class_weights.resize(node.setting().classes);
   for (Index label = 0; label < node.classes(); ++label)
     tree.class_weights[node.table_label(label)] = node.class_weights()[label];
   const auto heaviest = std::max_element(tree.class_weights.begin(), tree.class_weights.end());
@@ -57,7 +57,7 @@ Tree build_tree(Solver& solver, Node& node, int depth, const Plan& plan, Index c
   tree.cost = tree.leaf_cost = node.leaf_cost();
   if (depth == 0 || tree.leaf_cost <= node.prices().base()) return tree;
 
-  solver.sort(node);
+  space.sort(node, plan ? kAnyAxis : stump_axis);
   const std::optional<Split> split = plan ? node.split_of(plan->cut) : best_stump(node).split;
   if (!split) return tree;
   const Index* const ranks = node.ranks(split->axis);
@@ -68,9 +68,10 @@ Tree build_tree(Solver& solver, Node& node, int depth, const Plan& plan, Index c
   tree.cost = node.prices().of(tree.cut);
   tree.splits = 1;
   for (const Side side : {kThen, kOtherwise}) {
-    Node& rows = solver.side_of(node, depth, *split, side);
-    tree.sides.push_back(plan ? build_tree(solver, rows, depth - 1, plan->sides[side], classes)
-                              : build_tree(solver, rows, 0, nullptr, classes));
+    const Workspace::Loan rows = space.side_of(node, tree.cut, side);
+    tree.sides.push_back(
+        plan ? build_tree(space, *rows, depth - 1, plan->sides[side], plan->stump_axes[side])
+             : build_tree(space, *rows, 0, nullptr));
     tree.cost += tree.sides.back().cost;
     tree.splits += tree.sides.back().splits;
   }
@@ -82,7 +83,8 @@ Tree pruned(const Tree& tree, Index most_splits) {
   Tree result = tree;
   if (tree.splits <= most_splits) return result;
   const Menu menu = menu_of(tree, most_splits);
-  prune(result, menu, Index(std::min_element(menu.costs.begin(), menu.costs.end()) - menu.costs.begin()));
+  prune(result, menu,
+        Index(std::min_element(menu.costs.begin(), menu.costs.end()) - menu.costs.begin()));
   return result;
 }
 

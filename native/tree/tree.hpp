@@ -2,7 +2,8 @@
 #pragma once
 #include <vector>
 
-#include "solver.hpp"
+#include "answer.hpp"
+#include "workspace.hpp"
 
 namespace certlearn::tree {
 
@@ -21,7 +22,8 @@ struct Tree {
 };
 
 // Spells a plan out. A split that does no better than a leaf becomes one.
-Tree build_tree(Solver& solver, Node& node, int depth, const Plan& plan, Index classes);
+Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan,
+                Index stump_axis = kAnyAxis);
 
 // The cheapest tree with at most so many splits that pruning can make of this one.
 Tree pruned(const Tree& tree, Index most_splits);

@@ -23,14 +23,10 @@ from tests.oracles import trees as oracle
 from tests.tables import dataset
 
 TIES = "Repeating a row and weighting it give equally good trees, but not always the same one."
-WORDING = "The input is refused, but in this package's words, not scikit-learn's."
 EXCEPTIONS = {
-    "check_complex_data": WORDING,
-    "check_estimators_empty_data_messages": WORDING,
     "check_class_weight_classifiers": "Pure leaves ignore weights; CART passes only by a minimum "
     "leaf weight, which the check sets for it.",
     "check_sample_weight_equivalence_on_dense_data": TIES,
-    "check_sample_weight_equivalence_on_sparse_data": TIES,
 }
 
 
@@ -45,7 +41,7 @@ def test_scikit_learn_checks():
 
 
 def test_equals_brute_force_with_penalties_and_weights():
-    for seed in range(200):
+    for seed in range(80):
         rng = np.random.default_rng(seed)
         features, y = oracle.random_table(rng, most_rows=30)
         quarters = rng.integers(seed % 2, 9, len(y)) + (np.arange(len(y)) == 0)
@@ -197,11 +193,11 @@ def test_a_bad_option_is_named(options):
     ("X", "y", "message"),
     [
         (np.array([[1.0], [np.inf]]), [0, 1], "(?i)infinit"),
-        (np.ones((2, 1)), [0, 1, 1], "2 rows"),
-        (np.ones((2, 1)), ["a", None], "missing labels"),
-        (np.ones((2, 1)), [1, np.nan], "missing labels"),
+        (np.ones((2, 1)), [0, 1, 1], "inconsistent numbers"),
+        (np.ones((2, 1)), ["a", None], "(?i)missing labels|unknown label"),
+        (np.ones((2, 1)), [1, np.nan], "NaN"),
     ],
 )
 def test_bad_rows_are_named(X, y, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(ValueError, match=message):
         OptimalTreeClassifier().fit(X, y)

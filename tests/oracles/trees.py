@@ -6,12 +6,14 @@ from functools import cache
 import numpy as np
 
 from certlearn.conditions.condition import Condition
+from certlearn.conditions.spelling import number_mass
 from certlearn.families.forms import Branch, Leaf
 
 # Tables that are searched with a price hold halves from -12 to 120, so each gap has one of these.
 SHORT_DECIMALS = [Decimal(tenths) / 10 for tenths in range(-130, 131)] + [
     Decimal(whole) for whole in range(14, 131)
 ]
+_DECIMALS_BY_BITS = sorted(SHORT_DECIMALS, key=number_mass, reverse=True)
 
 
 def all_conditions(data, cuts=None):
@@ -67,15 +69,18 @@ def least_errors(problem, split_penalty=0):
 
 def least_priced_cost(problem, price):
     """The least errors + λ·bits, over trees whose cuts are `SHORT_DECIMALS`."""
-    leaf = Leaf(problem.data.schema.labels[0])
-    conditions = all_conditions(problem.data, SHORT_DECIMALS)
-    added = ((c, price.per_bit * _added_bits(price.code, c, leaf)) for c in conditions)
-    return least_cost(problem, added) + price.per_bit * price.code.bits("tree", leaf)
-
-
-@cache
-def _added_bits(code, condition, leaf):
-    return code.bits("tree", Branch((condition,), leaf, leaf)) - code.bits("tree", leaf)
+    code, leaf = price.code, Leaf(problem.data.schema.labels[0])
+    cheapest = {}  # Of the cuts that mean the same on these rows.
+    for condition in all_conditions(problem.data, _DECIMALS_BY_BITS):
+        holds = condition.holds(problem.data.by_name).tobytes()
+        kind = condition.column, condition.missing, condition.categories, condition.cut is None
+        cheapest.setdefault((kind, holds), condition)
+    leaf_bits = code.bits("tree", leaf)
+    added = (
+        (c, price.per_bit * (code.bits("tree", Branch((c,), leaf, leaf)) - leaf_bits))
+        for c in cheapest.values()
+    )
+    return least_cost(problem, added) + price.per_bit * leaf_bits
 
 
 def random_table(rng, *, most_rows=24, columns=None):

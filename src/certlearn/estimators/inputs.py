@@ -18,7 +18,7 @@ from certlearn.table.cells import as_text, tidied
 from certlearn.table.columns import Field, Schema
 from certlearn.table.frames import is_frame, series_of
 from certlearn.table.labels import label_key, label_places
-from certlearn.table.reading import columns_of
+from certlearn.table.reading import Table, columns_of
 
 
 def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
@@ -47,7 +47,13 @@ def class_places(classes: NDArray[Any], schema: Schema) -> NDArray[np.intp]:
 
 
 def answers_for(estimator: Any, model: Model, X: Any) -> NDArray[Any]:
-    """Label indices, or numbers. Named columns are matched by name, and any others by position."""
+    """Label indices, or numbers."""
+    table = columns_for(estimator, model, X)
+    return answers(model.form, model.schema, table.columns, table.count)
+
+
+def columns_for(estimator: Any, model: Model, X: Any) -> Table:
+    """What the model reads. Named columns are matched by name, and any others by position."""
     if not (is_frame(X) and hasattr(estimator, "feature_names_in_")):
         validate_data(estimator, X := _array(estimator, X), reset=False, skip_check_array=True)
     schema = model.schema
@@ -57,8 +63,7 @@ def answers_for(estimator: Any, model: Model, X: Any) -> NDArray[Any]:
         for field in schema.columns
         if field.name != schema.group
     ]
-    table = columns_of(X, fields)
-    return answers(model.form, schema, table.columns, table.count)
+    return columns_of(X, fields)
 
 
 def _array(estimator: Any, X: Any) -> NDArray[Any]:

@@ -10,23 +10,24 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from certlearn import _tree
 from certlearn.conditions.decimals import shortest_cut
+from certlearn.estimators.inputs import checked_for_fit, classes_of, columns_for
 from certlearn.estimators.tree_costs import row_weights, whole_costs
 from certlearn.estimators.tree_watch import Watch
-from certlearn.families.forms import route, used_columns
+from certlearn.families.forms import route
 from certlearn.families.model import Model
 from certlearn.families.tree.encoding import Encoding
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError
 from certlearn.support.options import whole
+from certlearn.table.arrays import as_frame
 from certlearn.table.columns import Field, Schema
+from certlearn.table.reading import read_columns
 
 
 class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -77,10 +78,10 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         threads = _threads(self.n_jobs)
         watch = Watch(None if self.time_limit is None else _amount(self.time_limit, "time_limit"))
 
-        encoding, fields, rows = _encoded(X)
-        classes, labels = _labelled(y, rows)
+        encoding, fields, y = self._encoded(X, y)
+        classes, labels = _labelled(y)
         costs = whole_costs(
-            row_weights(sample_weight, self.class_weight, classes, labels), penalty, rows
+            row_weights(sample_weight, self.class_weight, classes, labels), penalty, len(y)
         )
         with closing(watch):
             tree, lower, _ = encoding.table.search(
@@ -106,11 +107,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         self.objective_ = costs.in_errors(cost)
         self.lower_bound_ = costs.in_errors(lower)
         self.optimal_ = lower >= cost
-        self.n_features_in_ = len(fields)
         self._leaf_weights = leaves
-        vars(self).pop("feature_names_in_", None)
-        if _has_names(X):
-            self.feature_names_in_ = np.array(encoding.names, object)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -125,20 +122,8 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     def apply(self, X: Any) -> Codes:
         """Each row's leaf, counted in printed order. A frame's columns are matched by name."""
-        from certlearn.table.arrays import as_frame
-        from certlearn.table.reading import columns_of
-
-        check_is_fitted(self)
-        fields, used = self.model_.schema.columns, used_columns(self.model_.form)
-        if not (hasattr(self, "feature_names_in_") and _has_names(X)):
-            columns = as_frame(_dense(X)).values()
-            if len(columns) != len(fields):
-                raise InputError(
-                    f"X has {len(columns)} features, but {type(self).__name__} is expecting "
-                    f"{len(fields)} features as input."
-                )
-            X = {field.name: column for field, column in zip(fields, columns, strict=True)}
-        table = columns_of(X, [field for field in fields if field.name in used])
+        check_is_fitted(self, "model_")
+        table = columns_for(self, self.model_, X)
         return route(self.model_.form, table.columns, table.count)
 
     def __str__(self) -> str:
@@ -146,58 +131,40 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-
-def _encoded(X: Any) -> tuple[Encoding, tuple[Field, ...], int]:
-    """A plain array of numbers skips the readers, which would take longer than a small search."""
-    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.char in "dfqlihbB"
-    if is_plain and not np.isinf(numbers := X.astype(float, copy=False)).any():
-        names = [f"x{place}" for place in range(X.shape[1])]
-        fields = tuple([Field(name, "number") for name in names])
-        return Encoding.of_numbers(numbers, names), fields, len(X)
-
-    from certlearn.table.arrays import as_frame
-    from certlearn.table.reading import read_columns
-
-    table = read_columns(as_frame(_dense(X)))
-    if not table.count:
-        raise InputError("X has no rows. Give at least one.")
-    columns = list(table.columns.values())
-    fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
-    return Encoding.of_columns(columns, table.count), fields, table.count
+    def _encoded(self, X: Any, y: Any) -> tuple[Encoding, tuple[Field, ...], NDArray[Any]]:
+        """Plain numbers skip the checks and readers, which take longer than a small search."""
+        if _are_plain(X, y):
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+            names = [f"x{place}" for place in range(X.shape[1])]
+            fields = tuple(Field(name, "number") for name in names)
+            return Encoding.of_numbers(X.astype(float, copy=False), names), fields, y
+        X, y = checked_for_fit(self, X, y)
+        table = read_columns(as_frame(X))
+        columns = list(table.columns.values())
+        fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
+        return Encoding.of_columns(columns, table.count), fields, np.asarray(y)
 
 
-def _labelled(y: Any, rows: int) -> tuple[NDArray[Any], Codes]:
+def _are_plain(X: Any, y: Any) -> bool:
+    if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and X.size and y.shape == (len(X),)):
+        return False
+    return X.dtype.char in "dfqlihbB" and y.dtype.kind in "biuU" and not np.isinf(X).any()
+
+
+def _labelled(y: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
     """The distinct labels in order, and each row's place among them."""
-    if y is None:
-        raise InputError("This classifier requires y to be passed, but the target y is None.")
-    if not (type(y) is np.ndarray and y.ndim == 1):
-        y = column_or_1d(y, warn=True)
-    if len(y) != rows:
-        raise InputError(f"X has {rows:,} rows, but y has {len(y):,} labels. Give one a row.")
     if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.
         present = np.bincount(y) > 0
         return np.flatnonzero(present).astype(y.dtype), (present.cumsum(dtype=np.int32) - 1)[y]
     try:
-        classes, labels = np.unique(y, return_inverse=True)
-        comparable = bool(np.all(classes == classes)) and None not in classes.tolist()
+        classes = classes_of(y)
     except TypeError:
-        comparable = False
-    if not comparable:
-        raise InputError("y has missing labels (NaN, None) or mixes types. Leave those rows out.")
-    check_classification_targets(y)
-    return classes, labels.astype(np.int32)
-
-
-def _dense(X: Any) -> Any:
-    return X.toarray() if issparse(X) else X
-
-
-def _has_names(X: Any) -> bool:
-    names = X if isinstance(X, dict) else getattr(X, "column_names", getattr(X, "columns", None))
-    return names is not None and all(isinstance(name, str) for name in names)
+        raise InputError("y has missing labels, or mixes types. Leave those rows out.") from None
+    return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
 def _float32_cut(low: float, high: float) -> Decimal:

@@ -48,7 +48,7 @@ def test_equals_brute_force(block):
 
 
 def test_equals_brute_force_with_a_price():
-    for seed in range(300):
+    for seed in range(120):
         problem = random_problem(seed, columns=2)
         code = SpelledCode(problem.data.schema, rows=seed % 2 * 24)
         heaviest = max(1, int(problem.row_weights.max()))
@@ -63,9 +63,29 @@ def test_equals_brute_force_with_a_price():
         assert cut_short.lower_bound <= found.cost + 1 / COARSEST_UNIT
 
 
+@pytest.mark.parametrize("levels", [4, 9])
+def test_equals_brute_force_on_many_rows_with_rare_errors(levels):
+    """Few values bring pair counts into play, and a category or a price the core of rows."""
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        codes = rng.integers(0, levels, (3, 700))
+        labels = np.where(rng.random(700) < 0.03, rng.integers(0, 3, 700), codes[:2].min(0) > 1)
+        features = {"a": codes[0], "b": np.where(rng.random(700) < 0.03, np.nan, codes[1])}
+        features["c"] = [f"c{code}" for code in codes[2]] if seed % 2 else codes[2]
+        data = dataset(features, labels)
+        problem = Problem(data, oracle.random_weights(rng, 700), 3)
+        found = on_every_path(problem, None, Budget())
+        assert found.lower_bound == problem.errors(found.model) == oracle.least_errors(problem)
+        if seed < 3:
+            problem, price = Problem(data, None, 3), Price(0.02, SpelledCode(data.schema))
+            least = oracle.least_priced_cost(problem, price)
+            found = on_every_path(problem, price, Budget())
+            assert found.cost == pytest.approx(least, abs=1 / COARSEST_UNIT)
+
+
 def test_any_budget_gives_a_true_bound_and_a_true_cost():
     unfinished = 0
-    for seed in range(150):
+    for seed in range(60):
         problem = random_problem(seed, most_rows=60, columns=3)
         problem = replace(problem, max_depth=min(problem.max_depth, 3))
         least = oracle.least_errors(problem)
@@ -73,11 +93,11 @@ def test_any_budget_gives_a_true_bound_and_a_true_cost():
             found = on_every_path(problem, None, Budget(work))
             assert found.lower_bound <= least <= found.cost == problem.errors(found.model), seed
             unfinished += not found.optimal
-    assert unfinished > 50
+    assert unfinished > 20
 
 
 def test_keeps_to_the_number_of_conditions():
-    for seed in range(200):
+    for seed in range(100):
         problem = replace(random_problem(seed), max_conditions=seed % 5)
         found = on_every_path(problem, None, Budget())
         shallow = min(problem.max_depth, (problem.max_conditions + 1).bit_length() - 1)

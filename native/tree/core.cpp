@@ -1,0 +1,102 @@
+#include "core.hpp"
+
+namespace certlearn::tree {
+namespace {
+
+// Of a node's rows, one in so many starts in the core, and at most one in so many joins at a time.
+constexpr Index kSampleEvery = 48;
+constexpr Index kAdmitEvery = 32;
+
+RankTest test_of(const Node& node, Cut cut) {
+  const Axis& axis = node.axis(cut.axis);
+  if (axis.categorical) return {axis.ranks.data(), cut.threshold, 0, axis.missing_passes};
+  return {axis.ranks.data(), 0, cut.threshold, 0};
+}
+
+// A leaf stands for both of its sides.
+FlatTree flattened(const Node& node, const Tree& tree, Cut cut, Side side) {
+  const auto side_of = [](const Tree& of, int which) -> const Tree& {
+    return of.sides.empty() ? of : of.sides[std::size_t(which)];
+  };
+  FlatTree flat{test_of(node, cut), side == kThen, test_of(node, tree.cut), {}, {}};
+  for (const int first : {kThen, kOtherwise}) {
+    const Tree& below = side_of(tree, first);
+    flat.below[first] = test_of(node, below.cut);
+    for (const int last : {kThen, kOtherwise})
+      flat.labels[2 * first + last] = side_of(below, last).label;
+  }
+  return flat;
+}
+
+}  // namespace
+
+// Mistakes are looked for in the whole table, so the node must be a fair part of it.
+bool Core::suits(const Node& node, Cost shallower_cost) {
+  const bool errors_are_rare = shallower_cost < node.weight() * node.prices().unit() / 14;
+  return errors_are_rare && node.size() >= std::max<Index>(512, node.setting().table.rows() / 32);
+}
+
+Core::Core(Solver& solver, const Node& node)
+    : solver_(solver),
+      node_(node),
+      left_out_(node.setting().table.rows(), kDropped),
+      rows_(solver.space().lend(node)) {
+  for (Index row = 0; row < node.size(); ++row) {
+    if (row % kSampleEvery == 0)
+      ++size_;
+    else
+      left_out_[node.origins()[row]] = node.table_label(node.labels()[row]);
+  }
+}
+
+Answer Core::solve(Split split, Side side, Cost floor, Cost limit) {
+  Workspace& space = solver_.space();
+  const Cut cut = node_.cut_of(split);
+  const Path path = node_.path_to(cut, side);
+  Answer answer = solver_.cache().find(path, 2).answer;
+  answer.raise(floor);
+  while (!answer.settles(limit) && !solver_.meter().exhausted()) {
+    if (stale_) {
+      rows_->hold_all_but(node_, left_out_.data());
+      rows_->sort();
+      solver_.meter().spend(node_.entries() / 2);
+      stale_ = false;
+    }
+    const Workspace::Loan rows = space.side_of(*rows_, cut, side);
+    const Cost best = std::min(limit, answer.cost);
+    Answer part = first_answer(*rows, 2);
+    part.raise(answer.lower);
+    if (!part.settles(best)) {
+      space.sort(*rows);
+      solver_.depth_two().solve(*rows, 2, best, part);
+    }
+    answer.raise(part.lower);
+    if (part.cost >= best) continue;
+    const Tree tree = build_tree(space, *rows, 2, part.plan);
+    const Cost cost = tree.cost + admit_mistakes(tree, cut, side);
+    answer.offer(cost, tree.sides.empty() ? nullptr : plan_of(tree.cut));
+  }
+  solver_.cache().store(path, 2, answer);
+  return answer;
+}
+
+// Returns the cost of the tree's mistakes on the rows of one side that were left out.
+Cost Core::admit_mistakes(const Tree& tree, Cut cut, Side side) {
+  const Setting& setting = node_.setting();
+  const Index rows = setting.table.rows();
+  Index* const mistakes = mistakes_.reserve(rows);
+  setting.kernels.flag_mistakes(flattened(node_, tree, cut, side), left_out_.data(), rows,
+                                flags_.reserve(rows));
+  const Index count = setting.kernels.flagged(flags_.data(), rows, mistakes);
+  solver_.meter().spend(rows / 2);
+
+  // A tree that is wrong on many of them is refuted by a few.
+  const Index stride = 1 + count / (node_.size() / kAdmitEvery + 16);
+  for (Index i = 0; i < count; i += stride, ++size_) left_out_[mistakes[i]] = kDropped;
+  stale_ = count > 0;
+  Cost weight = 0;
+  for (Index i = 0; i < count; ++i) weight += setting.weights ? setting.weights[mistakes[i]] : 1;
+  return weight * node_.prices().unit();
+}
+
+}  // namespace certlearn::tree
