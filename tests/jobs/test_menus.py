@@ -74,6 +74,11 @@ def test_small_models_stay_on_the_menu_for_the_front():
     assert {size(entry.form) for entry in menu_for(SLOPE, 400, ("tree",))} >= {0, 1, 3, 5}
 
 
+def test_a_single_condition_is_offered_as_a_tree():
+    menu = menu_for(dataset(X, X[:, 0] > 0.3), 100)
+    assert {entry.family for entry in menu if size(entry.form) == 1} == {"tree"}
+
+
 def test_row_weights_are_what_the_menu_minimises():
     data = dataset({"x": [0] * 200}, [0] * 150 + [1] * 50)
     problem = Problem(data, np.array([1] * 150 + [5] * 50))

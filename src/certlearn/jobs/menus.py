@@ -77,7 +77,11 @@ def _made_up(problem: Problem, families: Sequence[str], counted: int) -> Dataset
 def _proposals(
     problem: Problem, families: Sequence[str], made_up: Dataset | None, budget: Budget
 ) -> Iterator[Proposal]:
-    """A constant, then each family's models. A box is a rule list, and is left to that family."""
+    """A constant, then each family's models.
+
+    A box is a rule list, and any model with one condition reads best as a tree. Those are left to
+    the family that includes them.
+    """
     if problem.data.schema.range is None:
         yield Proposal(families[0], problem.constant())
     for name in families:
@@ -85,7 +89,8 @@ def _proposals(
             narrowed = replace(problem, max_depth=min(problem.max_depth, 1))
             yield from _trees(name, narrowed if name == "stump" else problem, made_up, budget)
         elif name != "box" or "rules" not in families:
-            yield from (Proposal(name, form) for form in FAMILIES[name].propose(problem, budget))
+            forms = FAMILIES[name].propose(problem, budget)
+            yield from (Proposal(name, f) for f in forms if size(f) > 1 or "tree" not in families)
 
 
 def _trees(

@@ -24,8 +24,15 @@ from certlearn.table.columns import Dataset
 # How much of a lead on the design rows, and on the made-up rows, carries over to new rows.
 BY_DESIGN, BY_MADE_UP = 0.2, 0.35
 # Handicaps, in standard deviations of the best model's count of errors.
-A_CONDITION, A_TERM, BY_LOG_SIZE = 0.07, 0.015, 0.55
-A_RIVAL, UNTAUGHT_TREE, RULES_OR_CARD = 0.28, 0.1, 0.28
+BY_FAMILY = {  # For any model, and for each of its conditions.
+    "tree": (0.0, 0.07),
+    "stump": (0.0, 0.07),
+    "rules": (0.28, 0.07),
+    "box": (0.28, 0.07),
+    "score": (0.16, 0.015),
+    "linear": (0.2, 0.015),
+}
+BY_LOG_SIZE, A_RIVAL, UNTAUGHT = 0.55, 0.28, 0.1
 # How far the outcomes spread, against what resampling each kind of row would give.
 DESIGN_SPREAD, MADE_UP_SPREAD = 0.15, 0.6
 
@@ -107,13 +114,10 @@ def _handicap(proposal: Proposal) -> float:
     """How much better a model looks on the rows that shaped it than it is."""
     if not (count := size(proposal.form)):
         return 0.0
-    by_size = BY_LOG_SIZE * math.log1p(count)
-    if proposal.family == "linear":
-        return by_size + A_TERM * count
-    origin = RULES_OR_CARD
+    fixed, a_condition = BY_FAMILY[proposal.family]
     if proposal.family in ("tree", "stump"):
-        origin = A_RIVAL * proposal.rival + UNTAUGHT_TREE * (not proposal.taught)
-    return by_size + A_CONDITION * count + origin
+        fixed += A_RIVAL * proposal.rival + UNTAUGHT * (not proposal.taught)
+    return fixed + a_condition * count + BY_LOG_SIZE * math.log1p(count)
 
 
 def _shaken(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:
