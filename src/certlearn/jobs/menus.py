@@ -21,7 +21,7 @@ from certlearn.table.columns import Dataset
 
 WORK_A_CELL, LEAST_WORK, MOST_WORK = 2_000, 500_000, 1_500_000_000
 """Each family's default budget."""
-WORK_A_MADE_UP_ROW = 3_000
+WORK_A_MADE_UP_CELL = 250
 RIVALS = 6
 
 TAUGHT_ROWS = range(8, 2_501)
@@ -103,7 +103,8 @@ def _trees(
             yield Proposal(family, form, taught, rival)
 
     if made_up is not None:
-        longer = replace(budget, work=(budget.work or 0) + WORK_A_MADE_UP_ROW * made_up.count)
+        cells = made_up.count * len(made_up.columns)
+        longer = replace(budget, work=(budget.work or 0) + WORK_A_MADE_UP_CELL * cells)
         yield from series(taught_trees(problem, made_up, longer, rivals=RIVALS), True)
     rivals = RIVALS if problem.data.count >= TAUGHT_ROWS.stop else 0
     yield from series(propose_trees(problem, budget, rivals=rivals), False)
