@@ -132,12 +132,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--families", nargs="+", default=[*FAMILIES, "regression"])
+    parser.add_argument("--methods", nargs="+", default=METHODS)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     cases = [
         ("linear", method, (family,)) if family == "regression" else (family, method, SOURCES)
         for family in args.families
-        for method in METHODS
+        for method in args.methods
     ]
     print(f"Failures in {plural(args.trials, 'trial')} a row; in brackets, on the worst source.\n")
     print(f"| family | method | {' | '.join(SETS)} |\n|{'---|' * (len(SETS) + 2)}")

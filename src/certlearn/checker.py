@@ -468,10 +468,11 @@ class Edits:
 # Below so many units: the spelled code's weight, then each rung's share (%) and weight (64ths).
 LADDERS = (
     (30, 48, ((40, 16),)),
-    (150, 4, ((20, 22), (50, 38))),
-    (2_000, 1, ((15, 13), (35, 26), (55, 24))),
-    (20_000, 1, ((30, 28), (50, 20), (70, 15))),
-    (100_000, 1, ((15, 21), (35, 24), (60, 18))),
+    (150, 4, ((35, 30), (50, 30))),
+    (600, 1, ((33, 21), (33, 21), (33, 21))),
+    (2_000, 1, ((33, 21), (33, 21), (50, 21))),
+    (20_000, 1, ((33, 23), (50, 22), (65, 18))),
+    (100_000, 1, ((20, 21), (33, 22), (55, 20))),
     (math.inf, 1, ((10, 21), (40, 42))),
 )
 HOLDOUT_SHARE, DESIGN_UNITS, DESIGN_ROWS = F(1, 2), 100_000, 131_072
@@ -493,7 +494,7 @@ def preset_rungs(method: str, units: int) -> list[tuple[str, F, F]]:
 
 
 def unit_hash(seed: int, position: int) -> int:
-    """SplitMix64. A unit is among a rung's design rows if this is below its share of 2^64."""
+    """SplitMix64. A unit is among a rung's design rows if this falls in the rung's arc."""
 
     def mixed(state: int) -> int:
         state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % 2**64
@@ -630,8 +631,11 @@ class Checker:
             subgroup = repr(subgroup).removesuffix(".0")
         found.subgroups.add(subgroup)
         draw = unit_hash(self.seed, position if group is None else group)
+        menus = len(self.rungs) - 1  # Their arcs start evenly round the circle of hashes.
+        starts = [0, *(place * 2**64 // menus for place in range(menus))]
         designs = [
-            draw < share.numerator * 2**64 // share.denominator for _, share, _ in self.rungs
+            (draw - start) % 2**64 < share.numerator * 2**64 // share.denominator
+            for start, (_, share, _) in zip(starts, self.rungs, strict=True)
         ]
         for rung in (rung for rung, is_design in enumerate(designs) if is_design):
             found.design[rung][0] += 1

@@ -20,10 +20,11 @@ Code = Literal["spelled", "menu", "single"]
 # of design rows and the weight of each rung. Shares are in hundredths, weights in 64ths.
 LADDERS: tuple[tuple[float, int, tuple[tuple[int, int], ...]], ...] = (
     (30, 48, ((40, 16),)),
-    (150, 4, ((20, 22), (50, 38))),
-    (2_000, 1, ((15, 13), (35, 26), (55, 24))),
-    (20_000, 1, ((30, 28), (50, 20), (70, 15))),
-    (100_000, 1, ((15, 21), (35, 24), (60, 18))),
+    (150, 4, ((35, 30), (50, 30))),
+    (600, 1, ((33, 21), (33, 21), (33, 21))),
+    (2_000, 1, ((33, 21), (33, 21), (50, 21))),
+    (20_000, 1, ((33, 23), (50, 22), (65, 18))),
+    (100_000, 1, ((20, 21), (33, 22), (55, 20))),
     (float("inf"), 1, ((10, 21), (40, 42))),
 )
 HOLDOUT_SHARE = Fraction(1, 2)
@@ -35,15 +36,20 @@ DESIGN_ROWS = 131_072
 
 @dataclass(frozen=True, slots=True)
 class Rung:
-    """A code, the share of units set aside to shape it, and its part of δ."""
+    """A code, the share of units set aside to shape it, and its part of δ.
+
+    Hashes lie on a circle, and the design units are an arc of it, from `start`. A ladder spaces
+    its arcs evenly, so that its rungs learn from different rows and are lucky on different rows.
+    """
 
     code: Code
     share: Fraction
     weight: Fraction
+    start: Fraction = Fraction(0)
 
     def designs(self, hashes: NDArray[np.uint64]) -> Mask:
-        """Which of the units with these hashes are design rows. Rungs are nested."""
-        return hashes < np.uint64(int(self.share * 2**64))
+        """Which of the units with these hashes are design rows. The subtraction wraps round."""
+        return hashes - np.uint64(int(self.start * 2**64)) < np.uint64(int(self.share * 2**64))
 
 
 def rungs_of(method: Method, units: int) -> tuple[Rung, ...]:
@@ -52,7 +58,10 @@ def rungs_of(method: Method, units: int) -> tuple[Rung, ...]:
     scale = Fraction(DESIGN_UNITS, max(units, DESIGN_UNITS))
     if method == "ladder":
         spelled, steps = next(ladder[1:] for ladder in LADDERS if units < ladder[0])
-        menus = (Rung("menu", Fraction(s, 100) * scale, Fraction(w, 64)) for s, w in steps)
+        menus = (
+            Rung("menu", Fraction(s, 100) * scale, Fraction(w, 64), Fraction(place, len(steps)))
+            for place, (s, w) in enumerate(steps)
+        )
         return Rung("spelled", none, Fraction(spelled, 64)), *menus
     if method == "holdout":
         return (Rung("single", HOLDOUT_SHARE * scale, whole),)

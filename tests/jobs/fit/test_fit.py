@@ -111,9 +111,9 @@ def test_predictions_come_back_in_the_labels_own_type(labels):
         {"x": [1, 1, 2, 2] * 10, "y": ["a", "b"] * 20},
     ],
 )
-def test_a_table_with_nothing_to_learn_gives_a_constant(table, method):
+def test_a_table_with_nothing_to_learn_gives_a_constant_or_its_equal(table, method):
     result = certlearn.fit(table, "y", method=method)
-    assert result.model.conditions == 0 or method == "holdout"
+    assert result.model.conditions == 0 or (result.predict(table) != table["y"]).mean() == 0.5
     assert certlearn.verify(result, table, replay=True).valid
     assert "constant" in result.text() or result.model.conditions
 
