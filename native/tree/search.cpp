@@ -70,8 +70,8 @@ class Search {
   void search_deep(int depth) {
     record(grow_greedily(solver_, root_, depth));
     // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
-    for (int shallow = 1; size_binds() && Index{1} << shallow <= request_.most_splits + 1;
-         ++shallow) {
+    const Cost most_leaves = size_binds() ? Cost{request_.most_splits} + 1 : 0;
+    for (int shallow = 1; Cost{1} << shallow <= most_leaves; ++shallow) {
       meter_.stop_at(request_.work / 4);
       const Answer found = solver_.solve(root_, shallow, 0, kUnbounded);
       record({0, found.cost, found.plan});

@@ -91,8 +91,14 @@ void Solver::branch_on_tallies(const Node& node, Cost limit, Answer& answer) {
   tallies_.load(node);
   const Answer shallower = tallies_.solve_whole();
   answer.offer(shallower.cost, shallower.plan);
-  const SideSolver sides{
-      [this](Split split, Side side, Cost, Cost) { return tallies_.solve(split, side); }, true};
+  const auto solve_side = [&](Split split, Side side, Cost, Cost side_limit) {
+    const Path path = node.path_to(node.cut_of(split), side);
+    if (Answer known = cache_.find(path, 2).answer; known.settles(side_limit)) return known;
+    const Answer found = tallies_.solve(split, side);
+    cache_.store(path, 2, found);
+    return found;
+  };
+  const SideSolver sides{solve_side, true};
   Cost lower = kUnbounded;
   for (const Index axis : node.axes()) {
     Frontier frontier(node, best(), axis);
