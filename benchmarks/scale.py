@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 FILE_ROWS = 2_500_000
 TEXTS = {"region": 8, "product": 40, "channel": 3, "branch": 500}
@@ -91,8 +92,20 @@ def apart(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_gigabytes: float
+    output: bytes
+
+    def __str__(self):
+        return (
+            f"{self.seconds:.1f} s ({self.cpu_seconds:.0f} s of CPU), {self.peak_gigabytes:.2f} GB"
+        )
+
+
 def command(*words):
-    """The seconds, peak gigabytes and output of one run of the command line."""
+    """One run of the command line."""
     start = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", "certlearn", *map(str, words)], stdout=subprocess.PIPE
@@ -102,7 +115,8 @@ def command(*words):
     if status:
         sys.exit(f"certlearn {words[0]} failed.")
     unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9, output
+    seconds, busy = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return Run(seconds, busy, usage.ru_maxrss * unit / 1e9, output)
 
 
 def show(what, measured, target=""):
@@ -112,17 +126,13 @@ def show(what, measured, target=""):
 def measure_fit(small, large, model):
     runs = []
     for folder, target in ((small, ""), (large, "under 180 s and 2 GB")):
-        seconds, peak, output = command(
-            "fit", folder, "--target", "label", "--out", model, "--json"
-        )
-        found = json.loads(output)["certificate"]
-        measured = f"{seconds:.1f} s, {peak:.2f} GB; ceiling {found['error_upper']:.2%}"
+        runs.append(run := command("fit", folder, "--target", "label", "--out", model, "--json"))
+        found = json.loads(run.output)["certificate"]
+        measured = f"{run}; ceiling {found['error_upper']:.2%}"
         show(f"`fit`, {found['rows']:,} rows of Parquet", measured, target)
-        runs.append((seconds, peak))
-    growth = f"{runs[1][0] / runs[0][0]:.1f}× the time, {runs[1][1] / runs[0][1]:.2f}× the memory"
+    times, cpu, memory = (more / less for less, more in zip(runs[0][:3], runs[1][:3], strict=True))
+    growth = f"{times:.1f}× the time ({cpu:.1f}× the CPU), {memory:.2f}× the memory"
     show("Ten times the rows", growth, "at most 11× and 1.5×")
-    seconds, peak, _ = command("verify", model, large)
-    show("`verify` on the larger table", f"{seconds:.1f} s, {peak:.2f} GB")
 
 
 def measure_csv(path):
@@ -135,13 +145,13 @@ def measure_csv(path):
 def measure_predict(small, model, rows):
     for name, rate in apart(predict_rates, model, rows).items():
         show(f"`predict` on a {name} frame", f"{rate / 1e6:.1f} million rows a second", "5 million")
-    seconds, peak, _ = command("predict", model, small, "--out", model.with_name("out.parquet"))
-    show("`predict` from the smaller table to Parquet", f"{seconds:.1f} s, {peak:.2f} GB")
+    run = command("predict", model, small, "--out", model.with_name("out.parquet"))
+    show("`predict` from the smaller table to Parquet", run)
 
 
 def measure_start():
     for words, target in ((["--help"], "0.5 s"), (["plan", "--max-error", "0.02"], "1 s")):
-        seconds = statistics.median(command(*words)[0] for _ in range(5))
+        seconds = statistics.median(command(*words).seconds for _ in range(5))
         show(f"`certlearn {' '.join(words)}`", f"{seconds:.2f} s", f"under {target}")
 
 
@@ -168,6 +178,7 @@ def main():
         measure_csv(text)
         measure_predict(small, model, rows)
         measure_start()
+        show("`verify` on the larger table", command("verify", model, large))
 
 
 if __name__ == "__main__":
