@@ -915,7 +915,8 @@ class Checker:
         else:
             items.append("that the columns, their kinds and the labels were set without a look")
         if method in ("ladder", "holdout"):
-            items.append(f"that the result was picked from no more runs than {tried}")
+            runs = "the only run" if tried == 1 else f"the best of at most {tried} runs"
+            items.append(f"that this was {runs} on these rows")
         if method == "sequential":
             items.append("that the rows are in the order in which they were labelled")
         return items

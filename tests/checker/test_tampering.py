@@ -61,10 +61,13 @@ def other_values(key, value):
 
 
 def rests_on(path, saved):
-    """The names of unread columns, a label's type and which depth a floor speaks of are trusted."""
+    """The names of unread columns, a label's type and which depth a floor speaks of are trusted.
+
+    Of a menu entry's number, only its weight matters, and many entries have the same.
+    """
     if path[0] == "schema":
         return path[1] in ("labels", "range")
-    return path[-1] != "depth"
+    return path[-1] != "depth" and (path[-1] != "entry" or len(saved["front"]) == 0)
 
 
 @pytest.mark.parametrize("name", NAMES)

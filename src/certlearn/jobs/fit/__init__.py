@@ -32,6 +32,9 @@ from certlearn.table.columns import Rows
 
 __all__ = ["FitOptions", "fit_options", "fit_rows", "setting_for"]
 
+# In a ladder, a spelled model beats the menus only on few units. Trees are the quickest to try.
+_FEW_UNITS = {"tree": 600, "stump": 600}
+
 
 def fit_rows(
     rows: Rows, options: FitOptions, workers: Workers, progress: Progress | None = None
@@ -83,8 +86,8 @@ def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], 
         yield partial(search_rung, setting, index, rung)
     if options.method == "occam":
         yield from (partial(search_spelled, setting, family) for family in families)
-    elif options.method == "ladder" and (families[0] in ("tree", "stump") or len(rungs) < 3):
-        yield partial(search_spelled, setting, families[0])  # Quick for trees, vital on few rows.
+    elif options.method == "ladder" and setting.sample.units < _FEW_UNITS.get(families[0], 30):
+        yield partial(search_spelled, setting, families[0])
     if options.floor and len(schema.labels) > 1:
         yield partial(search_floor, setting)
 
