@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -38,8 +37,7 @@ def build_app() -> App:
         result_action="return_value",
     )
     for place, name in enumerate(COMMANDS):
-        if find_spec(f"certlearn.cli.{name}"):
-            app.command(getattr(import_module(f"certlearn.cli.{name}"), name), sort_key=place)
+        app.command(getattr(import_module(f"certlearn.cli.{name}"), name), sort_key=place)
     app.register_install_completion_command(add_to_startup=False)
     return app
 
