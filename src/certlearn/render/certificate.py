@@ -230,6 +230,6 @@ def _search_lines(saved: Saved) -> list[str]:
     lines = [f"A {noun} of {plural(saved.model.conditions, 'condition')}; {proof}."]
     if smaller := [point for point in front_of(saved)[:-1] if point[0]]:
         shown = smaller[:: -(-len(smaller) // 5)]
-        ceilings = ", ".join(f"{size}: {figure(saved, upper, 'up')}" for size, upper in shown)
-        lines.append(f"Ceilings with fewer conditions, by number: {ceilings}.")
+        ceilings = ", ".join(f"{figure(saved, upper, 'up')} with {size}" for size, upper in shown)
+        lines.append(f"With fewer conditions the ceiling is {ceilings}.")
     return lines
