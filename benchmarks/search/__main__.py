@@ -20,6 +20,7 @@ def main():
     parser.add_argument("--scratch", type=Path, default=Path("build/search-benchmark"))
     parser.add_argument("--sections", nargs="*", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--tables", nargs="+", help="default: all, smallest first")
+    parser.add_argument("--without", nargs="+", default=[], help="peers to leave out of races")
     parser.add_argument("--again", nargs="+", default=[], help="solvers whose results are stale")
     parser.add_argument("--longest", type=float, default=math.inf, help="CPU seconds a fit")
     options = parser.parse_args()
@@ -30,7 +31,7 @@ def main():
         parser.error(f"{folder} holds no CSV files")
     scratch.mkdir(parents=True, exist_ok=True)
     with closing(Solvers(scratch)) as solvers:
-        bench = Bench(folder, scratch, solvers, options.again, options.longest)
+        bench = Bench(folder, scratch, solvers, options.again, options.without, options.longest)
         for section in options.sections:
             for table in options.tables or [path.stem for path in files]:
                 SECTIONS[section](bench, table)

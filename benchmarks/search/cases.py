@@ -35,9 +35,9 @@ def unchanged(X, y):
 
 
 class Bench:
-    def __init__(self, data, scratch, solvers, again, longest):
+    def __init__(self, data, scratch, solvers, again, without, longest):
         self._data, self._scratch, self._solvers = data, scratch, solvers
-        self._longest = longest
+        self._without, self._longest = without, longest
         self._path = scratch / "results.jsonl"
         self._known = {k: r for k, r in read_results(self._path).items() if k[2] not in again}
 
@@ -61,7 +61,7 @@ class Bench:
     def race(self, case, table, peers, depth, *, cap, **options):
         """Only the fastest peer matters, so each is stopped once it is clearly not the fastest."""
         self.run(case, table, OURS, depth, cap=cap, **options)
-        for peer in peers:
+        for peer in (peer for peer in peers if peer not in self._without):
             result = self.run(case, table, peer, depth, cap=cap, **options)
             if result["status"] == "finished":
                 cap = min(cap, result["cpu"] + 0.5)
