@@ -13,9 +13,9 @@ source=$(cd "$(dirname "$0")" && pwd)
 build=$(mktemp -d)
 trap 'rm -rf "$build"' EXIT
 cd "$build"
-compile="${CXX:-c++} -std=c++17 -O1 -g1 -pthread -Wall -Wextra -Werror $sanitizers -I$source"
+compile="${CXX:-c++} -std=c++17 -g1 -pthread -Wall -Wextra -Werror $sanitizers -I$source"
 
-# One unit compiles several times faster than many.
+# Compiling takes longer than the test, hence one unit for the search and little optimisation.
 for file in "$source"/*.cpp; do
   case "$file" in
     */bindings.cpp | */kernels_*.cpp) ;;
@@ -25,13 +25,13 @@ done > search.cpp
 
 wide=""
 [ "$(uname -m)" = x86_64 ] && wide="-DCERTLEARN_X86_KERNELS"
-$compile $wide -c search.cpp &
+$compile -O0 $wide -c search.cpp &
 searching=$!
 # The Python tests run the portable kernels on vectors; here they run as MSVC builds them.
-$compile -DCERTLEARN_SCALAR_LANES -c "$source/kernels_portable.cpp"
+$compile -Og -DCERTLEARN_SCALAR_LANES -c "$source/kernels_portable.cpp"
 if [ -n "$wide" ]; then
-  $compile -mavx2 -c "$source/kernels_avx2.cpp"
-  $compile -mavx512bw -c "$source/kernels_avx512.cpp"
+  $compile -Og -mavx2 -c "$source/kernels_avx2.cpp"
+  $compile -Og -mavx512bw -c "$source/kernels_avx512.cpp"
 fi
 wait "$searching"
 $compile ./*.o -o search_test

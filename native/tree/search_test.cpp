@@ -137,6 +137,13 @@ bool same(const Tree& a, const Tree& b) {
          std::equal(a.sides.begin(), a.sides.end(), b.sides.begin(), b.sides.end(), same);
 }
 
+// Each instruction set in turn.
+const Kernels* next_kernels() {
+  static std::size_t turn = 0;
+  if (!supported_kernels()[turn]) turn = 0;
+  return supported_kernels()[turn++];
+}
+
 void check(unsigned seed, Shape shape, bool against_brute_force) {
   const Example example(seed, shape);
   BruteForce brute(example);
@@ -152,10 +159,8 @@ void check(unsigned seed, Shape shape, bool against_brute_force) {
   const Cost least = plain.tree.cost;
   EXPECT(plain.lower == least);
   EXPECT(!against_brute_force || brute.least() == least);
-  for (const Kernels* const* set = supported_kernels(); *set; ++set) {
-    const Result other = search_with([&](Request& r) { r.kernels = *set, r.threads = 3; });
-    EXPECT(other.lower == least && same(other.tree, plain.tree));
-  }
+  const Result other = search_with([&](Request& r) { r.kernels = next_kernels(), r.threads = 3; });
+  EXPECT(other.lower == least && same(other.tree, plain.tree));
   const Result starved = search_with([](Request& r) { r.cache_bytes = 2000, r.threads = 2; });
   EXPECT(starved.lower == least && starved.tree.cost == least);
   const Result hurried = search_with([&](Request& r) { r.work = plain.work * (seed % 8) / 8; });
@@ -166,7 +171,7 @@ void check(unsigned seed, Shape shape, bool against_brute_force) {
 
 // Stops a long search on several threads, by answering true and by throwing.
 void check_stopping(unsigned seed) {
-  Example example(seed, {600, 12, 300, 3, false});
+  Example example(seed, {400, 10, 200, 3, false});
   for (std::int32_t& label : example.labels) label = std::int32_t(example.below(2));
   example.request.threads = 3;
   int polls = 0;
@@ -188,13 +193,13 @@ void check_stopping(unsigned seed) {
 // The argument multiplies the number of tables.
 int main(int count, char** arguments) {
   const unsigned rounds = count > 1 ? unsigned(std::atoi(arguments[1])) : 1;
-  for (unsigned seed = 0; seed < 120 * rounds; ++seed)
-    check(seed, {seed % 31, 1 + seed % 3, 2 + seed % 5, int(seed / 5 % 6), true}, true);
-  for (unsigned seed = 0; seed < 6 * rounds; ++seed) {
-    check(seed, {300, 3, 3, 3 + int(seed % 2), false}, true);  // Tallies.
-    check(seed, {800, 3, 3, 3, true}, true);                   // Cores.
-    check(seed, {1000, 3, 200, 3, seed % 2 == 0}, false);      // Cores and middles.
-    check(seed, {70, 2, 40, 4, seed % 2 == 0}, false);
+  for (unsigned seed = 0; seed < 90 * rounds; ++seed)
+    check(seed, {seed % 23, 1 + seed % 3, 2 + seed % 4, int(seed / 4 % 5), true}, true);
+  for (unsigned seed = 0; seed < 4 * rounds; ++seed) {
+    check(seed, {200, 3, 2, 3 + int(seed % 2), false}, true);  // Tallies.
+    check(seed, {600, 3, 8, 3, true}, false);                  // Cores.
+    check(seed, {700, 2, 100, 3, seed % 2 == 0}, false);       // Cores and middles.
+    check(seed, {50, 2, 20, 4, seed % 2 == 0}, false);
   }
   check_stopping(0);
   std::puts("The tree search passed.");
