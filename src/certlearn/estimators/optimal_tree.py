@@ -138,7 +138,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         """Plain numbers skip the checks and readers, which take longer than a small search."""
         if _are_plain(X, y):
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             names = [f"x{place}" for place in range(X.shape[1])]
             fields = tuple(Field(name, "number") for name in names)
             return Encoding.of_numbers(X.astype(float, copy=False), names), fields, y
