@@ -208,7 +208,7 @@ def search_floors(setting: Setting) -> dict[int, Count]:
     search = prepared("tree", data)
     for depth in range(1, deepest + 1):
         problem = Problem(data, weights, depth, 2**depth - 1)
-        found = search(problem, None, setting.allowance(300_000, 10**7, 2 * 10**9))
+        found = search(problem, None, setting.allowance(150_000, 10**7, 2 * 10**9))
         least = max(math.floor(found.lower_bound), 0)
         if setting.budget.stop.is_set() or (floors and least <= found.cost / 2):
             break
