@@ -70,7 +70,8 @@ def row_weights(
             )
         weights *= given
     if class_weight is not None:
-        weights *= _class_weights(class_weight, classes, np.bincount(labels, weights))[labels]
+        totals = np.bincount(labels, weights).astype(np.float64)
+        weights *= _class_weights(class_weight, classes, totals)[labels]
     if not 0 < weights.sum() < math.inf:
         raise InputError("The weights must have a finite total above zero. Rescale them.")
     return weights

@@ -41,6 +41,6 @@ class Watch:
 
             console = Console(stderr=True)
             self._bar = Progress(BarColumn(), "{task.description}", console=console, transient=True)
-            self._bar.add_task(text, total=cost, completed=lower)
+            self._bar.add_task(text, total=cost)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], description=text, total=cost, completed=lower)

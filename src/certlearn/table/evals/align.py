@@ -191,7 +191,8 @@ def _by_item(
     values = np.concatenate([_scaled(run, span) for run in runs])
     absent, times = np.isnan(values), np.bincount(places, minlength=count)
     values[absent] = 0
-    least, repeats = np.bincount(places, values, count), times.max(initial=0) > 1
+    least = np.bincount(places, values, count).astype(np.float64, copy=False)
+    repeats = times.max(initial=0) > 1
     unlisted = (times == 0) & (not any(run.successes_only for run in runs))
     if repeats:
         least /= np.maximum(times, 1)
