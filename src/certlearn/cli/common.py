@@ -36,6 +36,10 @@ Table = Annotated[
     Parameter(help="A table file or folder; - reads standard input.", allow_leading_hyphen=True),
 ]
 ModelFile = Annotated[Path, Parameter(help="A file that fit or certify saved.")]
+IssuedFor = Annotated[
+    str | None, Parameter(help="The table it was issued for.", allow_leading_hyphen=True)
+]
+Replay = Annotated[bool, Parameter(help="Also redo the searches.")]
 # Every command takes it, also those whose answer does not depend on it.
 UnusedConfidence = Annotated[str, Parameter(show=False, validator=lambda _, text: delta_of(text))]
 

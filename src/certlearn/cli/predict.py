@@ -8,13 +8,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from certlearn.cli.common import Json, SchemaFile, Sheet, Table, show
+from certlearn.cli.common import Json, ModelFile, SchemaFile, Sheet, Table, UnusedConfidence, show
 from certlearn.support.errors import quoted
-from certlearn.support.options import delta_of
 
 
 def predict(
-    model: Annotated[Path, Parameter(help="A file that fit or certify saved.")],
+    model: ModelFile,
     table: Table,
     /,
     *,
@@ -23,13 +22,12 @@ def predict(
     ] = None,
     sheet: Sheet = None,
     schema: SchemaFile = None,
-    confidence: Annotated[str, Parameter(show=False)] = "0.95",
+    confidence: UnusedConfidence = "0.95",
     json: Json = False,
 ) -> int:
     """Add each row's prediction, and the rule that made it, to a table."""
     from certlearn.api.predict import predict as run
 
-    delta_of(confidence)  # Every command takes it; a prediction does not depend on it.
     if out is not None or json:
         return show(run(model, table, out=out, sheet=sheet, schema=schema), json)
     if sys.stdout.isatty():

@@ -6,9 +6,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from certlearn.cli.common import (
+    IssuedFor,
     Jobs,
     Json,
     ModelFile,
+    Replay,
     Scheduler,
     Sheet,
     UnusedConfidence,
@@ -19,15 +21,13 @@ from certlearn.cli.common import (
 
 def report(
     model: ModelFile,
-    table: Annotated[
-        str | None, Parameter(help="The table it was issued for.", allow_leading_hyphen=True)
-    ] = None,
+    table: IssuedFor = None,
     /,
     *,
     out: Annotated[
         Path | None, Parameter(help="The page to write. Default: the model's name, with .html.")
     ] = None,
-    replay: Annotated[bool, Parameter(help="Also redo the searches.")] = False,
+    replay: Replay = False,
     sheet: Sheet = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

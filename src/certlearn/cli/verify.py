@@ -1,13 +1,11 @@
 """`certlearn verify`."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from certlearn.cli.common import (
+    IssuedFor,
     Jobs,
     Json,
     ModelFile,
+    Replay,
     Scheduler,
     Sheet,
     UnusedConfidence,
@@ -18,12 +16,10 @@ from certlearn.cli.common import (
 
 def verify(
     model: ModelFile,
-    table: Annotated[
-        str | None, Parameter(help="The table it was issued for.", allow_leading_hyphen=True)
-    ] = None,
+    table: IssuedFor = None,
     /,
     *,
-    replay: Annotated[bool, Parameter(help="Also redo the searches.")] = False,
+    replay: Replay = False,
     sheet: Sheet = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
