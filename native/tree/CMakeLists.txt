@@ -1,6 +1,6 @@
 add_library(tree_kernels STATIC
-  core.cpp depth_two.cpp explore.cpp frontier.cpp kernels.cpp kernels_portable.cpp node.cpp
-  ranking.cpp search.cpp solver.cpp stops.cpp stump.cpp table.cpp tallies.cpp team.cpp tree.cpp)
+  blocks.cpp core.cpp depth_two.cpp explore.cpp frontier.cpp kernels.cpp kernels_portable.cpp
+  node.cpp ranking.cpp search.cpp solver.cpp stump.cpp table.cpp tallies.cpp team.cpp tree.cpp)
 target_link_libraries(tree_kernels PUBLIC Threads::Threads)
 set_target_properties(tree_kernels PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
@@ -13,7 +13,8 @@ if(NOT MSVC)
     target_sources(tree_kernels PRIVATE kernels_avx2.cpp kernels_avx512.cpp)
     target_compile_definitions(tree_kernels PRIVATE CERTLEARN_X86_KERNELS)
     set_source_files_properties(kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-    set_source_files_properties(kernels_avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512bw)
+    set_source_files_properties(kernels_avx512.cpp PROPERTIES
+      COMPILE_OPTIONS "-mavx512bw;-mavx512vl")
   endif()
 endif()
 

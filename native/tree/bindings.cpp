@@ -27,14 +27,16 @@ void require_rows(const Table& table, std::size_t rows) {
 void add_numbers(Table& table, const Matrix& columns) {
   require_rows(table, columns.shape(0));
   // Taking the interpreter's lock back can cost milliseconds, so it is done seldom.
-  const std::size_t batch = 1 + 500'000 / (std::size_t{table.rows()} + 1);
-  for (std::size_t column = 0; column < columns.shape(1);) {
+  std::size_t unwatched = 0;
+  const auto watch_for_ctrl_c = [&] {
+    if ((unwatched += table.rows()) < 500'000) return;
+    unwatched = 0;
+    const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    const nb::gil_scoped_release released;
-    for (const std::size_t end = std::min(column + batch, columns.shape(1)); column < end; ++column)
-      table.add_numbers(columns.data() + std::int64_t(column) * columns.stride(1),
-                        columns.stride(0));
-  }
+  };
+  const nb::gil_scoped_release released;
+  table.add_numbers(columns.data(), columns.shape(1), columns.stride(0), columns.stride(1),
+                    watch_for_ctrl_c);
 }
 
 const Kernels* kernels_named(const std::string& name) {
@@ -96,6 +98,13 @@ NB_MODULE(_tree, module) {
   nb::class_<Axis>(module, "Axis")
       .def_ro("column", &Axis::column)
       .def_ro("missing_passes", &Axis::missing_passes)
+      .def_prop_ro(
+          "ranks",
+          [](const Axis& axis) {
+            return nb::ndarray<nb::numpy, const Index, nb::ndim<1>>(axis.ranks.data(),
+                                                                    {axis.ranks.size()});
+          },
+          nb::rv_policy::reference_internal)
       .def_prop_ro("thresholds", &Axis::thresholds);
 
   nb::class_<Tree>(module, "Tree")
@@ -103,8 +112,8 @@ NB_MODULE(_tree, module) {
       .def_ro("label", &Tree::label)
       .def_ro("cost", &Tree::cost)
       .def_ro("sides", &Tree::sides)
-      .def_ro("first_threshold", &Tree::first_threshold)
-      .def_ro("last_threshold", &Tree::last_threshold)
+      .def_ro("row_below", &Tree::row_below)
+      .def_ro("row_above", &Tree::row_above)
       .def_prop_ro("axis", [](const Tree& tree) { return tree.cut.axis; });
 
   nb::class_<Table>(module, "Table")
@@ -122,14 +131,6 @@ NB_MODULE(_tree, module) {
           "axis",
           [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
           "index"_a, nb::rv_policy::reference_internal)
-      .def(
-          "values",
-          [](const Table& table, Index column) {
-            const std::vector<double>& values = table.values(column);
-            return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(),
-                                                                     {values.size()});
-          },
-          "column"_a, nb::rv_policy::reference_internal)
       .def("search", search_table, "labels"_a, "classes"_a, "depth"_a, nb::kw_only(),
            "weights"_a = nb::none(), "unit"_a = 1, "base"_a = 0, "tolls"_a = nb::tuple(),
            "most_splits"_a = nb::none(), "work"_a = nb::none(), "threads"_a = 1,

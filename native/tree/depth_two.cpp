@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace certlearn::tree {
 
 void DepthTwo::solve(const Node& node, int depth, Cost limit, Answer& answer) {
-  stops_.find(node);
-  meter_.spend(node.entries() * (node.prices().has_tolls() ? 8 : 1));
+  if (node.axes().empty()) return answer.merge({node.leaf_cost(), node.leaf_cost(), nullptr});
+  blocks_.cut(node);
+  meter_.spend(node.entries() / 2 + 10 * blocks_.count());
   splits_.clear();
   if (depth == 1) {
     sweep(node);
@@ -74,86 +74,72 @@ void DepthTwo::fill_lanes(Frontier& frontier, Cost best) {
   }
 }
 
+// A lane holds the `then` side of its split: whole blocks, and the few rows by which that errs.
 void DepthTwo::write_masks(const Node& node) {
-  Mask* const masks = masks_.reserve(node.size());
-  std::fill(masks, masks + node.size(), Mask{1} << kFullLane);
-  const auto mark = [&](Index axis, Span span, Mask bits) {
-    const Index* const rows = node.rows(axis);
-    for (std::size_t i = span.begin; i < span.end; ++i) masks[rows[i]] |= bits;
-  };
-
-  std::array<std::size_t, kSplitLanes> lanes;
-  const auto lanes_end = lanes.begin() + std::ptrdiff_t(splits_.size());
-  std::iota(lanes.begin(), lanes_end, std::size_t{0});
-  std::sort(lanes.begin(), lanes_end, [&](std::size_t a, std::size_t b) {
-    return std::make_pair(splits_[a].axis, splits_[a].position) <
-           std::make_pair(splits_[b].axis, splits_[b].position);
-  });
-
-  inverted_ = 0;
-  for (std::size_t begin = 0, end = 0; begin < splits_.size(); begin = end) {
-    const Index axis = splits_[lanes[begin]].axis;
-    while (end < splits_.size() && splits_[lanes[end]].axis == axis) ++end;
-    if (node.axis(axis).categorical) {
-      for (std::size_t i = begin; i < end; ++i)
-        for (const Span span : node.spans(splits_[lanes[i]], kThen))
-          mark(axis, span, Mask{1} << lanes[i]);
+  std::array<BlockTest, kLanes> tests;
+  std::array<std::array<Span, 2>, kSplitLanes> wrong;
+  tests.fill({blocks_.axes()[0].numbers, kMostBlocks});
+  for (std::size_t lane = 0; lane < splits_.size(); ++lane) {
+    const Split split = splits_[lane];
+    const SweptAxis& axis = blocks_.axes()[node.place_of(split.axis)];
+    if (axis.categorical) {
+      tests[lane].below = 0;
+      wrong[lane] = node.spans(split, kThen);
       continue;
     }
-    // The splits of an axis cut its list into pieces. A lane may mark either of its sides, so
-    // each marks the one away from the longest piece, whose rows are then never touched.
-    const auto piece = [&](std::size_t i) {
-      return Span{i == begin ? 0 : splits_[lanes[i - 1]].position,
-                  i == end ? node.size() : splits_[lanes[i]].position};
-    };
-    std::size_t longest = begin;
-    for (std::size_t i = begin; i <= end; ++i)
-      if (piece(i).end - piece(i).begin > piece(longest).end - piece(longest).begin) longest = i;
-    Mask before = 0, after = 0;
-    for (std::size_t i = longest; i-- > begin;) mark(axis, piece(i), before |= Mask{1} << lanes[i]);
-    for (std::size_t i = longest; i < end; ++i)
-      mark(axis, piece(i + 1), after |= Mask{1} << lanes[i]);
-    inverted_ |= after;
+    const BlockNumber block = axis.numbers[axis.rows[split.position]];
+    const Index begin = block ? axis.blocks[block - 1].end : 0, end = axis.blocks[block].end;
+    const bool nearer_end = end - split.position < split.position - begin;
+    tests[lane] = {axis.numbers, BlockNumber(block + nearer_end)};
+    wrong[lane] = {nearer_end ? Span{split.position, end} : Span{begin, split.position}, {0, 0}};
+  }
+
+  Mask* const masks = masks_.reserve(padded(node.size()));
+  node.setting().kernels.mask_blocks(tests.data(), node.size(), masks);
+  for (std::size_t lane = 0; lane < splits_.size(); ++lane) {
+    const Index* const rows = node.rows(splits_[lane].axis);
+    for (const Span span : wrong[lane])
+      for (std::size_t i = span.begin; i < span.end; ++i) masks[rows[i]] ^= Mask{1} << lane;
   }
 }
 
 void DepthTwo::sweep(const Node& node) {
   write_masks(node);
   // Tolls are fractions of an error, so with them the lanes count in units of cost.
-  const bool tolled = node.prices().has_tolls();
-  const Cost scale = tolled ? node.prices().unit() : 1;
-  const Cost reach = node.weight() * scale * (tolled ? 2 : 1);
-  job_ =
-      Sweep{node.size(),
-            node.classes(),
-            node.class_ends().data(),
-            node.weights(),
-            scale,
-            reach,
-            stops_.axes().data(),
-            Index(stops_.axes().size()),
-            masks_.data(),
-            scratch_.reserve(sweep_scratch_bytes(node.size(), node.classes(), node.axes().size()))};
+  const Cost scale = node.prices().has_tolls() ? node.prices().unit() : 1;
+  job_ = Sweep{node.size(),
+               node.classes(),
+               node.class_ends().data(),
+               node.labels(),
+               node.weights(),
+               scale,
+               node.weight() * scale,
+               blocks_.axes().data(),
+               Index(blocks_.axes().size()),
+               blocks_.count_on_numbers(),
+               blocks_.longest_on_numbers(),
+               masks_.data(),
+               nullptr};
+  job_.scratch = scratch_.reserve(sweep_scratch_bytes(job_));
   node.setting().kernels.sweep(job_, scores_);
-  const std::size_t width = lane_bytes(reach) / 2;
-  const std::size_t per_stop = node.classes() == 2 ? 2 : 4;
-  meter_.spend(width * (node.entries() + per_stop * stops_.count()) + 200 * splits_.size());
+  const std::size_t width = lane_bytes(job_.reach) / 2;
+  meter_.spend(node.entries() * (node.weights() ? width : 1) / 2 +
+               width * (3 * blocks_.count() * node.classes() + 2 * scores_.walked) +
+               150 * splits_.size());
 }
 
 Plan DepthTwo::plan_in(const Node& node, int lane) const {
   Branching plan{node.cut_of(splits_[std::size_t(lane)]), {}};
   for (const Side side : {kThen, kOtherwise})
     plan.stump_axes[side] =
-        node.axes()[node.setting().kernels.best_axis(job_, lane, is_outside(lane, side))];
+        node.axes()[node.setting().kernels.best_axis(job_, lane, side == kOtherwise)];
   return std::make_shared<Branching>(plan);
 }
 
 Cost DepthTwo::side_cost(const Node& node, int lane, Side side) const {
   const Prices& prices = node.prices();
   const Cost unit = prices.has_tolls() ? 1 : prices.unit();
-  const bool outside = is_outside(lane, side);
-  return std::min(scores_.leaf[outside][lane] * unit,
-                  scores_.stump[outside][lane] * unit + prices.base());
+  return std::min(scores_.leaf[side][lane] * unit, scores_.stump[side][lane] * unit + prices.base());
 }
 
 }  // namespace certlearn::tree

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "answer.hpp"
+#include "blocks.hpp"
 #include "frontier.hpp"
 #include "meter.hpp"
-#include "stops.hpp"
 
 namespace certlearn::tree {
 
@@ -28,13 +28,11 @@ class DepthTwo {
   void sweep(const Node& node);
   Cost side_cost(const Node& node, int lane, Side side) const;
   Plan plan_in(const Node& node, int lane) const;
-  bool is_outside(int lane, Side side) const { return Mask(side) != (inverted_ >> lane & 1); }
 
   Meter& meter_;
-  Stops stops_;
+  Blocks blocks_;
   std::vector<Share> shares_;
   std::vector<Split> splits_;  // By lane.
-  Mask inverted_ = 0;          // The lanes whose bit marks the `otherwise` side.
   Buffer<Mask> masks_;
   Buffer<unsigned char> scratch_;
   Sweep job_{};

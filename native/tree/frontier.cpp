@@ -18,7 +18,9 @@ struct TakenLater {
 }  // namespace
 
 Frontier::Frontier(const Node& node, Cost best, Index only_axis)
-    : node_(node), row_cost_(node.heaviest() * node.prices().unit()) {
+    : node_(node),
+      row_cost_(node.heaviest() * node.prices().unit()),
+      most_rows_(row_cost_ == 1 ? kUnbounded : kUnbounded / row_cost_) {
   const Index size = node.size();
   heap_.reserve(4 * node.axes().size() + 2 * kLanes);
   for (const Index axis : node.axes()) {
@@ -40,20 +42,18 @@ Frontier::Frontier(const Node& node, Cost best, Index only_axis)
 }
 
 Cost Frontier::less_rows(Cost cost, Index rows) const {
-  // Very uneven weights could overflow the product; the result would be 0 anyway.
-  if (double(rows) * double(row_cost_) > double(kUnbounded)) return 0;
-  return std::max(Cost{0}, cost - rows * row_cost_);
+  return cost - std::min<Cost>(rows, most_rows_) * row_cost_;
 }
 
-Anchor Frontier::inherited(const Interval& interval, Index position) const {
+Cost Frontier::inherited(const Interval& interval, Index position, Side side) const {
   const Anchor &low = interval.low, &high = interval.high;
-  const Index then_rows = node_.then_size({interval.axis, position});
-  return {
-      position,
-      {std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
-                 less_rows(shallower_, node_.size() - then_rows)}),
-       std::max({high.sides[kOtherwise], less_rows(low.sides[kOtherwise], position - low.position),
-                 less_rows(shallower_, then_rows)})}};
+  const Index then_rows =
+      low.position == high.position ? node_.then_size({interval.axis, position}) : position;
+  if (side == kThen)
+    return std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
+                     less_rows(shallower_, node_.size() - then_rows)});
+  return std::max({high.sides[kOtherwise], less_rows(shallower_, then_rows),
+                   less_rows(low.sides[kOtherwise], position - low.position)});
 }
 
 // Narrows an interval and sets its bound. Returns whether any of its splits can beat `best`.
@@ -64,12 +64,13 @@ bool Frontier::tighten(Interval& interval, Cost best) const {
   if (interval.low.sides[kThen] + interval.high.sides[kOtherwise] + prices.base() >= best)
     return false;
 
-  if (!node_.axis(axis).categorical) {
+  if (interval.low.position != interval.high.position) {
     // An anchor that is too costly by the weight of k rows rules out the splits within k rows.
     const auto ruled_out = [&](const Anchor& anchor) {
       const bool at_end = anchor.position == 0 || anchor.position == node_.size();
       const Cost sides = at_end ? shallower_ : anchor.sides[kThen] + anchor.sides[kOtherwise];
-      return std::max(Cost{0}, sides + prices.base() - best) / row_cost_;
+      const Cost excess = std::max(Cost{0}, sides + prices.base() - best);
+      return row_cost_ == 1 ? excess : excess / row_cost_;
     };
     const Cost from = std::max<Cost>(first, interval.low.position + ruled_out(interval.low) + 1);
     const Cost to = std::min<Cost>(last, interval.high.position - ruled_out(interval.high) - 1);
@@ -82,8 +83,8 @@ bool Frontier::tighten(Interval& interval, Cost best) const {
   // `then` is smallest at the first split, and `otherwise` at the last.
   interval.price =
       prices.has_tolls() ? prices.of(node_.cheapest_cut({axis, first}, last)) : prices.base();
-  interval.bound = inherited(interval, first).sides[kThen] +
-                   inherited(interval, last).sides[kOtherwise] + interval.price;
+  interval.bound = inherited(interval, first, kThen) + inherited(interval, last, kOtherwise) + interval.price;
+  interval.narrowed_for = best;
   return interval.bound < best;
 }
 
@@ -98,7 +99,7 @@ std::optional<Interval> Frontier::take(Cost best) {
     std::pop_heap(heap_.begin(), heap_.end(), TakenLater{});
     Interval interval = heap_.back();
     heap_.pop_back();
-    if (tighten(interval, best)) return interval;  // `best` may have fallen since it was added.
+    if (interval.narrowed_for == best || tighten(interval, best)) return interval;
   }
   return std::nullopt;
 }

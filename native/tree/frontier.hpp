@@ -17,13 +17,14 @@ struct Anchor {
 };
 
 // The splits from `first` to `last` on one axis, between two anchors. A category is an interval
-// of one split.
+// of one split, with both anchors on it.
 struct Interval {
   Index axis;
   Index first, last;
   Anchor low, high;
   Cost price = 0;  // Of its cheapest cut.
   Cost bound = 0;  // No tree that starts with one of these splits costs less.
+  Cost narrowed_for = 0;  // The cost to beat when the bound was set.
 };
 
 class Frontier {
@@ -43,7 +44,7 @@ class Frontier {
   void put_back(Interval interval, Cost best);
 
   // What the anchors of an interval imply for one split in it.
-  Anchor inherited(const Interval& interval, Index position) const;
+  Cost inherited(const Interval& interval, Index position, Side side) const;
   // The split of an interval that lies nearest to a position.
   Index nearest(const Interval& interval, Index position) const;
   // A lower bound on every split that was not taken out, or `best` if that is less.
@@ -55,6 +56,7 @@ class Frontier {
 
   const Node& node_;
   Cost row_cost_;  // The most that one row can add.
+  Cost most_rows_;  // Very uneven weights could overflow the cost of more.
   Cost shallower_ = 0;
   std::vector<Interval> heap_;
 };

@@ -9,7 +9,8 @@ const Kernels* const* supported_kernels() {
     std::array<const Kernels*, 4> sets{};
     auto next = sets.begin();
 #ifdef CERTLEARN_X86_KERNELS
-    if (__builtin_cpu_supports("avx512bw")) *next++ = &kAvx512Kernels;
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+      *next++ = &kAvx512Kernels;
     if (__builtin_cpu_supports("avx2")) *next++ = &kAvx2Kernels;
 #endif
     *next = &kPortableKernels;

@@ -8,27 +8,46 @@
 namespace certlearn::tree {
 
 // One sweep scores many splits, one in each lane. A row's mask has a bit for each lane, set if
-// the row is inside. The last two lanes are fixed: one holds no row and one holds them all.
+// the row is inside. The last lane holds every row.
 using Mask = std::uint32_t;
 constexpr int kLanes = 32;
-constexpr int kSplitLanes = 30;
-constexpr int kEmptyLane = 30;
+constexpr int kSplitLanes = 31;
 constexpr int kFullLane = 31;
-
-// A stop is a position in a sorted list after which the sweep looks at its counts.
-constexpr Index kNoCut = Index{1} << 31;  // Flag: the class changes here, but no cut may be made.
-constexpr Index kLastStop = kNoCut - 1;   // Ends a list of stops.
 
 constexpr Index kDropped = ~Index{0};
 
+// A stretch of a sorted list. Each category is one.
+struct Block {
+  Index end;
+  bool has_cuts;    // Whether a cut can be made inside it,
+  Cost inner_toll;  // and the least toll of one.
+  Cost end_toll;    // Prohibitive if the value goes on.
+};
+
+// Along an axis of numbers.
+using BlockNumber = std::uint8_t;
+constexpr Index kMostBlocks = 255;
+constexpr Index kShortBlock = 255;  // Blocks of no more rows are counted in bytes.
+
+// Block numbers and masks are padded to a multiple of this.
+constexpr std::size_t kRowsAtOnce = 64;
+constexpr std::size_t padded(std::size_t rows) { return (rows + kRowsAtOnce - 1) & -kRowsAtOnce; }
+
 struct SweptAxis {
-  const Index* rows;  // In sorted order.
-  const Index* stops;
-  const Index*
-      labels;  // By stop: the class of the rows since the last. Not for two classes of numbers.
-  const Cost* tolls;  // By stop, or null.
+  const Index *rows, *ranks;  // In sorted order.
+  const Block* blocks;
+  Index block_count;
+  const BlockNumber* numbers;  // By row. Not for categories.
+  const Cost* tolls;           // By threshold, or null.
+  const Index* next_cheaper;   // By threshold: the first later one with a lower toll.
   bool categorical;
-  bool joins_first_run;  // The first run is of missing values, which join every category.
+  bool joins_first_run;  // The first block is of missing values, which join every category.
+};
+
+// Passes the rows whose block comes before `below`.
+struct BlockTest {
+  const BlockNumber* numbers;
+  BlockNumber below;
 };
 
 // Rows are numbered class by class.
@@ -36,28 +55,36 @@ struct Sweep {
   Index rows;
   Index classes;
   const Index* class_ends;
+  const Index* labels;
   const Cost* weights;  // Null if all are 1.
   Cost scale;           // Multiplies every weight.
-  Cost reach;           // No count, with a toll added, exceeds this.
+  Cost reach;           // No count or toll exceeds this.
   const SweptAxis* axes;
   Index axis_count;
-  Mask* masks;             // The sweep may overwrite them.
+  std::size_t number_blocks;  // On all axes of numbers.
+  Index longest_block;        // Likewise.
+  const Mask* masks;
   unsigned char* scratch;  // Of `sweep_scratch_bytes`.
 };
-
-constexpr std::size_t sweep_scratch_bytes(std::size_t rows, std::size_t classes, std::size_t axes) {
-  return ((6 * classes + 2 * axes + 1) * kLanes + rows) * sizeof(Cost);
-}
 
 // Lanes are as narrow as their largest number allows.
 constexpr std::size_t lane_bytes(Cost reach) {
   return reach <= INT16_MAX ? 2 : reach <= INT32_MAX ? 4 : 8;
 }
 
+constexpr std::size_t kAxesAtOnce = 4;  // In counting.
+
+constexpr std::size_t sweep_scratch_bytes(const Sweep& job) {
+  const std::size_t classes = job.classes, edges = job.number_blocks + job.axis_count;
+  const std::size_t groups = 6 * classes + (2 + classes) * edges + kAxesAtOnce * (kMostBlocks + 2);
+  return groups * kLanes * lane_bytes(job.reach) + 64;
+}
+
 // Scaled errors by lane, for the rows inside [0] and outside [1]. A stump's include its toll.
 struct Scores {
   Cost leaf[2][kLanes];
   Cost stump[2][kLanes];
+  std::size_t walked;  // The entries that had to be looked at one by one.
 };
 
 // Pair counts, for axes with few values. Every split of a node has a lane, in `words` groups of
@@ -99,6 +126,8 @@ struct FlatTree {
 
 struct Kernels {
   const char* name;
+  // Writes each row's mask from one test for each lane.
+  void (*mask_blocks)(const BlockTest*, Index rows, Mask* masks);
   void (*sweep)(const Sweep&, Scores&);
   // After a sweep: the place in `axes` of the best stump for one side of a lane.
   Index (*best_axis)(const Sweep&, int lane, bool outside);

@@ -1,9 +1,6 @@
 // The kernels, compiled with the flags that CMakeLists.txt gives this file.
-#include "lists.hpp"
-#include "pairs.hpp"
-#include "sweep.hpp"
+#include "kernel_set.hpp"
 
 namespace certlearn::tree {
-const Kernels kAvx512Kernels{"avx512",    sweep,  best_axis,     count_pairs,
-                             score_pairs, filter, flag_mistakes, flagged};
+const Kernels kAvx512Kernels = kernel_set("avx512");
 }

@@ -7,8 +7,15 @@
 
 #include "kernels.hpp"
 
-#ifdef __AVX512BW__
+#ifdef __AVX2__
 #include <immintrin.h>
+#endif
+
+// A hot loop keeps its pointers in registers only in a function of its own.
+#ifdef __GNUC__
+#define CERTLEARN_APART __attribute__((noinline))
+#else
+#define CERTLEARN_APART
 #endif
 
 namespace certlearn::tree {
@@ -24,13 +31,50 @@ constexpr int kRegisterBytes = 16;
 #endif
 template <class Value>
 struct Register {
-  typedef Value Type __attribute__((vector_size(kRegisterBytes)));
-  static constexpr int kWidth = kRegisterBytes / sizeof(Value);
+  static constexpr int kFit = kRegisterBytes / sizeof(Value);
+  static constexpr int kWidth = kFit < kLanes ? kFit : kLanes;
+  typedef Value Type __attribute__((vector_size(kWidth * sizeof(Value))));
   static Value get(const Type& part, int lane) { return part[lane]; }
-  static Type lane_bits() {
-    Type bits{};
-    for (int lane = 0; lane < kWidth; ++lane) bits[lane] = Value(Mask{1} << lane);
-    return bits;
+
+  template <class Narrow>
+  static Type widened(const Narrow* values) {
+    typedef Narrow Piece __attribute__((vector_size(kWidth * sizeof(Narrow))));
+    Piece piece;
+    std::memcpy(&piece, values, sizeof piece);
+#ifdef __AVX512BW__  // The commonest case, which GCC would do in halves.
+    if constexpr (sizeof(Narrow) == 1 && sizeof(Value) == 2)
+      return Type(_mm512_cvtepu8_epi16(__m256i(piece)));
+#endif
+    return __builtin_convertvector(piece, Type);
+  }
+
+  // `amount` in the lanes whose bit of `mask` is set, and 0 in the rest.
+  static Type where(Mask mask, Type amount) {
+    constexpr int kBits = 8 * sizeof(Value);
+#ifdef __AVX512BW__
+    if constexpr (kBits == 8) return Type(_mm256_maskz_mov_epi8(mask, __m256i(amount)));
+    if constexpr (kBits == 16) return Type(_mm512_maskz_mov_epi16(mask, __m512i(amount)));
+    if constexpr (kBits == 32) return Type(_mm512_maskz_mov_epi32(__mmask16(mask), __m512i(amount)));
+    if constexpr (kBits == 64) return Type(_mm512_maskz_mov_epi64(__mmask8(mask), __m512i(amount)));
+#else
+    // Each lane gets the piece of the mask that holds its bit.
+    Type pieces, bits{};
+    for (int lane = 0; lane < kWidth; ++lane) bits[lane] = Value(Mask{1} << lane % kBits);
+    if constexpr (kBits == 8) {
+#ifdef __AVX2__
+      constexpr long long kOnes = 0x0101010101010101;
+      const __m256i sources = _mm256_setr_epi64x(0, kOnes, 2 * kOnes, 3 * kOnes);
+      pieces = Type(_mm256_shuffle_epi8(_mm256_set1_epi32(int(mask)), sources));
+#else
+      typedef std::uint64_t Words __attribute__((vector_size(16)));
+      constexpr std::uint64_t kOnes = 0x0101010101010101;
+      pieces = Type(Words{(mask & 255) * kOnes, (mask >> 8 & 255) * kOnes});
+#endif
+    } else {
+      pieces = Type{} + Value(mask);
+    }
+    return Type((pieces & bits) == bits) & amount;
+#endif
   }
 };
 #else
@@ -39,7 +83,11 @@ struct Register {
   using Type = Value;
   static constexpr int kWidth = 1;
   static Value get(Type part, int) { return part; }
-  static Type lane_bits() { return 1; }
+  template <class Narrow>
+  static Type widened(const Narrow* values) {
+    return *values;
+  }
+  static Type where(Mask mask, Type amount) { return mask & 1 ? amount : Type{}; }
 };
 #endif
 
@@ -59,6 +107,12 @@ struct Lanes {
   static Lanes all(Value value) {
     return from([&](int) { return Part{} + value; });
   }
+  static Lanes where(Mask mask, Value value) { return all(value).only(mask); }
+  template <class Narrow>
+  static Lanes widened(const Lanes<Narrow>& narrow) {
+    const Narrow* const values = reinterpret_cast<const Narrow*>(&narrow);
+    return from([&](int p) { return Register<Value>::widened(values + p * kWidth); });
+  }
   Value operator[](int lane) const {
     return Register<Value>::get(parts[lane / kWidth], lane % kWidth);
   }
@@ -68,11 +122,21 @@ struct Lanes {
   friend Lanes operator-(const Lanes& a, const Lanes& b) {
     return from([&](int p) { return a.parts[p] - b.parts[p]; });
   }
+  friend Lanes operator*(const Lanes& a, Value b) {
+    return from([&](int p) { return a.parts[p] * b; });
+  }
   friend Lanes max(const Lanes& a, const Lanes& b) {
     return from([&](int p) { return larger(a.parts[p], b.parts[p]); });
   }
-  friend Lanes min(const Lanes& a, const Lanes& b) {
-    return from([&](int p) { return smaller(a.parts[p], b.parts[p]); });
+  friend bool any_above(const Lanes& a, const Lanes& b) {
+    Part excess{};
+    for (int p = 0; p < kParts; ++p) excess |= larger(a.parts[p], b.parts[p]) ^ b.parts[p];
+    return any_set(excess);
+  }
+
+  // Sets the lanes whose bit of `mask` is clear to 0.
+  Lanes only(Mask mask) const {
+    return from([&](int p) { return Register<Value>::where(mask >> p * kWidth, parts[p]); });
   }
 
   // The largest lane, or 0.
@@ -85,25 +149,17 @@ struct Lanes {
     return found;
   }
 
-  // Adds `amount` in the lanes whose bit of `mask` is set.
-  void add_where(Mask mask, const Lanes& amount) {
-    for (int p = 0; p < kParts; ++p)
-      parts[p] = added_where(parts[p], mask >> p * kWidth, amount.parts[p]);
-  }
-
  private:
   static Part larger(Part a, Part b) { return a > b ? a : b; }
-  static Part smaller(Part a, Part b) { return a < b ? a : b; }
 
-  static Part added_where(Part sum, Mask mask, Part amount) {
+  static bool any_set(Part flags) {
 #if defined(__AVX512BW__) && !defined(CERTLEARN_SCALAR_LANES)
-    const __m512i a = __m512i(sum), b = __m512i(amount);
-    if constexpr (sizeof(Value) == 2) return Part(_mm512_mask_add_epi16(a, mask, a, b));
-    if constexpr (sizeof(Value) == 4) return Part(_mm512_mask_add_epi32(a, __mmask16(mask), a, b));
-    return Part(_mm512_mask_add_epi64(a, __mmask8(mask), a, b));
+    return _mm512_test_epi32_mask(__m512i(flags), __m512i(flags));
 #else
-    const Part bits = Register<Value>::lane_bits();
-    return Part(sum + ((bits & Value(mask)) == bits ? amount : Part{}));
+    std::uint64_t words[(sizeof flags + 7) / 8] = {}, any = 0;
+    std::memcpy(words, &flags, sizeof flags);
+    for (const std::uint64_t word : words) any |= word;
+    return any;
 #endif
   }
 };

@@ -40,10 +40,11 @@ void Node::hold_table(const std::int32_t* labels) {
   }
   std::partial_sum(next.begin(), next.end(), next.begin());
   begin_rows(next.back());
-  Index* const origin = origins_.data();
+  Index *const origin = origins_.data(), *const renumbered = renumbered_.reserve(table.rows());
   for (Index row = 0; row < table.rows(); ++row) {
+    renumbered[row] = kDropped;
     if (weights && weights[row] == 0) continue;
-    const Index number = next[Index(labels[row])]++;
+    const Index number = renumbered[row] = next[Index(labels[row])]++;
     origin[number] = row;
     if (heaviest_ > 1) weights_.data()[number] = weights[row];
   }
@@ -54,17 +55,34 @@ void Node::hold_table(const std::int32_t* labels) {
   starts_.resize(table.axes().size());
   std::size_t used = 0;
   for (Index a = 0; a < table.axes().size() && size_ > 0; ++a) {
-    const Index* const rank_of = axis(a).ranks.data();
-    next.assign(std::size_t{axis(a).levels} + 1, 0);
-    for (Index row = 0; row < size_; ++row) ++next[rank_of[origin[row]] + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    Index *const rows = rows_.data() + used, *const ranks = ranks_.data() + used;
-    for (Index row = 0, size = size_; row < size; ++row) {
-      const Index rank = rank_of[origin[row]], position = next[rank]++;
-      rows[position] = row;
-      ranks[position] = rank;
-    }
+    if (axis(a).categorical)
+      list_categories(a, rows_.data() + used, ranks_.data() + used);
+    else
+      list_numbers(a, rows_.data() + used, ranks_.data() + used);
     keep_if_useful(a, used);
+  }
+}
+
+void Node::list_numbers(Index a, Index* rows, Index* ranks) const {
+  const Index* const renumbered = renumbered_.data();
+  std::size_t kept = 0;
+  Index rank = ~Index{0};
+  for (const Index entry : axis(a).order) {
+    const Index row = rows[kept] = renumbered[entry & ~kNewRank];
+    ranks[kept] = rank += entry / kNewRank;
+    kept += row != kDropped;
+  }
+}
+
+void Node::list_categories(Index a, Index* rows, Index* ranks) const {
+  const Index *const rank_of = axis(a).ranks.data(), *const origin = origins();
+  std::vector<Index> next(std::size_t{axis(a).levels} + 1);
+  for (Index row = 0; row < size_; ++row) ++next[rank_of[origin[row]] + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (Index row = 0, size = size_; row < size; ++row) {
+    const Index rank = rank_of[origin[row]], position = next[rank]++;
+    rows[position] = row;
+    ranks[position] = rank;
   }
 }
 
@@ -160,13 +178,13 @@ void Node::sort(Index only_axis) {
   if (is_sorted()) return;
   const Node& parent = *unsorted_from_;
   unsorted_from_ = nullptr;
-  rows_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 1) * size_);
-  ranks_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 1) * size_);
+  rows_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 2) * size_);
+  ranks_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 2) * size_);
   starts_.resize(parent.starts_.size());
   axes_.clear();
   std::size_t used = 0;
   for (const Index a : parent.axes_) {
-    if (size_ == 0 || (only_axis != kAnyAxis && a != only_axis)) continue;
+    if (size_ == 0 || (only_axis != kAnyAxis && axis(a).column != axis(only_axis).column)) continue;
     setting_.kernels.filter(parent.rows(a), parent.ranks(a), parent.size_, renumbered_.data(),
                             rows_.data() + used, ranks_.data() + used);
     keep_if_useful(a, used);
@@ -203,16 +221,25 @@ Cost Node::leaf_cost() const {
   return (weight_ - commonest) * prices().unit();
 }
 
-Index Node::boundary_from(Index a, Index position) const {
+// Most runs of one value are short, so both look in ever longer steps before they bisect.
+Index Node::end_of_run(Index a, Index position) const {
   const Index* const rank = ranks(a);
-  if (position == 0 || position == size_ || rank[position - 1] != rank[position]) return position;
-  return Index(std::upper_bound(rank + position, rank + size_, rank[position]) - rank);
+  std::size_t step = 1;
+  for (; step < size_ - position && rank[position + step] == rank[position]; step *= 4)
+    position += Index(step);
+  for (auto unknown = Index(std::min<std::size_t>(step, size_ - position)); unknown > 1; unknown -= unknown / 2)
+    position += rank[position + unknown / 2] == rank[position] ? unknown / 2 : 0;
+  return position + 1;
 }
 
-Index Node::boundary_until(Index a, Index position) const {
+Index Node::start_of_run(Index a, Index position) const {
   const Index* const rank = ranks(a);
-  if (position == 0 || position == size_ || rank[position - 1] != rank[position]) return position;
-  return Index(std::lower_bound(rank, rank + position, rank[position]) - rank);
+  std::size_t step = 1;
+  for (; step <= position && rank[position - step] == rank[position]; step *= 4)
+    position -= Index(step);
+  for (auto unknown = Index(std::min<std::size_t>(step, position + 1)); unknown > 1; unknown -= unknown / 2)
+    position -= rank[position - unknown / 2] == rank[position] ? unknown / 2 : 0;
+  return position;
 }
 
 std::array<Span, 2> Node::spans(Split split, Side side) const {

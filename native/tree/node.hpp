@@ -35,7 +35,7 @@ struct Span {
 // The tests on the way to a node, sorted. Equal paths hold equal rows.
 using Path = std::vector<std::uint64_t>;
 
-// Rows are numbered afresh in each node, class by class, and rows of equal rank stay in that
+// Rows are numbered afresh in each node, class by class, and the rows of a category stay in that
 // order. Only the classes that are present count. A node is reused, to keep its memory.
 class Node {
  public:
@@ -52,6 +52,7 @@ class Node {
   // Leaves out the rows that have a label in `left_out`, which goes by the table's rows and is
   // `kDropped` for the rest. No path describes the result, so it must not be cached.
   void hold_all_but(const Node& parent, const Index* left_out);
+  // With `only_axis`, along the axes of its column: either may stand in for the other here.
   void sort(Index only_axis = kAnyAxis);
   bool is_sorted() const { return !unsorted_from_; }
 
@@ -78,6 +79,7 @@ class Node {
 
   // The axes that can split these rows in a way that no other axis does more cheaply.
   const std::vector<Index>& axes() const { return axes_; }
+  std::size_t place_of(Index axis) const { return starts_[axis] / size_; }  // Among those.
   std::size_t entries() const { return std::size_t{size_} * axes_.size(); }
   const Axis& axis(Index axis) const { return setting_.table.axes()[axis]; }
   const Index* rows(Index axis) const { return rows_.data() + starts_[axis]; }
@@ -85,8 +87,12 @@ class Node {
 
   // The nearest position on that side, this one included, at which the rank changes or the list
   // begins or ends.
-  Index boundary_from(Index axis, Index position) const;
-  Index boundary_until(Index axis, Index position) const;
+  Index boundary_from(Index axis, Index position) const {
+    return is_boundary(axis, position) ? position : end_of_run(axis, position);
+  }
+  Index boundary_until(Index axis, Index position) const {
+    return is_boundary(axis, position) ? position : start_of_run(axis, position);
+  }
   // The positions of one side. A category, or the missing values that join it, can cut it in two.
   std::array<Span, 2> spans(Split split, Side side) const;
   Index then_size(Split split) const;
@@ -96,8 +102,15 @@ class Node {
   Split split_of(Cut cut) const;
 
  private:
+  bool is_boundary(Index axis, Index position) const {
+    return position == 0 || position == size_ || ranks(axis)[position - 1] != ranks(axis)[position];
+  }
+  Index end_of_run(Index axis, Index position) const;
+  Index start_of_run(Index axis, Index position) const;
   void begin_rows(Index most);
   void end_class(Index table_label, Index end);
+  void list_numbers(Index axis, Index* rows, Index* ranks) const;
+  void list_categories(Index axis, Index* rows, Index* ranks) const;
   void keep_if_useful(Index axis, std::size_t& used);
   void extend(Path& path, Cut cut, Side side) const;
   void hold_marked(const Node& parent);

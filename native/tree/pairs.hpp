@@ -17,12 +17,11 @@ void count_pairs_in(const Grid grid, const Index* rows, Index count, int sign,
     for (std::size_t axis = 0; axis < grid.axis_count; ++axis) {
       for (Index i = begin; i < end; ++i) {
         const std::size_t row = rows[i];
-        const auto amount =
-            Lanes<Value>::all(Value(grid.weights ? sign * grid.weights[row] : sign));
+        const Value amount = Value(grid.weights ? sign * grid.weights[row] : sign);
         Lanes<Value>* const counts = tally + grid.cells[row * grid.axis_count + axis];
         const Mask* const masks = grid.masks + row * words;
         for (std::size_t word = 0; word < words; ++word)
-          counts[word].add_where(masks[word], amount);
+          counts[word] = counts[word] + Lanes<Value>::where(masks[word], amount);
       }
     }
   }

@@ -31,6 +31,7 @@ class Prices {
   Cost base() const { return base_; }
   bool has_tolls() const { return !tolls_.empty(); }
   const std::vector<std::vector<Cost>>& tolls() const { return tolls_; }
+  const Index* next_cheaper(Index axis) const { return next_cheaper_[axis].data(); }
   Cost toll(Cut cut) const { return has_tolls() ? tolls_[cut.axis][cut.threshold] : 0; }
   Cost of(Cut cut) const { return base_ + toll(cut); }
 

@@ -4,95 +4,111 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
-#include <optional>
+#include <utility>
 
 namespace certlearn::tree {
 namespace {
 
-struct Item {
-  Index bucket;
-  Index row;
-};
+using Item = Ranker::Item;
 
-constexpr std::size_t kFewItems = 48;
+constexpr std::size_t kFewItems = 96;
 constexpr int kMostRounds = 3;
 
-// Sorts items by value. Two radix passes order them by where the value lies between the least
-// and the greatest; that map never decreases, so only items that share a bucket can be left out
-// of order, and those are sorted again on their own, narrower range.
-void sort_items(const double* values, Item* items, Item* spare, std::size_t count, int rounds) {
-  const auto by_value = [values](Item a, Item b) { return values[a.row] < values[b.row]; };
-  if (count <= kFewItems || rounds == 0) return std::sort(items, items + count, by_value);
+// Keys are in the order of their numbers, but numbers that are close may share one.
+std::uint32_t key_of(double number) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  const float rounded = float(std::min(std::max(number, -kLargest), kLargest)) + 0.0f;  // No -0.
+  std::uint32_t bits;
+  std::memcpy(&bits, &rounded, sizeof bits);
+  return bits ^ ((0 - (bits >> 31)) | 1u << 31);
+}
 
-  double least = values[items[0].row], greatest = least;
-  for (std::size_t i = 1; i < count; ++i) {
-    least = std::min(least, values[items[i].row]);
-    greatest = std::max(greatest, values[items[i].row]);
-  }
-  int bits = 4;  // In one digit. Two digits make about a hundred buckets an item.
-  while (bits < 12 && (std::size_t{1} << 2 * bits) < 64 * count) ++bits;
-  const Index digits = Index{1} << bits;
-  const double scale = (double(digits) * digits - 1) / (greatest - least);
-  if (!std::isnormal(scale)) return std::sort(items, items + count, by_value);
+// A radix sort. Keys are of distances from a middling value, so that a large offset blurs nothing.
+void sort_by_keys(const double* values, Item* items, Item* spare, std::size_t count) {
+  constexpr int kBits = 11;
+  constexpr Index kDigits = Index{1} << kBits;
+  double sample[] = {values[items[0].row], values[items[count / 2].row],
+                     values[items[count - 1].row]};
+  std::sort(sample, sample + 3);
+  const double middle = std::isfinite(sample[1]) ? sample[1] : 0;
 
-  std::vector<Index> starts(2 * digits + 2);
-  Index* const low = starts.data();
-  Index* const high = low + digits + 1;
+  std::vector<Index> starts(3 * kDigits);
+  Index *const low = starts.data(), *const next = low + kDigits, *const high = next + kDigits;
   for (std::size_t i = 0; i < count; ++i) {
-    const Index bucket = items[i].bucket = Index((values[items[i].row] - least) * scale);
-    ++low[(bucket & (digits - 1)) + 1];
-    ++high[(bucket >> bits) + 1];
+    const std::uint32_t key = key_of(values[items[i].row] - middle);
+    spare[i] = {key, items[i].row};
+    ++low[key % kDigits];
+    ++next[(key >> kBits) % kDigits];
+    ++high[key >> 2 * kBits];
   }
-  std::partial_sum(low, low + digits, low);
-  std::partial_sum(high, high + digits, high);
-  for (std::size_t i = 0; i < count; ++i) spare[low[items[i].bucket & (digits - 1)]++] = items[i];
-  for (std::size_t i = 0; i < count; ++i) items[high[spare[i].bucket >> bits]++] = spare[i];
+  Index sums[3] = {};
+  for (std::size_t digit = 0; digit < kDigits; ++digit)
+    for (std::size_t pass = 0; pass < 3; ++pass)
+      sums[pass] += std::exchange(starts[pass * kDigits + digit], sums[pass]);
+  for (std::size_t i = 0; i < count; ++i) items[low[spare[i].key % kDigits]++] = spare[i];
+  for (std::size_t i = 0; i < count; ++i)
+    spare[next[(items[i].key >> kBits) % kDigits]++] = items[i];
+  for (std::size_t i = 0; i < count; ++i) items[high[spare[i].key >> 2 * kBits]++] = spare[i];
+}
 
-  for (std::size_t i = 1; i < count; ++i) {
-    if (!by_value(items[i], items[i - 1])) continue;
-    std::size_t begin = i - 1, end = i + 1;
-    while (begin > 0 && items[begin - 1].bucket == items[i].bucket) --begin;
-    while (end < count && items[end].bucket == items[i].bucket) ++end;
-    // Stale buckets must not join a later group: no real bucket has this number.
-    sort_items(values, items + begin, spare, end - begin, rounds - 1);
-    items[end - 1].bucket = ~Index{0};
-    i = end - 1;
+// Sorts items by value. Each key ends as 1 if its value is new, and as 0 if it repeats the last.
+void sort_items(const double* values, Item* items, Item* spare, std::size_t count, int rounds) {
+  const auto value = [values](Item item) { return values[item.row]; };
+  if (count <= kFewItems || rounds == 0) {
+    std::sort(items, items + count, [&](Item a, Item b) { return value(a) < value(b); });
+    for (std::size_t i = 0; i < count; ++i)
+      items[i].key = i == 0 || value(items[i - 1]) != value(items[i]);
+    return;
+  }
+  sort_by_keys(values, items, spare, count);
+  for (std::size_t begin = 0, end; begin < count; begin = end) {
+    const std::uint32_t key = std::exchange(items[begin].key, 1);
+    bool mixed = false;
+    for (end = begin + 1; end < count && items[end].key == key; ++end) {
+      items[end].key = 0;
+      mixed |= value(items[end]) != value(items[begin]);
+    }
+    if (mixed) sort_items(values, items + begin, spare, end - begin, rounds - 1);
   }
 }
 
-Ranking rank_by_sorting(const double* values, Index rows) {
-  Buffer<Item> storage;
-  Item* const items = storage.reserve(2 * std::size_t{rows});
-  Index known = 0;
-  for (Index row = 0; row < rows; ++row) {
-    items[known] = {0, row};
-    known += !std::isnan(values[row]);
-  }
-  sort_items(values, items, items + rows, known, kMostRounds);
+}  // namespace
 
-  Ranking ranking{std::vector<double>(known), std::vector<Index>(rows), known < rows};
-  Index distinct = 0;
-  double previous = std::nan("");
-  for (Index i = 0; i < known; ++i) {
-    const double value = values[items[i].row];
-    distinct += value != previous;
-    ranking.values[distinct - 1] = previous = value;
-    ranking.ranks[items[i].row] = distinct - 1;
+Ranking Ranker::rank(const double* values, Index rows) {
+  std::optional<Ranking> ranking = rank_by_hashing(values, rows);
+  return ranking ? std::move(*ranking) : rank_by_sorting(values, rows);
+}
+
+Ranking Ranker::rank_by_sorting(const double* values, Index rows) {
+  Item* const items = items_.reserve(2 * std::size_t{rows});
+  Index present = 0;
+  for (Index row = 0; row < rows; ++row) {
+    items[present] = {0, row};
+    present += !std::isnan(values[row]);
   }
-  ranking.values.resize(distinct);
-  ranking.values.shrink_to_fit();
-  if (ranking.has_missing)
-    for (Index row = 0; row < rows; ++row)
-      if (std::isnan(values[row])) ranking.ranks[row] = distinct;
+  sort_items(values, items, items + rows, present, kMostRounds);
+  for (Index row = 0, end = present; end < rows; ++row)
+    if (std::isnan(values[row])) items[end] = {end == present, row}, ++end;
+
+  Ranking ranking{std::vector<Index>(rows), std::vector<Index>(rows), 0, rows - present};
+  Index levels = 0;
+  for (std::size_t i = 0; i < rows; ++i) {
+    const Item item = items[i];
+    levels += item.key;
+    ranking.ranks[item.row] = levels - 1;
+    ranking.order[i] = item.row | item.key * kNewRank;
+  }
+  ranking.known = levels - (present < rows);
   return ranking;
 }
 
 // Where values repeat, only the distinct ones are sorted. Gives up once they prove to be many.
-std::optional<Ranking> rank_by_hashing(const double* values, Index rows) {
+std::optional<Ranking> Ranker::rank_by_hashing(const double* values, Index rows) {
   constexpr int kSlotBits = 12;
   constexpr Index kSlots = Index{1} << kSlotBits, kEmpty = ~Index{0};
-  const std::size_t most = std::min(kSlots / 4, rows / 8);
-  std::vector<Index> slots(kSlots, kEmpty), places(rows);
+  const std::size_t most = std::min(kSlots / 8, rows / 16);
+  std::vector<Index> slots(kSlots, kEmpty);
+  Index* const places = places_.reserve(rows);
   std::vector<double> distinct;
   for (Index row = 0; row < rows; ++row) {
     std::uint64_t bits;
@@ -107,20 +123,18 @@ std::optional<Ranking> rank_by_hashing(const double* values, Index rows) {
     }
     places[row] = slots[slot];
   }
-  Ranking ranking = rank_by_sorting(distinct.data(), Index(distinct.size()));
-  for (Index& place : places) place = ranking.ranks[place];
-  ranking.ranks = std::move(places);
+
+  const Ranking few = rank_by_sorting(distinct.data(), Index(distinct.size()));
+  Ranking ranking{std::vector<Index>(rows), std::vector<Index>(rows), few.known, 0};
+  std::vector<Index> starts(std::size_t{few.known} + 2);
+  for (Index row = 0; row < rows; ++row) ++starts[(ranking.ranks[row] = few.ranks[places[row]]) + 1];
+  ranking.missing = starts.back();
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Index> next = starts;
+  for (Index row = 0; row < rows; ++row) ranking.order[next[ranking.ranks[row]]++] = row;
+  for (const Index start : starts)
+    if (start < rows) ranking.order[start] |= kNewRank;
   return ranking;
-}
-
-}  // namespace
-
-Ranking rank_column(const double* column, std::ptrdiff_t stride, Index rows) {
-  Buffer<double> packed;
-  double* const values = packed.reserve(rows);
-  for (Index row = 0; row < rows; ++row) values[row] = column[std::ptrdiff_t{row} * stride];
-  std::optional<Ranking> ranking = rank_by_hashing(values, rows);
-  return ranking ? std::move(*ranking) : rank_by_sorting(values, rows);
 }
 
 }  // namespace certlearn::tree

@@ -31,7 +31,7 @@ searching=$!
 $compile -Og -DCERTLEARN_SCALAR_LANES -c "$source/kernels_portable.cpp"
 if [ -n "$wide" ]; then
   $compile -Og -mavx2 -c "$source/kernels_avx2.cpp"
-  $compile -Og -mavx512bw -c "$source/kernels_avx512.cpp"
+  $compile -Og -mavx512bw -mavx512vl -c "$source/kernels_avx512.cpp"
 fi
 wait "$searching"
 $compile ./*.o -o search_test

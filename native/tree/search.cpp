@@ -15,7 +15,6 @@ void require(bool holds, const char* fault) {
 void check(const Table& table, const Request& request) {
   const Prices& prices = request.prices;
   const auto in_range = [](Cost cost) { return 0 <= cost && cost <= kLargestCost; };
-  require(table.rows() < kLastStop, "too many rows");
   require(0 <= request.depth && request.depth <= kDeepest, "the depth is out of range");
   require(request.classes > 0, "there is no class");
   require(prices.unit() > 0 && in_range(prices.base()), "a price is out of range");

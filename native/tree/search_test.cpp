@@ -65,7 +65,7 @@ struct Example {
     if (shape.mixed && !decides && below(2))
       table.add_categories(codes.data(), shape.levels);
     else
-      table.add_numbers(numbers.data(), 1);
+      table.add_numbers(numbers.data(), 1, 1, 0);
   }
 
   std::mt19937 random;

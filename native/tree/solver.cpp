@@ -162,8 +162,10 @@ Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& front
   const Split split{interval.axis, central_split(node, frontier, interval)};
   const Cut cut = node.cut_of(split);
   const Cost price = node.prices().of(cut);
-  Probe found{frontier.inherited(interval, split.position), kUnbounded, nullptr};
+  Probe found{Anchor{split.position, {}}, kUnbounded, nullptr};
   Cost* const lower = found.anchor->sides;
+  for (const Side side : {kThen, kOtherwise})
+    lower[side] = frontier.inherited(interval, split.position, side);
 
   Answer sides[2];
   const Side smaller = 2 * node.then_size(split) <= node.size() ? kThen : kOtherwise;
@@ -175,7 +177,7 @@ Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& front
     const Cost limit =
         farthest == split.position
             ? best - price - lower[other]
-            : best - interval.price - frontier.inherited(interval, farthest).sides[other];
+            : best - interval.price - frontier.inherited(interval, farthest, other);
     if (lower[side] >= limit) continue;
     sides[side] = sides_of.solve(split, side, lower[side], limit);
     lower[side] = std::min(sides[side].lower, limit);

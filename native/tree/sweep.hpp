@@ -1,14 +1,9 @@
-// sweep.hpp: the best stump on each side of many splits, in one pass over every axis.
-// Included as lanes.hpp is.
+// sweep.hpp: the best stump on each side of many splits at once. Included as lanes.hpp is.
+//
+// Counting each lane's rows block by block is quick, and scores the cuts between blocks. It also
+// bounds the cuts inside a block, so only the few blocks that might hold a better one are walked.
 #pragma once
-#include "lanes.hpp"
-
-// A visitor's running counts stay in registers only if the walk is inlined.
-#ifdef __GNUC__
-#define CERTLEARN_INLINE __attribute__((always_inline))
-#else
-#define CERTLEARN_INLINE
-#endif
+#include "counts.hpp"
 
 namespace certlearn::tree {
 namespace {
@@ -21,6 +16,13 @@ class Sweeper {
   // A count for the rows inside each lane, and one for the rows outside.
   struct Sides {
     Counts in, out;
+
+    friend Sides operator+(const Sides& a, const Sides& b) { return {a.in + b.in, a.out + b.out}; }
+    friend Sides operator-(const Sides& a, const Sides& b) { return {a.in - b.in, a.out - b.out}; }
+    friend Sides operator-(const Sides& a, Value b) {
+      return {a.in - Counts::all(b), a.out - Counts::all(b)};
+    }
+    friend Sides max(const Sides& a, const Sides& b) { return {max(a.in, b.in), max(a.out, b.out)}; }
   };
 
  public:
@@ -30,7 +32,9 @@ class Sweeper {
     seen_ = totals_ + job.classes;
     extra_ = seen_ + job.classes;
     right_ = extra_ + job.classes;
-    weights_ = reinterpret_cast<Value*>(right_ + job.axis_count);
+    hopes_ = right_ + job.axis_count;
+    before_ = reinterpret_cast<Counts*>(hopes_ + job.number_blocks);
+    bins_ = before_ + (job.number_blocks + job.axis_count) * job.classes;
   }
 
   Index best_axis(int lane, bool outside) const {
@@ -41,34 +45,20 @@ class Sweeper {
   }
 
   void run(Scores& scores) {
-    for (Index row = 0; job_.weights && row < job_.rows; ++row)
-      weights_[row] = Value(job_.weights[row] * job_.scale);
+    if (!bound_numbers()) count_classes();
     Sides whole = none(), commonest = none();
-    for (Index label = 0, row = 0; label < job_.classes; ++label) {
-      Counts in = Counts::all(0);
-      for (; row < job_.class_ends[label]; ++row)
-        in.add_where(job_.masks[row],
-                     Counts::all(job_.weights ? weights_[row] : Value(job_.scale)));
-      totals_[label] = sides_of(in);
-      whole = {whole.in + in, whole.out + totals_[label].out};
-      raise(commonest, totals_[label]);
+    for (Index label = 0; label < job_.classes; ++label) {
+      whole = whole + totals_[label];
+      commonest = max(commonest, totals_[label]);
     }
-
-    for (Index a = 0; a < job_.axis_count; ++a) {
-      if (job_.axes[a].categorical)
-        right_[a] = sweep_categories(job_.axes[a]);
-      else if (job_.classes != 2)
-        right_[a] = sweep_many_classes(job_.axes[a]);
-    }
-    if (job_.classes == 2) {
-      for (Index row = 0, end = job_.class_ends[0]; row < end; ++row) job_.masks[row] ^= ~Mask{0};
-      for (Index a = 0; a < job_.axis_count; ++a)
-        if (const SweptAxis& axis = job_.axes[a]; !axis.categorical)
-          right_[a] = axis.tolls ? sweep_two_classes<true>(axis) : sweep_two_classes<false>(axis);
-    }
+    ceiling_ = whole.in[kFullLane];
 
     Sides right = commonest;
-    for (Index a = 0; a < job_.axis_count; ++a) raise(right, right_[a]);
+    for (Index a = 0; a < job_.axis_count; ++a) {
+      if (job_.axes[a].categorical) right_[a] = sweep_categories(job_.axes[a]);
+      right = max(right, right_[a]);
+    }
+    scores.walked = walk_hopeful_blocks(right);
     write(whole.in - commonest.in, scores.leaf[0]);
     write(whole.out - commonest.out, scores.leaf[1]);
     write(whole.in - right.in, scores.stump[0]);
@@ -83,116 +73,203 @@ class Sweeper {
   }
   static Sides none() { return {Counts::all(0), Counts::all(0)}; }
   static Sides sides_of(const Counts& in) { return {in, Counts::all(in[kFullLane]) - in}; }
-  static void raise(Sides& best, const Sides& other) {
-    best = {max(best.in, other.in), max(best.out, other.out)};
+  Value weight_of(Index row) const {
+    return Value(job_.weights ? job_.weights[row] * job_.scale : job_.scale);
   }
 
-  // Calls `visit(counts, stop)` at each stop, with each lane's weight up to and including it.
-  // Counting a block first and visiting afterwards keeps unpredictable branches out of both loops.
-  template <class Visit>
-  CERTLEARN_INLINE void walk(const SweptAxis& axis, Visit visit) const {
-    constexpr Index kBlock = 8192 / sizeof(Counts);
-    Counts block[kBlock], sum = Counts::all(0);
-    const Counts unit = Counts::all(Value(job_.scale));
-    const Mask* const masks = job_.masks;
-    const Value* const weights = job_.weights ? weights_ : nullptr;
-    const Index* const stops = axis.stops;
-    std::size_t stop = 0;
-    for (Index begin = 0, count = job_.rows; begin < count; begin += kBlock) {
-      const Index* const rows = axis.rows + begin;
-      const std::size_t size = count - begin < kBlock ? count - begin : kBlock;
-      if (weights) {
-        for (std::size_t i = 0; i < size; ++i) {
-          sum.add_where(masks[rows[i]], Counts::all(weights[rows[i]]));
-          block[i] = sum;
-        }
-      } else {
-#ifdef __GNUC__
-#pragma GCC unroll 8
-#endif
-        for (std::size_t i = 0; i < size; ++i) {
-          sum.add_where(masks[rows[i]], unit);
-          block[i] = sum;
-        }
-      }
-      for (Index at; (at = (stops[stop] & ~kNoCut) - begin) < size; ++stop) visit(block[at], stop);
+  void count_classes() {
+    for (Index label = 0, row = 0; label < job_.classes; ++label) {
+      Counts in = Counts::all(0);
+      for (; row < job_.class_ends[label]; ++row)
+        in = in + Counts::where(job_.masks[row], weight_of(row));
+      totals_[label] = sides_of(in);
     }
   }
 
-  // With +1 for class 1 and -1 for class 0, the best stump cuts where the running sum is highest
-  // or lowest. The masks of class 0 are inverted, so a lane counts class 1 inside plus class 0
-  // outside, and the two fixed lanes count one class each: both sums follow by subtraction.
-  template <bool kTolls>
-  Sides sweep_two_classes(const SweptAxis& axis) {
-    Sides highest = none(), lowest = none();
-    walk(axis, [&](const Counts& counts, std::size_t stop) {
-      const Counts in = counts - Counts::all(counts[kEmptyLane]);
-      const Counts out = Counts::all(counts[kFullLane]) - counts;
-      const Counts toll = Counts::all(kTolls ? Value(axis.tolls[stop]) : Value{0});
-      highest = {max(highest.in, in - toll), max(highest.out, out - toll)};
-      lowest = {min(lowest.in, in + toll), min(lowest.out, out + toll)};
-    });
-    return {max(totals_[0].in + highest.in, totals_[1].in - lowest.in),
-            max(totals_[0].out + highest.out, totals_[1].out - lowest.out)};
+  // Fills `totals_` on the way. Returns whether there is any axis of numbers.
+  bool bound_numbers() {
+    Counts* before = before_;
+    Sides* hopes = hopes_;
+    for (Index next = 0; next < job_.axis_count;) {
+      CountedAxis<Value> group[kAxesAtOnce];
+      std::size_t size = 0;
+      for (; size < kAxesAtOnce && next < job_.axis_count; ++next) {
+        if (job_.axes[next].categorical) continue;
+        group[size] = {job_.axes + next, before};
+        before = group[size++].of(job_.classes);
+      }
+      if (job_.weights)
+        BlockCounter<Value, Value, true>(job_, bins_).count(group, size);
+      else if (job_.longest_block <= kShortBlock)
+        BlockCounter<Value, std::uint8_t, false>(job_, bins_).count(group, size);
+      else
+        BlockCounter<Value, std::int16_t, false>(job_, bins_).count(group, size);
+      for (const CountedAxis<Value>* counted = group; counted != group + size; ++counted) {
+        for (Index label = 0; hopes == hopes_ && label < job_.classes; ++label)
+          totals_[label] = sides_of(counted->of(label)[counted->axis->block_count]);
+        right_[counted->axis - job_.axes] =
+            job_.classes == 2 ? bound<2>(*counted, hopes) : bound<0>(*counted, hopes);
+        hopes += counted->axis->block_count;
+      }
+    }
+    return hopes != hopes_;
   }
 
-  // `ending[y]` is the most weight that a stump answering y after its cut gets right so far. It
-  // either goes on with y, or cuts at an earlier stop, where the best single answer had `banked`.
-  // The rows between two stops are of one class, so a stop costs the same for any class count.
-  Sides sweep_many_classes(const SweptAxis& axis) {
-    Sides* const seen = seen_;
-    Sides* const ending = extra_;
-    for (Index label = 0; label < job_.classes; ++label) seen[label] = ending[label] = none();
-    Sides leading = none(), banked = none(), previous = none();
-    walk(axis, [&, axis](const Counts& counts, std::size_t stop) {
-      const Index label = axis.labels[stop];
-      const Sides now = sides_of(counts), added{now.in - previous.in, now.out - previous.out};
-      previous = now;
-      ending[label] = {max(ending[label].in, banked.in) + added.in,
-                       max(ending[label].out, banked.out) + added.out};
-      const Sides count{seen[label].in + added.in, seen[label].out + added.out};
-      seen[label] = count;
-      raise(leading, count);
-      const Value barred = Value(axis.stops[stop] / kNoCut * kLargest);
-      const Counts toll = Counts::all(Value(barred | (axis.tolls ? axis.tolls[stop] : 0)));
-      raise(banked, {leading.in - toll, leading.out - toll});
-    });
-    Sides right = none();
-    for (Index label = 0; label < job_.classes; ++label) raise(right, ending[label]);
+  // Returns the best of the cuts between blocks, and writes a hope for the cuts inside each. A
+  // stump that beats a leaf answers one class before its cut and another after. At best it gets
+  // the first right up to the end of the block, and the second from its beginning.
+  template <Index kClasses>
+  CERTLEARN_APART Sides bound(const CountedAxis<Value>& counted, Sides* __restrict hopes) const {
+    const Index classes = kClasses ? kClasses : job_.classes;
+    const Block* const blocks = counted.axis->blocks;
+    const std::size_t count = counted.axis->block_count, stride = counted.stride();
+    const bool tolled = counted.axis->tolls;
+    const Sides totals[2] = {totals_[0], totals_[classes > 1]};
+    Sides right = none(), most_before = none();
+    Value edge_toll = 0;
+    for (std::size_t block = 0; block < count; ++block) {
+      const Counts* before = counted.before + block;
+      Sides most_until = sides_of(before[1]), most_from = totals[0] - sides_of(before[0]);
+      Sides hope = none();
+      for (Index label = 1; label < classes; ++label) {
+        before += stride;
+        const Sides until = sides_of(before[1]), from = (kClasses == 2 ? totals[1] : totals_[label]) - sides_of(before[0]);
+        hope = max(hope, max(most_until + from, until + most_from));
+        most_until = max(most_until, until);
+        most_from = max(most_from, from);
+      }
+      hopes[block] = tolled ? hope - Value(blocks[block].inner_toll) : hope;
+      right = max(right, most_before + most_from - edge_toll);
+      edge_toll = Value(blocks[block].end_toll);
+      most_before = most_until;
+    }
     return right;
   }
 
-  // One category against the rest, for each category in turn.
-  Sides sweep_categories(const SweptAxis& axis) {
-    Sides* const joined = extra_;
-    for (Index label = 0; label < job_.classes; ++label) seen_[label] = joined[label] = none();
-    Counts previous = Counts::all(0);
-    bool joining = axis.joins_first_run;
+  // Returns the number of rows walked.
+  std::size_t walk_hopeful_blocks(Sides& best) {
+    std::size_t walked = 0;
+    Sides right = best;
+    const bool plain = !job_.weights && !job_.axes[0].tolls;
+    const Sides* hope = hopes_;
+    CountedAxis<Value> counted{job_.axes, before_};
+    for (Index a = 0; a < job_.axis_count; ++a, ++counted.axis) {
+      if (counted.axis->categorical) continue;
+      const Block* const blocks = counted.axis->blocks;
+      for (Index block = 0; block < counted.axis->block_count; ++block, ++hope) {
+        if (!(any_above(hope->in, right.in) | any_above(hope->out, right.out))) continue;
+        if (!blocks[block].has_cuts) continue;
+        const Index begin = block ? blocks[block - 1].end : 0, end = blocks[block].end;
+        const Sides found = plain ? walk<true>(counted, block, begin, end)
+                                  : walk<false>(counted, block, begin, end);
+        right_[a] = max(right_[a], found);
+        right = max(right, found);
+        walked += end - begin;
+      }
+      counted.before = counted.of(job_.classes);
+    }
+    best = right;
+    return walked;
+  }
+
+  // Of the cheapest cut after a position that is not the last; prohibitive within one value.
+  template <bool kPlain>
+  Value toll_after(const SweptAxis& axis, std::size_t position) const {
+    const Index above = axis.ranks[position + 1];
+    Index threshold = axis.ranks[position];
+    if (kPlain || !axis.tolls || threshold == above) return Value((threshold == above) * kLargest);
+    while (axis.next_cheaper[threshold] < above) threshold = axis.next_cheaper[threshold];
+    return axis.tolls[threshold] < ceiling_ ? Value(axis.tolls[threshold]) : ceiling_;
+  }
+
+  // The best of the cuts inside a block. Plain is without weights and tolls.
+  template <bool kPlain>
+  Sides walk(const CountedAxis<Value>& counted, Index block, Index begin, Index end) const {
+    return job_.classes == 2 ? walk_two_classes<kPlain>(counted, block, begin, end)
+                             : walk_many_classes<kPlain>(counted, block, begin, end);
+  }
+
+  // `rising` is what a stump gets right that answers class 0 and then 1. The other gets the rest.
+  template <bool kPlain>
+  CERTLEARN_APART Sides walk_two_classes(const CountedAxis<Value>& counted, Index block,
+                                         std::size_t begin, std::size_t end) const {
+    const SweptAxis axis = *counted.axis;
+    const Mask* const masks = job_.masks;
+    const Sides whole = totals_[0] + totals_[1];
+    const Index second = job_.class_ends[0];
+    const Counts signs[2] = {Counts::all(Value(-1)), Counts::all(1)};
+    Sides rising = sides_of(counted.of(0)[block]) + (totals_[1] - sides_of(counted.of(1)[block]));
     Sides right = none();
-    walk(axis, [&](const Counts& counts, std::size_t stop) {
-      Sides& count = seen_[axis.labels[stop]];
-      const Sides added = sides_of(counts - previous);
-      previous = counts;
-      count = {count.in + added.in, count.out + added.out};
-      if (axis.stops[stop] & kNoCut) return;
+    for (std::size_t i = begin; i + 1 < end; ++i) {
+      const Index row = axis.rows[i];
+      const Counts step = kPlain ? signs[row < second] : signs[row < second] * weight_of(row);
+      const Counts in = step.only(masks[row]);
+      rising = rising + Sides{in, step - in};
+      right = max(right, max(rising, whole - rising) - toll_after<kPlain>(axis, i));
+    }
+    return right;
+  }
+
+  // `ending[y]` is the most weight that a stump answering y after its cut gets right so far. It
+  // either goes on with y, or cuts at an earlier row, where the best single answer had `banked`.
+  // So a row costs the same for any number of classes.
+  template <bool kPlain>
+  CERTLEARN_APART Sides walk_many_classes(const CountedAxis<Value>& counted, Index block,
+                                          std::size_t begin, std::size_t end) const {
+    const SweptAxis axis = *counted.axis;
+    const Mask* const masks = job_.masks;
+    const Index* const labels = job_.labels;
+    Sides *const seen = seen_, *const ending = extra_;
+    Sides leading = none(), banked = none();
+    for (Index label = 0; label < job_.classes; ++label) {
+      const Sides count = sides_of(counted.of(label)[block]);
+      seen[label] = count;
+      ending[label] = count;
+      leading = max(leading, count);
+    }
+    for (std::size_t i = begin; i + 1 < end; ++i) {
+      const Index row = axis.rows[i], label = labels[row];
+      const Counts step = Counts::all(kPlain ? Value{1} : weight_of(row)), in = step.only(masks[row]);
+      const Sides added{in, step - in}, count = seen[label] + added;
+      ending[label] = max(ending[label], banked) + added;
+      seen[label] = count;
+      leading = max(leading, count);
+      banked = max(banked, leading - toll_after<kPlain>(axis, i));
+    }
+    Sides right = none();
+    for (Index label = 0; label < job_.classes; ++label)
+      right = max(right, max(ending[label], banked) + (totals_[label] - seen[label]));
+    return right;
+  }
+
+  // One category against the rest, for each in turn. A category's rows come class by class.
+  Sides sweep_categories(const SweptAxis& axis) const {
+    Sides* const joined = extra_;
+    for (Index label = 0; label < job_.classes; ++label) joined[label] = none();
+    Sides right = none();
+    for (Index block = 0, i = 0; block < axis.block_count; ++block) {
+      const Index end = axis.blocks[block].end;
       Sides inside = none(), rest = none();
       for (Index label = 0; label < job_.classes; ++label) {
-        raise(inside, seen_[label]);
-        raise(rest, {totals_[label].in - seen_[label].in, totals_[label].out - seen_[label].out});
-        if (joining) joined[label] = seen_[label];
-        seen_[label] = joined[label];
+        Counts in = Counts::all(0);
+        for (const Index past = job_.class_ends[label]; i < end && axis.rows[i] < past; ++i)
+          in = in + Counts::where(job_.masks[axis.rows[i]], weight_of(axis.rows[i]));
+        const Sides count = joined[label] + sides_of(in);
+        inside = max(inside, count);
+        rest = max(rest, totals_[label] - count);
+        if (block == 0 && axis.joins_first_run) joined[label] = count;
       }
-      joining = false;
-      const Counts toll = Counts::all(axis.tolls ? Value(axis.tolls[stop]) : Value{0});
-      raise(right, {inside.in + rest.in - toll, inside.out + rest.out - toll});
-    });
+      right = max(right, inside + rest - Value(axis.blocks[block].end_toll));
+    }
     return right;
   }
 
   const Sweep& job_;
-  Sides* right_;  // By axis: the most weight that a stump gets right, less its toll.
+  Value ceiling_ = 0;               // The weight of all rows.
   Sides *totals_, *seen_, *extra_;  // By class.
-  Value* weights_;
+  Sides* right_;  // By axis: the most that a stump was seen to get right, less its toll.
+  Sides* hopes_;  // By block: no cut inside it gets more.
+  Counts *before_, *bins_;
 };
 
 void sweep(const Sweep& job, Scores& scores) {

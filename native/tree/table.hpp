@@ -1,8 +1,9 @@
 // table.hpp: columns as ranks. A table knows no labels, so one serves any number of searches.
 #pragma once
+#include <functional>
 #include <vector>
 
-#include "types.hpp"
+#include "ranking.hpp"
 
 namespace certlearn::tree {
 
@@ -17,6 +18,7 @@ struct Axis {
   bool missing_passes;
   Index levels;              // Every rank is below this.
   std::vector<Index> ranks;  // By row.
+  std::vector<Index> order;  // Of numbers: the rows by rank, marked with `kNewRank`.
 
   Index thresholds() const { return categorical ? levels : levels - 1; }
   bool passes(Index row, Index threshold) const {
@@ -32,22 +34,23 @@ struct Cut {
 
 class Table {
  public:
-  explicit Table(Index rows) : rows_(rows) {}
+  explicit Table(Index rows);
 
-  // NaN is missing.
-  void add_numbers(const double* column, std::ptrdiff_t stride);
+  // Adds `count` columns. A step is the distance from one row, or column, to the next. NaN is
+  // missing. `between` is called before each column; it may throw.
+  void add_numbers(const double* cells, std::size_t count, std::ptrdiff_t row_step,
+                   std::ptrdiff_t column_step, const std::function<void()>& between = nullptr);
   // Codes run from 0 to `categories` - 1; -1 is missing. Code c gets rank c + 1.
   void add_categories(const std::int32_t* codes, Index categories);
 
   Index rows() const { return rows_; }
   const std::vector<Axis>& axes() const { return axes_; }
-  // A number column's distinct values, increasing.
-  const std::vector<double>& values(Index column) const { return values_.at(column); }
 
  private:
-  Index rows_;
+  void add_ranked(Ranking ranking);
+
+  Index rows_, columns_ = 0;
   std::vector<Axis> axes_;
-  std::vector<std::vector<double>> values_;
 };
 
 }  // namespace certlearn::tree

@@ -60,11 +60,10 @@ Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index
   space.sort(node, plan ? kAnyAxis : stump_axis);
   const std::optional<Split> split = plan ? node.split_of(plan->cut) : best_stump(node).split;
   if (!split) return tree;
-  const Index* const ranks = node.ranks(split->axis);
+  const Index* const sorted = node.rows(split->axis);
   tree.cut = node.cut_of(*split);
-  tree.first_threshold = ranks[split->position - 1];
-  tree.last_threshold =
-      node.axis(split->axis).categorical ? tree.first_threshold : ranks[split->position] - 1;
+  tree.row_below = node.origins()[sorted[split->position - 1]];
+  tree.row_above = node.origins()[sorted[std::min(split->position, node.size() - 1)]];
   tree.cost = node.prices().of(tree.cut);
   tree.splits = 1;
   for (const Side side : {kThen, kOtherwise}) {

@@ -14,11 +14,11 @@ struct Tree {
   Cost cost = 0;
   Index splits = 0;
 
-  // A leaf has no sides. Any threshold from `first_threshold` to `last_threshold` splits these
-  // rows as `cut` does, which is the cheapest of them.
+  // A leaf has no sides. The cut is the cheapest that splits these rows as it does. Of the table's
+  // rows that reach it, one is the last on the `then` side; for numbers, the other is the next.
   std::vector<Tree> sides;
   Cut cut{};
-  Index first_threshold = 0, last_threshold = 0;
+  Index row_below = 0, row_above = 0;
 };
 
 // Spells a plan out. A split that does no better than a leaf becomes one.

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from certlearn.support.arrays import Codes, Floats, Ints
 
 DEEPEST: int
@@ -14,6 +17,7 @@ class Axis:
     column: int
     missing_passes: bool
     thresholds: int
+    ranks: NDArray[np.uint32]
 
 class Tree:
     class_weights: list[int]
@@ -21,8 +25,8 @@ class Tree:
     cost: int
     sides: list[Tree]
     axis: int
-    first_threshold: int
-    last_threshold: int
+    row_below: int
+    row_above: int
 
 class Table:
     axis_count: int
@@ -32,8 +36,6 @@ class Table:
     def add_categories(self, codes: Codes, categories: int) -> None:
         """Add a column of codes. -1 is missing."""
     def axis(self, index: int) -> Axis: ...
-    def values(self, column: int) -> Floats:
-        """A number column's distinct values, increasing."""
     def search(
         self,
         labels: Codes,

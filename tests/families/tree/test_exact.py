@@ -12,6 +12,7 @@ from certlearn.conditions.spelling import number_mass
 from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.forms import Leaf, depth, merged, size
+from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
 from certlearn.families.tree.pricing import cheapest_cut
 from tests.oracles import trees as oracle
@@ -196,7 +197,10 @@ def test_ranks_are_exact_however_values_are_spread(rows):
             rng.integers(0, 9, rows) * 5e-324,
         ]
     )
-    table = _tree.Table(rows)
-    table.add_numbers(columns)
-    for index, values in enumerate(columns.T):
-        assert np.array_equal(table.values(index), np.unique(values[~np.isnan(values)]))
+    for layout in (columns, np.asfortranarray(columns), columns[::-1, ::-1]):
+        encoding = Encoding.of_numbers(layout, "abcdef")
+        for axis in map(encoding.table.axis, range(encoding.table.axis_count)):
+            values, ranks = np.unique(layout[:, axis.column], return_inverse=True)
+            assert np.array_equal(encoding.distinct_values(axis), values[~np.isnan(values)])
+            assert np.array_equal(axis.ranks, (ranks + axis.missing_passes) % len(values))
+        assert encoding.table.axis_count >= 6

@@ -1,5 +1,6 @@
 """Columns as the native search sees them, and its trees as conditions on those columns."""
 
+import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
@@ -22,27 +23,39 @@ class Encoding:
     """
 
     def __init__(
-        self, table: _tree.Table, names: Sequence[str], categories: dict[int, tuple[str, ...]]
+        self,
+        table: _tree.Table,
+        names: Sequence[str],
+        numbers: dict[int, Floats],
+        categories: dict[int, tuple[str, ...]],
     ) -> None:
         self.table, self.names, self.categories = table, names, categories
+        self._numbers = numbers
 
     @classmethod
     def of_columns(cls, columns: Sequence[Column], rows: int) -> "Encoding":
-        table, categories = _tree.Table(rows), {}
+        table, numbers, categories = _tree.Table(rows), {}, {}
         for index, column in enumerate(columns):
             if column.kind == "text":
                 categories[index] = column.categories
                 codes = np.ascontiguousarray(column.values, np.int32)
                 table.add_categories(codes, len(column.categories))
             else:
+                numbers[index] = column.values
                 table.add_numbers(column.values[:, None])
-        return cls(table, [column.name for column in columns], categories)
+        return cls(table, [column.name for column in columns], numbers, categories)
 
     @classmethod
     def of_numbers(cls, numbers: Floats, names: Sequence[str]) -> "Encoding":
         table = _tree.Table(len(numbers))
         table.add_numbers(numbers)
-        return cls(table, names, {})
+        return cls(table, names, dict(enumerate(numbers.T)), {})
+
+    def distinct_values(self, axis: _tree.Axis) -> Floats:
+        """Those of an axis of numbers, increasing."""
+        by_rank = np.empty(axis.thresholds + 1)
+        by_rank[axis.ranks] = self._numbers[axis.column]
+        return by_rank[~np.isnan(by_rank)]
 
     def decode(
         self, tree: _tree.Tree, labels: Sequence[str], cut: CutChooser = shortest_cut
@@ -64,16 +77,15 @@ class Encoding:
     def _condition(self, tree: _tree.Tree, cut: CutChooser) -> Condition:
         axis = self.table.axis(tree.axis)
         name, passes = self.names[axis.column], axis.missing_passes
-        categorical = axis.column in self.categories
-        if tree.first_threshold == 0 and (passes or categorical):
-            return Condition.is_missing(name)
-        if categorical:
-            category = self.categories[axis.column][tree.first_threshold - 1]
+        if axis.column in self.categories:
+            if (rank := int(axis.ranks[tree.row_below])) == 0:
+                return Condition.is_missing(name)
+            category = self.categories[axis.column][rank - 1]
             return Condition(name, "in", categories=(category,), missing=passes)
-        values = self.table.values(axis.column)
-        below, above = tree.first_threshold - passes, tree.last_threshold + 1 - passes
-        if above == len(values):
+        values = self._numbers[axis.column]
+        below, above = float(values[tree.row_below]), float(values[tree.row_above])
+        if math.isnan(below):
+            return Condition.is_missing(name)
+        if math.isnan(above):
             return Condition.is_missing(name).negated()
-        return Condition(
-            name, "<=", cut(float(values[below]), float(values[above])), missing=passes
-        )
+        return Condition(name, "<=", cut(below, above), missing=passes)

@@ -92,7 +92,7 @@ class TreeSearch:
         """The cost of a unit of error, of the cheapest split, and of each split beyond that."""
         if price.per_bit == 0:
             return 1, 0, []
-        unit = (2**30 - 1) // total  # Fits 32-bit lanes, with room for a toll.
+        unit = (2**30 - 1) // total  # Fits 32-bit lanes.
         if unit < COARSEST_UNIT:
             unit = min(2**30, _tree.LARGEST_COST // total)
         if unit < COARSEST_UNIT:

@@ -59,7 +59,7 @@ def split_bits(encoding: Encoding, code: SpelledCode) -> list[Floats]:
             first = added(Condition(name, "in", categories=categories[:1], missing=passes))
             return np.concatenate([asks, own + (first - own[0])])
         if axis.column not in gaps:
-            gaps[axis.column] = gap_bits(encoding.table.values(axis.column))
+            gaps[axis.column] = gap_bits(encoding.distinct_values(axis))
         zero = Decimal(0)
         rest = added(Condition(name, "<=", zero, missing=passes)) - bits_of(number_mass(zero))
         cuts = gaps[axis.column] + rest
