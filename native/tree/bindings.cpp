@@ -98,13 +98,6 @@ NB_MODULE(_tree, module) {
   nb::class_<Axis>(module, "Axis")
       .def_ro("column", &Axis::column)
       .def_ro("missing_passes", &Axis::missing_passes)
-      .def_prop_ro(
-          "ranks",
-          [](const Axis& axis) {
-            return nb::ndarray<nb::numpy, const Index, nb::ndim<1>>(axis.ranks.data(),
-                                                                    {axis.ranks.size()});
-          },
-          nb::rv_policy::reference_internal)
       .def_prop_ro("thresholds", &Axis::thresholds);
 
   nb::class_<Tree>(module, "Tree")
@@ -131,6 +124,12 @@ NB_MODULE(_tree, module) {
           "axis",
           [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
           "index"_a, nb::rv_policy::reference_internal)
+      .def(
+          "ranks",
+          [](const Table& table, const Axis& axis) {
+            return nb::ndarray<nb::numpy, const Index, nb::ndim<1>>(axis.ranks, {table.rows()});
+          },
+          "axis"_a, nb::rv_policy::reference_internal)
       .def("search", search_table, "labels"_a, "classes"_a, "depth"_a, nb::kw_only(),
            "weights"_a = nb::none(), "unit"_a = 1, "base"_a = 0, "tolls"_a = nb::tuple(),
            "most_splits"_a = nb::none(), "work"_a = nb::none(), "threads"_a = 1,

@@ -9,8 +9,8 @@ constexpr Index kAdmitEvery = 32;
 
 RankTest test_of(const Node& node, Cut cut) {
   const Axis& axis = node.axis(cut.axis);
-  if (axis.categorical) return {axis.ranks.data(), cut.threshold, 0, axis.missing_passes};
-  return {axis.ranks.data(), 0, cut.threshold, 0};
+  if (axis.categorical) return {axis.ranks, cut.threshold, 0, axis.missing_passes};
+  return {axis.ranks, 0, cut.threshold, 0};
 }
 
 // A leaf stands for both of its sides.

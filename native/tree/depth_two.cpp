@@ -7,9 +7,7 @@ namespace certlearn::tree {
 
 void DepthTwo::solve(const Node& node, int depth, Cost limit, Answer& answer) {
   if (node.axes().empty()) return answer.merge({node.leaf_cost(), node.leaf_cost(), nullptr});
-  blocks_.cut(node);
-  meter_.spend(node.entries() / 2 + 10 * blocks_.count());
-  splits_.clear();
+  prepare(node);
   if (depth == 1) {
     sweep(node);
     const Cost cost = side_cost(node, kFullLane, kThen);
@@ -22,27 +20,48 @@ void DepthTwo::solve(const Node& node, int depth, Cost limit, Answer& answer) {
   do {
     fill_lanes(frontier, best());
     if (splits_.empty()) break;
-    sweep(node);
-    const Cost stump = side_cost(node, kFullLane, kThen);
-    frontier.know_shallower(stump);
-    answer.offer(stump, nullptr);
-
     std::array<Anchor, kSplitLanes> anchors;
-    std::optional<int> winner;
-    for (int lane = 0; lane < int(splits_.size()); ++lane) {
-      const Split split = splits_[std::size_t(lane)];
-      const Cost then = side_cost(node, lane, kThen), otherwise = side_cost(node, lane, kOtherwise);
-      anchors[std::size_t(lane)] = {split.position, {then, otherwise}};
-      if (then + otherwise >= answer.cost) continue;
-      const Cost cost = then + otherwise + node.prices().of(node.cut_of(split));
-      if (cost < answer.cost) answer.cost = cost, winner = lane;
-    }
-    if (winner) answer.plan = plan_in(node, *winner);
+    score(node, anchors.data(), answer);
+    frontier.know_shallower(side_cost(node, kFullLane, kThen));
     for (const Share& share : shares_)
       frontier.divide(share.interval, anchors.data() + share.first_lane, std::size_t(share.lanes),
                       best());
   } while (!answer.settles(limit) && !meter_.exhausted());
   answer.raise(frontier.lower(best()));
+}
+
+std::vector<Anchor> DepthTwo::score_all(const Node& node, const std::vector<Split>& splits,
+                                        Answer& answer) {
+  prepare(node);
+  std::vector<Anchor> anchors(splits.size());
+  for (std::size_t first = 0; first < splits.size(); first += kSplitLanes) {
+    splits_.assign(splits.data() + first, splits.data() + std::min(first + kSplitLanes, splits.size()));
+    score(node, anchors.data() + first, answer);
+  }
+  answer.raise(answer.cost);
+  return anchors;
+}
+
+void DepthTwo::prepare(const Node& node) {
+  blocks_.cut(node);
+  meter_.spend(node.entries() + 10 * blocks_.count());
+  splits_.clear();
+}
+
+// Writes an anchor for each lane, and offers the best tree that they make.
+void DepthTwo::score(const Node& node, Anchor* anchors, Answer& answer) {
+  sweep(node);
+  answer.offer(side_cost(node, kFullLane, kThen), nullptr);
+  std::optional<int> winner;
+  for (int lane = 0; lane < int(splits_.size()); ++lane) {
+    const Split split = splits_[std::size_t(lane)];
+    const Cost then = side_cost(node, lane, kThen), otherwise = side_cost(node, lane, kOtherwise);
+    anchors[lane] = {split.position, {then, otherwise}};
+    if (then + otherwise >= answer.cost) continue;
+    const Cost cost = then + otherwise + node.prices().of(node.cut_of(split));
+    if (cost < answer.cost) answer.cost = cost, winner = lane;
+  }
+  if (winner) answer.plan = plan_in(node, *winner);
 }
 
 // Each of the most promising intervals gets a lane. Lanes left over go to the widest.
@@ -123,9 +142,9 @@ void DepthTwo::sweep(const Node& node) {
   job_.scratch = scratch_.reserve(sweep_scratch_bytes(job_));
   node.setting().kernels.sweep(job_, scores_);
   const std::size_t width = lane_bytes(job_.reach) / 2;
-  meter_.spend(node.entries() * (node.weights() ? width : 1) / 2 +
-               width * (3 * blocks_.count() * node.classes() + 2 * scores_.walked) +
-               150 * splits_.size());
+  meter_.spend(node.entries() * (node.weights() ? 3 * width : 2) / 3 +
+               width * (4 * blocks_.count() * node.classes() + 3 * scores_.walked) +
+               170 * splits_.size());
 }
 
 Plan DepthTwo::plan_in(const Node& node, int lane) const {

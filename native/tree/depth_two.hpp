@@ -15,6 +15,9 @@ class DepthTwo {
 
   // Improves `answer` for a sorted node until it settles `limit` or the meter runs out.
   void solve(const Node& node, int depth, Cost limit, Answer& answer);
+  // The best stump on each side of each of a node's splits, which must all be given. They settle
+  // `answer` for depth two.
+  std::vector<Anchor> score_all(const Node& node, const std::vector<Split>& splits, Answer& answer);
 
  private:
   // An interval, and the lanes that score splits in it.
@@ -23,6 +26,8 @@ class DepthTwo {
     int first_lane, lanes;
   };
 
+  void prepare(const Node& node);
+  void score(const Node& node, Anchor* anchors, Answer& answer);
   void fill_lanes(Frontier& frontier, Cost best);
   void write_masks(const Node& node);
   void sweep(const Node& node);

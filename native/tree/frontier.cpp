@@ -17,14 +17,19 @@ struct TakenLater {
 
 }  // namespace
 
-Frontier::Frontier(const Node& node, Cost best, Index only_axis)
+Frontier::Frontier(const Node& node, Cost best, Index only_axis, const SideBounds* known)
     : node_(node),
+      known_(known),
       row_cost_(node.heaviest() * node.prices().unit()),
       most_rows_(row_cost_ == 1 ? kUnbounded : kUnbounded / row_cost_) {
   const Index size = node.size();
   heap_.reserve(4 * node.axes().size() + 2 * kLanes);
   for (const Index axis : node.axes()) {
     if (only_axis != kAnyAxis && axis != only_axis) continue;
+    if (known) {
+      add_runs(axis, best);
+      continue;
+    }
     if (!node.axis(axis).categorical) {
       put_back({axis, 1, size - 1, {0, {0, 0}}, {size, {0, 0}}}, best);
       continue;
@@ -41,6 +46,23 @@ Frontier::Frontier(const Node& node, Cost best, Index only_axis)
   }
 }
 
+// An interval for each run of splits that the known bounds leave open.
+void Frontier::add_runs(Index axis, Cost best) {
+  const std::vector<Anchor>& anchors = (*known_)[node_.place_of(axis)];
+  const auto is_open = [&](const Anchor& anchor) {
+    return anchor.sides[kThen] + anchor.sides[kOtherwise] + node_.prices().base() < best;
+  };
+  for (auto end = anchors.begin();;) {
+    const auto begin = std::find_if(end, anchors.end(), is_open);
+    if (begin == anchors.end()) return;
+    end = std::find_if_not(begin, anchors.end(), is_open);
+    put_back({axis, begin->position, end[-1].position,
+              begin == anchors.begin() ? Anchor{0, {0, 0}} : begin[-1],
+              end == anchors.end() ? Anchor{node_.size(), {0, 0}} : *end},
+             best);
+  }
+}
+
 Cost Frontier::less_rows(Cost cost, Index rows) const {
   return cost - std::min<Cost>(rows, most_rows_) * row_cost_;
 }
@@ -49,10 +71,15 @@ Cost Frontier::inherited(const Interval& interval, Index position, Side side) co
   const Anchor &low = interval.low, &high = interval.high;
   const Index then_rows =
       low.position == high.position ? node_.then_size({interval.axis, position}) : position;
+  Cost known = 0;
+  if (known_) {
+    const std::vector<Anchor>& anchors = (*known_)[node_.place_of(interval.axis)];
+    known = anchors[index_of(anchors, position)].sides[side];
+  }
   if (side == kThen)
-    return std::max({low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
+    return std::max({known, low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
                      less_rows(shallower_, node_.size() - then_rows)});
-  return std::max({high.sides[kOtherwise], less_rows(shallower_, then_rows),
+  return std::max({known, high.sides[kOtherwise], less_rows(shallower_, then_rows),
                    less_rows(low.sides[kOtherwise], position - low.position)});
 }
 

@@ -3,6 +3,7 @@
 // Two facts about the optimum of a set of rows do all the pruning. Adding rows never lowers it,
 // and taking rows away lowers it by at most their weight.
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,15 @@ struct Anchor {
   Index position;
   Cost sides[2];
 };
+
+// Lower bounds for every split of a node: by the place of its axis, then in order.
+using SideBounds = std::vector<std::vector<Anchor>>;
+
+inline std::size_t index_of(const std::vector<Anchor>& anchors, Index position) {
+  const auto is_before = [position](const Anchor& anchor) { return anchor.position < position; };
+  return std::size_t(std::partition_point(anchors.begin(), anchors.end(), is_before) -
+                     anchors.begin());
+}
 
 // The splits from `first` to `last` on one axis, between two anchors. A category is an interval
 // of one split, with both anchors on it.
@@ -30,7 +40,9 @@ struct Interval {
 class Frontier {
  public:
   // Starts with every split of a sorted node, or of one axis. `best` is always the cost to beat.
-  Frontier(const Node& node, Cost best, Index only_axis = kAnyAxis);
+  // `known` must outlive it.
+  Frontier(const Node& node, Cost best, Index only_axis = kAnyAxis,
+           const SideBounds* known = nullptr);
 
   const Node& node() const { return node_; }
 
@@ -51,10 +63,12 @@ class Frontier {
   Cost lower(Cost best) const { return heap_.empty() ? best : std::min(best, heap_[0].bound); }
 
  private:
+  void add_runs(Index axis, Cost best);
   bool tighten(Interval& interval, Cost best) const;
   Cost less_rows(Cost cost, Index rows) const;
 
   const Node& node_;
+  const SideBounds* known_;
   Cost row_cost_;  // The most that one row can add.
   Cost most_rows_;  // Very uneven weights could overflow the cost of more.
   Cost shallower_ = 0;

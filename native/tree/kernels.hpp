@@ -64,7 +64,7 @@ struct Sweep {
   std::size_t number_blocks;  // On all axes of numbers.
   Index longest_block;        // Likewise.
   const Mask* masks;
-  unsigned char* scratch;  // Of `sweep_scratch_bytes`.
+  unsigned char* scratch;  // A buffer of `sweep_scratch_bytes`.
 };
 
 // Lanes are as narrow as their largest number allows.
@@ -77,7 +77,7 @@ constexpr std::size_t kAxesAtOnce = 4;  // In counting.
 constexpr std::size_t sweep_scratch_bytes(const Sweep& job) {
   const std::size_t classes = job.classes, edges = job.number_blocks + job.axis_count;
   const std::size_t groups = 6 * classes + (2 + classes) * edges + kAxesAtOnce * (kMostBlocks + 2);
-  return groups * kLanes * lane_bytes(job.reach) + 64;
+  return groups * kLanes * lane_bytes(job.reach);
 }
 
 // Scaled errors by lane, for the rows inside [0] and outside [1]. A stump's include its toll.
@@ -89,7 +89,8 @@ struct Scores {
 
 // Pair counts, for axes with few values. Every split of a node has a lane, in `words` groups of
 // `kLanes`, and the very last lane holds every row. An axis is a run of bins, one for each value.
-// A tally holds, for each bin and class, the weight of its rows inside each lane.
+// A tally holds, for each bin and class, the weight of its rows inside each lane. A pair of splits
+// need not be counted both ways, so a bin leaves out the words before those of its own axis.
 struct Grid {
   Index classes;
   const Cost* weights;  // Null if all are 1.
@@ -97,12 +98,14 @@ struct Grid {
   Index axis_count;
   Index words;
   const Index* first_bins;  // By axis, and then the number of bins.
-  const Index* cells;       // By row, then axis: where its bin and class begin in a tally.
-  const Mask* masks;        // By row, then word.
-  void* scratch;  // Of `2 * classes * (words + 1)` groups of lanes. Aligned as tallies are.
+  const Index* cells;       // By axis, then row: where its bin and class begin in a tally.
+  Index rows;
+  const Mask* masks;  // By row, then word.
+  void* scratch;      // A buffer of `2 * (classes + 1) * (words + 1)` groups of lanes.
 };
 
-constexpr std::size_t kTallyAlignment = 64;
+// Each axis has one bin more than it has splits.
+constexpr Index first_word(Index first_bin, Index axis) { return (first_bin - axis) / kLanes; }
 
 // The errors on each side of the split after a bin; all -1 if the bin holds no row.
 struct BinScore {

@@ -67,15 +67,16 @@ void Node::list_numbers(Index a, Index* rows, Index* ranks) const {
   const Index* const renumbered = renumbered_.data();
   std::size_t kept = 0;
   Index rank = ~Index{0};
-  for (const Index entry : axis(a).order) {
-    const Index row = rows[kept] = renumbered[entry & ~kNewRank];
-    ranks[kept] = rank += entry / kNewRank;
+  for (const Index *entry = axis(a).order, *end = entry + setting_.table.rows(); entry != end;
+       ++entry) {
+    const Index row = rows[kept] = renumbered[*entry & ~kNewRank];
+    ranks[kept] = rank += *entry / kNewRank;
     kept += row != kDropped;
   }
 }
 
 void Node::list_categories(Index a, Index* rows, Index* ranks) const {
-  const Index *const rank_of = axis(a).ranks.data(), *const origin = origins();
+  const Index *const rank_of = axis(a).ranks, *const origin = origins();
   std::vector<Index> next(std::size_t{axis(a).levels} + 1);
   for (Index row = 0; row < size_; ++row) ++next[rank_of[origin[row]] + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());

@@ -74,6 +74,8 @@ class Node {
   Index table_label(Index label) const { return table_labels_[label]; }
   Cost leaf_cost() const;
   Cost forced_cost() const { return forced_weight_ * prices().unit(); }
+  // Only if that is above 0.
+  Cost forced_cost_of(Index row) const { return (*forced_)[origins()[row]] * prices().unit(); }
 
   // The rest needs `sort`.
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 namespace certlearn::tree {
 namespace {
@@ -74,12 +75,11 @@ void sort_items(const double* values, Item* items, Item* spare, std::size_t coun
 
 }  // namespace
 
-Ranking Ranker::rank(const double* values, Index rows) {
-  std::optional<Ranking> ranking = rank_by_hashing(values, rows);
-  return ranking ? std::move(*ranking) : rank_by_sorting(values, rows);
+void Ranker::rank(const double* values, Index rows, Ranking& ranking) {
+  if (!rank_by_hashing(values, rows, ranking)) rank_by_sorting(values, rows, ranking);
 }
 
-Ranking Ranker::rank_by_sorting(const double* values, Index rows) {
+void Ranker::rank_by_sorting(const double* values, Index rows, Ranking& ranking) {
   Item* const items = items_.reserve(2 * std::size_t{rows});
   Index present = 0;
   for (Index row = 0; row < rows; ++row) {
@@ -90,7 +90,6 @@ Ranking Ranker::rank_by_sorting(const double* values, Index rows) {
   for (Index row = 0, end = present; end < rows; ++row)
     if (std::isnan(values[row])) items[end] = {end == present, row}, ++end;
 
-  Ranking ranking{std::vector<Index>(rows), std::vector<Index>(rows), 0, rows - present};
   Index levels = 0;
   for (std::size_t i = 0; i < rows; ++i) {
     const Item item = items[i];
@@ -99,16 +98,16 @@ Ranking Ranker::rank_by_sorting(const double* values, Index rows) {
     ranking.order[i] = item.row | item.key * kNewRank;
   }
   ranking.known = levels - (present < rows);
-  return ranking;
+  ranking.missing = rows - present;
 }
 
 // Where values repeat, only the distinct ones are sorted. Gives up once they prove to be many.
-std::optional<Ranking> Ranker::rank_by_hashing(const double* values, Index rows) {
+bool Ranker::rank_by_hashing(const double* values, Index rows, Ranking& ranking) {
   constexpr int kSlotBits = 12;
   constexpr Index kSlots = Index{1} << kSlotBits, kEmpty = ~Index{0};
   const std::size_t most = std::min(kSlots / 8, rows / 16);
   std::vector<Index> slots(kSlots, kEmpty);
-  Index* const places = places_.reserve(rows);
+  Index *const ranks = ranking.ranks, *const order = ranking.order;
   std::vector<double> distinct;
   for (Index row = 0; row < rows; ++row) {
     std::uint64_t bits;
@@ -117,24 +116,26 @@ std::optional<Ranking> Ranker::rank_by_hashing(const double* values, Index rows)
     while (slots[slot] != kEmpty && std::memcmp(&distinct[slots[slot]], &bits, sizeof bits) != 0)
       slot = (slot + 1) % kSlots;
     if (slots[slot] == kEmpty) {
-      if (distinct.size() == most) return std::nullopt;
+      if (distinct.size() == most) return false;
       slots[slot] = Index(distinct.size());
       distinct.push_back(values[row]);
     }
-    places[row] = slots[slot];
+    ranks[row] = slots[slot];
   }
 
-  const Ranking few = rank_by_sorting(distinct.data(), Index(distinct.size()));
-  Ranking ranking{std::vector<Index>(rows), std::vector<Index>(rows), few.known, 0};
+  std::vector<Index> lists(2 * distinct.size());
+  Ranking few{lists.data(), lists.data() + distinct.size()};
+  rank_by_sorting(distinct.data(), Index(distinct.size()), few);
   std::vector<Index> starts(std::size_t{few.known} + 2);
-  for (Index row = 0; row < rows; ++row) ++starts[(ranking.ranks[row] = few.ranks[places[row]]) + 1];
+  for (Index row = 0; row < rows; ++row) ++starts[(ranks[row] = few.ranks[ranks[row]]) + 1];
+  ranking.known = few.known;
   ranking.missing = starts.back();
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Index> next = starts;
-  for (Index row = 0; row < rows; ++row) ranking.order[next[ranking.ranks[row]]++] = row;
+  for (Index row = 0; row < rows; ++row) order[next[ranks[row]]++] = row;
   for (const Index start : starts)
-    if (start < rows) ranking.order[start] |= kNewRank;
-  return ranking;
+    if (start < rows) order[start] |= kNewRank;
+  return true;
 }
 
 }  // namespace certlearn::tree

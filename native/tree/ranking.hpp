@@ -1,8 +1,6 @@
 // ranking.hpp: replace a column's numbers by their exact ranks.
 #pragma once
-#include <optional>
-#include <vector>
-
+#include "buffer.hpp"
 #include "types.hpp"
 
 namespace certlearn::tree {
@@ -11,16 +9,17 @@ namespace certlearn::tree {
 constexpr Index kNewRank = Index{1} << 31;
 
 struct Ranking {
-  std::vector<Index> ranks;  // By row. NaN ranks last.
-  std::vector<Index> order;  // The rows by rank, marked with `kNewRank`.
-  Index known = 0;           // The number of distinct values,
-  Index missing = 0;         // and of rows with none.
+  Index* ranks;       // By row. NaN ranks last.
+  Index* order;       // The rows by rank, marked with `kNewRank`.
+  Index known = 0;    // The number of distinct values,
+  Index missing = 0;  // and of rows with none.
 };
 
 // Keeps its memory from one column to the next. Equal means equal as doubles.
 class Ranker {
  public:
-  Ranking rank(const double* values, Index rows);
+  // Fills in a ranking whose lists have room for every row.
+  void rank(const double* values, Index rows, Ranking& ranking);
 
   struct Item {
     std::uint32_t key;
@@ -28,11 +27,10 @@ class Ranker {
   };
 
  private:
-  Ranking rank_by_sorting(const double* values, Index rows);
-  std::optional<Ranking> rank_by_hashing(const double* values, Index rows);
+  void rank_by_sorting(const double* values, Index rows, Ranking& ranking);
+  bool rank_by_hashing(const double* values, Index rows, Ranking& ranking);
 
   Buffer<Item> items_;
-  Buffer<Index> places_;
 };
 
 }  // namespace certlearn::tree

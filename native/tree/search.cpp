@@ -87,7 +87,7 @@ class Search {
     if (over()) return;
     if (size_binds()) keep_if_best(answer_.plan);
     // Pair counts are quick, and move along one axis at a time, which threads would undo.
-    if (depth == 3 && Tallies::suit(root_)) return solve_alone(depth);
+    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_)) return solve_alone(depth);
     const int threads = request_.work == kUnbounded ? request_.threads : 1;
     solve_together(solver_, root_, depth, threads, answer_, [this](const Answer& so_far) {
       cost_ = so_far.cost;

@@ -1,9 +1,10 @@
 #include "solver.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <utility>
 
 #include "core.hpp"
+#include "shapes.hpp"
 
 namespace certlearn::tree {
 namespace {
@@ -31,22 +32,16 @@ bool middle_is_promising(const Node& node, const Interval& interval, Cost needed
   return spare > 0 && spare * spare > 9 * double(added) * double(node.heaviest());
 }
 
+Shapes shapes_of(const Node& node) {
+  Shapes shapes(node.prices());
+  shapes.weigh(node.class_weights(), node.forced_cost());
+  return shapes;
+}
+
 }  // namespace
 
-// A tree with k leaves pays for k - 1 splits, and gets all but k classes wrong.
 Answer first_answer(const Node& node, int depth) {
-  std::vector<Cost> weights = node.class_weights();
-  std::sort(weights.begin(), weights.end(), std::greater<>());
-  const std::size_t leaves = std::min(weights.size(), std::size_t{1} << std::min(depth, 30));
-  const Prices& prices = node.prices();
-  Answer answer{node.leaf_cost(), node.leaf_cost(), nullptr};
-  Cost wrong = node.weight(), paid = 0;
-  for (std::size_t k = 0; k < leaves && paid < answer.lower; ++k, paid += prices.base()) {
-    wrong -= weights[k];
-    answer.lower =
-        std::min(answer.lower, std::max(wrong * prices.unit(), node.forced_cost()) + paid);
-  }
-  return answer;
+  return {shapes_of(node).floor(0, depth), node.leaf_cost(), nullptr};
 }
 
 Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
@@ -57,7 +52,7 @@ Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
   if (answer.settles(limit) || meter_.exhausted()) return answer;
 
   // A tree of the full depth pays for that many splits. If it cannot, only shallower ones count.
-  const Cost least_if_deep = node.forced_cost() + depth * node.prices().base();
+  const Cost least_if_deep = shapes_of(node).floor(depth, depth);
   if (least_if_deep >= std::min(limit, answer.cost)) {
     const Answer shallower = solve(node, depth - 1, answer.lower, std::min(limit, answer.cost));
     answer.merge({std::min(shallower.lower, least_if_deep), shallower.cost, shallower.plan});
@@ -67,8 +62,6 @@ Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
   space_.sort(node);
   if (depth <= 2)
     depth_two_.solve(node, depth, limit, answer);
-  else if (depth == 3 && Tallies::suit(node))
-    branch_on_tallies(node, limit, answer);
   else
     branch(node, depth, limit, answer);
   cache_.store(node.path(), depth, answer);
@@ -77,36 +70,24 @@ Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
 
 void Solver::branch(Node& node, int depth, Cost limit, Answer& answer) {
   const auto best = [&] { return std::min(limit, answer.cost); };
-  const Answer shallower = solve(node, depth - 1, answer.lower, limit);
-  answer.offer(shallower.cost, shallower.plan);
-  Frontier frontier(node, best());
-  frontier.know_shallower(shallower.lower);
-  exhaust(depth, side_solver(node, depth, shallower.cost), frontier, limit, answer);
-  answer.raise(frontier.lower(best()));
-}
-
-// One axis at a time, because the tallies of its splits are made from one another.
-void Solver::branch_on_tallies(const Node& node, Cost limit, Answer& answer) {
-  const auto best = [&] { return std::min(limit, answer.cost); };
-  tallies_.load(node);
-  const Answer shallower = tallies_.solve_whole();
-  answer.offer(shallower.cost, shallower.plan);
-  const auto solve_side = [&](Split split, Side side, Cost, Cost side_limit) {
-    const Path path = node.path_to(node.cut_of(split), side);
-    if (Answer known = cache_.find(path, 2).answer; known.settles(side_limit)) return known;
-    const Answer found = tallies_.solve(split, side);
-    cache_.store(path, 2, found);
-    return found;
-  };
-  const SideSolver sides{solve_side, true};
+  const Outset outset = set_out(node, depth, limit, answer);
+  const SideSolver sides = side_solver(node, depth, outset);
   Cost lower = kUnbounded;
-  for (const Index axis : node.axes()) {
-    Frontier frontier(node, best(), axis);
-    frontier.know_shallower(shallower.lower);
-    exhaust(3, sides, frontier, limit, answer);
+  for (const Index axis : sides.uses_tallies ? node.axes() : std::vector<Index>{kAnyAxis}) {
+    Frontier frontier = outset.frontier(node, best(), axis);
+    exhaust(depth, sides, frontier, limit, answer);
     lower = std::min(lower, frontier.lower(best()));
   }
   answer.raise(std::min(lower, best()));
+}
+
+Outset Solver::set_out(Node& node, int depth, Cost limit, Answer& answer) {
+  Outset outset;
+  if (Survey::suits(node)) outset.survey.emplace(*this, node, depth);
+  outset.shallower = outset.survey && depth == 3 ? outset.survey->shallow()
+                                                 : solve(node, depth - 1, answer.lower, limit);
+  answer.offer(outset.shallower.cost, outset.shallower.plan);
+  return outset;
 }
 
 void Solver::exhaust(int depth, const SideSolver& sides, Frontier& frontier, Cost limit,
@@ -124,16 +105,38 @@ void Solver::exhaust(int depth, const SideSolver& sides, Frontier& frontier, Cos
   }
 }
 
-SideSolver Solver::side_solver(const Node& node, int depth, Cost shallower_cost) {
-  const auto core = depth == 3 && Core::suits(node, shallower_cost)
+SideSolver Solver::side_solver(const Node& node, int depth, const Outset& outset) {
+  const Survey* const survey = outset.survey ? &*outset.survey : nullptr;
+  if (survey && depth == 3 && Tallies::suit(node)) return tallying_side_solver(node, *survey);
+  const auto core = depth == 3 && Core::suits(node, outset.shallower.cost)
                         ? std::make_shared<Core>(*this, node)
                         : nullptr;
-  const auto solve_side = [this, &node, depth, core](Split split, Side side, Cost floor,
-                                                     Cost limit) {
+  const auto solve_side = [this, &node, depth, survey, core](Split split, Side side, Cost floor,
+                                                             Cost limit) {
+    Answer known = survey ? survey->known(split, side) : Answer{};
+    known.raise(floor);
+    if (known.settles(limit)) return known;
     if (core && core->is_small()) return core->solve(split, side, floor, limit);
     return solve(*space_.side_of(node, node.cut_of(split), side), depth - 1, floor, limit);
   };
   return {solve_side, false};
+}
+
+SideSolver Solver::tallying_side_solver(const Node& node, const Survey& survey) {
+  const auto solve_side = [this, &node, &survey, loaded = false](Split split, Side side, Cost floor,
+                                                                 Cost limit) mutable {
+    Answer known = survey.known(split, side);
+    known.raise(floor);
+    if (known.settles(limit)) return known;
+    const Path path = node.path_to(node.cut_of(split), side);
+    known.merge(cache_.find(path, 2).answer);
+    if (known.settles(limit)) return known;
+    if (!std::exchange(loaded, true)) tallies_.load(node);
+    known.merge(tallies_.solve(split, side));
+    cache_.store(path, 2, known);
+    return known;
+  };
+  return {solve_side, true};
 }
 
 // The bound of an interval charges nothing for the rows between its anchors. But a tree's errors
@@ -144,21 +147,20 @@ bool Solver::middle_rules_out(const Node& node, int depth, const Interval& inter
   if (!middle_is_promising(node, interval, needed)) return false;
   const Workspace::Loan middle = space_.lend(node);
   middle->hold_span(node, interval.axis, {interval.low.position, interval.high.position});
-  const Answer unsplit = solve(*middle, depth - 1, 0, kUnbounded);
-  if (unsplit.lower < needed) return false;
+  const Outset outset{solve(*middle, depth - 1, 0, kUnbounded), std::nullopt};
+  if (outset.shallower.lower < needed) return false;
 
   space_.sort(*middle);
-  Frontier frontier(*middle, needed, interval.axis);
-  frontier.know_shallower(unsplit.lower);
+  Frontier frontier = outset.frontier(*middle, needed, interval.axis);
   Answer answer{needed - 1, kUnbounded, nullptr};  // Any tree below `needed` ends the attempt.
-  exhaust(depth, side_solver(*middle, depth, unsplit.cost), frontier, needed, answer);
+  exhaust(depth, side_solver(*middle, depth, outset), frontier, needed, answer);
   return answer.cost >= needed && frontier.lower(needed) >= needed;
 }
 
 Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& frontier,
                     const Interval& interval, Cost best) {
   const Node& node = frontier.node();
-  if (!sides_of.is_cheap && middle_rules_out(node, depth, interval, best)) return {};
+  if (!sides_of.uses_tallies && middle_rules_out(node, depth, interval, best)) return {};
   const Split split{interval.axis, central_split(node, frontier, interval)};
   const Cut cut = node.cut_of(split);
   const Cost price = node.prices().of(cut);

@@ -4,6 +4,7 @@
 
 #include "cache.hpp"
 #include "depth_two.hpp"
+#include "survey.hpp"
 #include "tallies.hpp"
 #include "workspace.hpp"
 
@@ -12,7 +13,21 @@ namespace certlearn::tree {
 // Does for one side of a split of some node what `Solver::solve` does.
 struct SideSolver {
   std::function<Answer(Split, Side, Cost floor, Cost limit)> solve;
-  bool is_cheap;  // Too cheap for other searches to be worth trying in its place.
+  // Those are made from one another along an axis, so ask for one axis at a time. They are too
+  // quick for other searches to be worth trying in their place.
+  bool uses_tallies;
+};
+
+// What is learnt about a node before any of its sides is solved.
+struct Outset {
+  Answer shallower;  // For one level less.
+  std::optional<Survey> survey;
+
+  Frontier frontier(const Node& node, Cost best, Index only_axis = kAnyAxis) const {
+    Frontier made(node, best, only_axis, survey ? &survey->bounds() : nullptr);
+    made.know_shallower(shallower.lower);
+    return made;
+  }
 };
 
 // What a look at one interval showed. Unless the meter ran out, the anchor and the cost are fixed
@@ -32,8 +47,10 @@ class Solver {
   // `floor` is a lower bound known beforehand. If the meter runs out, the answer is still true.
   Answer solve(Node& node, int depth, Cost floor, Cost limit);
 
-  // The quickest way to solve the sides of a node whose best shallower tree costs that much.
-  SideSolver side_solver(const Node& node, int depth, Cost shallower_cost);
+  // For a sorted node and a depth of three or more. Offers `answer` what it finds.
+  Outset set_out(Node& node, int depth, Cost limit, Answer& answer);
+  // The quickest way to solve the sides of a node. It keeps hold of both arguments.
+  SideSolver side_solver(const Node& node, int depth, const Outset& outset);
   // Scores a split near the middle of an interval of `frontier`, which is only read.
   Probe probe(int depth, const SideSolver& sides, const Frontier& frontier,
               const Interval& interval, Cost best);
@@ -45,7 +62,7 @@ class Solver {
 
  private:
   void branch(Node& node, int depth, Cost limit, Answer& answer);
-  void branch_on_tallies(const Node& node, Cost limit, Answer& answer);
+  SideSolver tallying_side_solver(const Node& node, const Survey& survey);
   void exhaust(int depth, const SideSolver& sides, Frontier& frontier, Cost limit, Answer& answer);
   bool middle_rules_out(const Node& node, int depth, const Interval& interval, Cost best);
 

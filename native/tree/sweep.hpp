@@ -27,8 +27,7 @@ class Sweeper {
 
  public:
   explicit Sweeper(const Sweep& job) : job_(job) {
-    const std::size_t misfit = reinterpret_cast<std::uintptr_t>(job.scratch) % 64;
-    totals_ = reinterpret_cast<Sides*>(job.scratch + (64 - misfit) % 64);
+    totals_ = reinterpret_cast<Sides*>(job.scratch);
     seen_ = totals_ + job.classes;
     extra_ = seen_ + job.classes;
     right_ = extra_ + job.classes;

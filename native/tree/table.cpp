@@ -16,6 +16,7 @@ void Table::add_numbers(const double* cells, std::size_t count, std::ptrdiff_t r
   Buffer<double> storage;
   double* const copies = storage.reserve(row_step == 1 ? 0 : at_once * rows);
   Ranker ranker;
+  Index* lists = new_lists(2 * count);
   for (std::size_t first = 0; first < count; first += at_once) {
     const std::size_t width = std::min(at_once, count - first);
     const double* const corner = cells + std::ptrdiff_t(first) * column_step;
@@ -25,34 +26,36 @@ void Table::add_numbers(const double* cells, std::size_t count, std::ptrdiff_t r
             corner[std::ptrdiff_t(row) * row_step + std::ptrdiff_t(c) * column_step];
     for (std::size_t c = 0; c < width; ++c) {
       if (between) between();
-      add_ranked(ranker.rank(row_step == 1 ? corner : copies + c * rows, rows_));
+      Ranking ranking{lists, lists + rows};
+      lists += 2 * rows;
+      ranker.rank(row_step == 1 ? corner : copies + c * rows, rows_, ranking);
+      add_ranked(ranking);
     }
   }
 }
 
-void Table::add_ranked(Ranking ranking) {
+void Table::add_ranked(const Ranking& ranking) {
   const Index column = columns_++, known = ranking.known, levels = known + (ranking.missing > 0);
   if (levels < 2) return;
-  axes_.push_back(
-      {column, false, false, levels, std::move(ranking.ranks), std::move(ranking.order)});
+  axes_.push_back({column, false, false, levels, ranking.ranks, ranking.order});
   if (ranking.missing == 0 || known < 2) return;
-  Axis twin = axes_.back();
-  twin.missing_passes = true;
-  for (Index& rank : twin.ranks) rank = rank == known ? 0 : rank + 1;
-  std::rotate(twin.order.begin(), twin.order.end() - ranking.missing, twin.order.end());
-  axes_.push_back(std::move(twin));
+  Index *const ranks = new_lists(2), *const order = ranks + rows_, *const end = ranking.order + rows_;
+  for (Index row = 0; row < rows_; ++row)
+    ranks[row] = ranking.ranks[row] == known ? 0 : ranking.ranks[row] + 1;
+  std::rotate_copy(ranking.order, end - ranking.missing, end, order);
+  axes_.push_back({column, false, true, levels, ranks, order});
 }
 
 void Table::add_categories(const std::int32_t* codes, Index categories) {
-  Axis axis{columns_++, true, false, categories + 1, std::vector<Index>(rows_), {}};
+  Index* const ranks = new_lists(1);
   for (Index row = 0; row < rows_; ++row) {
-    axis.ranks[row] = Index(codes[row]) + 1;
-    if (axis.ranks[row] > categories) throw std::invalid_argument("a category is out of range");
+    ranks[row] = Index(codes[row]) + 1;
+    if (ranks[row] > categories) throw std::invalid_argument("a category is out of range");
   }
-  axes_.push_back(axis);
-  if (std::find(axis.ranks.begin(), axis.ranks.end(), Index{0}) == axis.ranks.end()) return;
-  axis.missing_passes = true;
-  axes_.push_back(std::move(axis));
+  const Index column = columns_++;
+  axes_.push_back({column, true, false, categories + 1, ranks, nullptr});
+  if (std::find(ranks, ranks + rows_, Index{0}) != ranks + rows_)
+    axes_.push_back({column, true, true, categories + 1, ranks, nullptr});
 }
 
 }  // namespace certlearn::tree

@@ -16,9 +16,9 @@ struct Axis {
   Index column;
   bool categorical;
   bool missing_passes;
-  Index levels;              // Every rank is below this.
-  std::vector<Index> ranks;  // By row.
-  std::vector<Index> order;  // Of numbers: the rows by rank, marked with `kNewRank`.
+  Index levels;        // Every rank is below this.
+  const Index* ranks;  // By row.
+  const Index* order;  // Of numbers: the rows by rank, marked with `kNewRank`.
 
   Index thresholds() const { return categorical ? levels : levels - 1; }
   bool passes(Index row, Index threshold) const {
@@ -35,6 +35,7 @@ struct Cut {
 class Table {
  public:
   explicit Table(Index rows);
+  Table(const Table&) = delete;
 
   // Adds `count` columns. A step is the distance from one row, or column, to the next. NaN is
   // missing. `between` is called before each column; it may throw.
@@ -47,10 +48,12 @@ class Table {
   const std::vector<Axis>& axes() const { return axes_; }
 
  private:
-  void add_ranked(Ranking ranking);
+  Index* new_lists(std::size_t count) { return lists_.emplace_back().reserve(count * rows_); }
+  void add_ranked(const Ranking& ranking);
 
   Index rows_, columns_ = 0;
   std::vector<Axis> axes_;
+  std::vector<Buffer<Index>> lists_;  // What the axes point to.
 };
 
 }  // namespace certlearn::tree

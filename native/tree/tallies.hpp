@@ -13,22 +13,19 @@ namespace certlearn::tree {
 
 class Tallies {
  public:
-  // Whether they are quicker than sweeps for this sorted node, and small enough.
+  // Whether they are quicker than sweeps for a node that suits a survey, and small enough.
   static bool suit(const Node& node);
 
   explicit Tallies(Meter& meter) : meter_(meter) {}
 
   void load(const Node& node);
-  // The best trees of depth two. Splits of one axis should be asked for together.
-  Answer solve_whole() { return best_in(whole(), nullptr); }
+  // The best tree of depth two. Splits of one axis should be asked for together.
   Answer solve(Split split, Side side);
 
  private:
   void write_cells_and_masks();
-  unsigned char* whole() const { return memory_; }
-  unsigned char* slot(Index index) const {
-    return memory_ + (1 + std::size_t{index}) * tally_bytes_;
-  }
+  unsigned char* whole() { return memory_.data(); }
+  unsigned char* slot(Index bins) { return memory_.data() + std::size_t{bins} * tally_bytes_; }
   const unsigned char* tally_before(Split split);
   void count(const Index* rows, Index size, int sign, unsigned char* tally);
   Answer best_in(const unsigned char* tally, const unsigned char* without);
@@ -41,13 +38,13 @@ class Tallies {
   std::vector<BinScore> scores_;
   Buffer<Index> cells_;
   Buffer<Mask> masks_;
-  Buffer<unsigned char> storage_;
-  unsigned char* memory_ = nullptr;
+  Buffer<unsigned char> memory_;
   std::size_t tally_bytes_ = 0;
+  std::size_t words_a_row_ = 0;  // That counting one row touches.
 
-  // Slot i is the tally of the first i + 1 bins of `axis_`. The first `low_` slots are filled, and
-  // those from `high_` on.
-  Index axis_ = kAnyAxis, low_ = 0, high_ = 0;
+  // Slot i, if it is filled, is the tally of the first i bins of `axis_`.
+  Index axis_ = kAnyAxis;
+  std::vector<bool> filled_;
 };
 
 }  // namespace certlearn::tree

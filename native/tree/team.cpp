@@ -13,21 +13,20 @@ constexpr std::size_t kWindow = 32;
 
 class Team {
  public:
-  Team(const Node& root, int depth, const Answer& shallower, Answer& answer,
+  Team(const Node& root, int depth, const Outset& outset, Answer& answer,
        const std::function<void(const Answer&)>& report)
       : root_(root),
         depth_(depth),
-        shallower_cost_(shallower.cost),
+        outset_(outset),
         answer_(answer),
         report_(report),
-        frontier_(root, answer.cost) {
-    frontier_.know_shallower(shallower.lower);
+        frontier_(outset.frontier(root, answer.cost)) {
     advance();
   }
 
   // Probes until the search is over. Whoever leaves, for any reason, ends it for all.
   void work(Solver& solver) {
-    const SideSolver sides = solver.side_solver(root_, depth_, shallower_cost_);
+    const SideSolver sides = solver.side_solver(root_, depth_, outset_);
     std::unique_lock<std::mutex> lock(mutex_);
     while (!over_ && !solver.meter().exhausted()) {
       if (started_ == window_.size()) {
@@ -104,7 +103,7 @@ class Team {
 
   const Node& root_;
   const int depth_;
-  const Cost shallower_cost_;
+  const Outset& outset_;
   Answer& answer_;
   const std::function<void(const Answer&)>& report_;
   Frontier frontier_;
@@ -175,9 +174,8 @@ void find_sides_again(Solver& solver, const Node& root, int depth, const Anchor&
 
 void solve_together(Solver& leader, Node& root, int depth, int threads, Answer& answer,
                     const std::function<void(const Answer&)>& report) {
-  const Answer shallower = leader.solve(root, depth - 1, answer.lower, kUnbounded);
-  answer.offer(shallower.cost, shallower.plan);
-  Team team(root, depth, shallower, answer, report);
+  const Outset outset = leader.set_out(root, depth, kUnbounded, answer);
+  Team team(root, depth, outset, answer, report);
   Helpers helpers(team, leader.cache());
   for (int count = 1; count < std::min(threads, int(kWindow)); ++count) helpers.add();
   leader.meter().also_stop_on(&team.over());

@@ -17,7 +17,6 @@ class Axis:
     column: int
     missing_passes: bool
     thresholds: int
-    ranks: NDArray[np.uint32]
 
 class Tree:
     class_weights: list[int]
@@ -36,6 +35,8 @@ class Table:
     def add_categories(self, codes: Codes, categories: int) -> None:
         """Add a column of codes. -1 is missing."""
     def axis(self, index: int) -> Axis: ...
+    def ranks(self, axis: Axis) -> NDArray[np.uint32]:
+        """Each row's rank on one of this table's axes."""
     def search(
         self,
         labels: Codes,

@@ -202,5 +202,5 @@ def test_ranks_are_exact_however_values_are_spread(rows):
         for axis in map(encoding.table.axis, range(encoding.table.axis_count)):
             values, ranks = np.unique(layout[:, axis.column], return_inverse=True)
             assert np.array_equal(encoding.distinct_values(axis), values[~np.isnan(values)])
-            assert np.array_equal(axis.ranks, (ranks + axis.missing_passes) % len(values))
+            assert np.array_equal(encoding.table.ranks(axis), (ranks + axis.missing_passes) % len(values))
         assert encoding.table.axis_count >= 6

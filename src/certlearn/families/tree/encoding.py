@@ -54,7 +54,7 @@ class Encoding:
     def distinct_values(self, axis: _tree.Axis) -> Floats:
         """Those of an axis of numbers, increasing."""
         by_rank = np.empty(axis.thresholds + 1)
-        by_rank[axis.ranks] = self._numbers[axis.column]
+        by_rank[self.table.ranks(axis)] = self._numbers[axis.column]
         return by_rank[~np.isnan(by_rank)]
 
     def decode(
@@ -78,7 +78,7 @@ class Encoding:
         axis = self.table.axis(tree.axis)
         name, passes = self.names[axis.column], axis.missing_passes
         if axis.column in self.categories:
-            if (rank := int(axis.ranks[tree.row_below])) == 0:
+            if (rank := int(self.table.ranks(axis)[tree.row_below])) == 0:
                 return Condition.is_missing(name)
             category = self.categories[axis.column][rank - 1]
             return Condition(name, "in", categories=(category,), missing=passes)

@@ -1,0 +1,47 @@
+// survey.hpp: a first look at every split of a node that has few of them.
+//
+// A side is a leaf, a stump, or a tree that pays for two splits or more. Where the price is high,
+// the first two, which are quick to find, rule out most splits before any deep side is solved.
+#pragma once
+#include <vector>
+
+#include "answer.hpp"
+#include "frontier.hpp"
+
+namespace certlearn::tree {
+
+class Solver;
+
+class Survey {
+ public:
+  static constexpr Index kFewValues = 64;
+
+  // Whether a sorted node has numbers with few values on every axis, and one price for any split.
+  static bool suits(const Node& node);
+
+  // For trees of `depth`, three or more.
+  Survey(Solver& solver, const Node& node, int depth);
+
+  // The best tree of depth two.
+  const Answer& shallow() const { return shallow_; }
+  const SideBounds& bounds() const { return bounds_; }
+  // What is known of one side without a look at its rows.
+  Answer known(Split split, Side side) const;
+
+ private:
+  // Of one side of one split.
+  struct Look {
+    Cost stump;  // Or a leaf, if that costs less.
+    Cost deepest_floor;  // No tree of the side's full depth costs less.
+  };
+
+  void bound_axis(std::size_t place, int side_depth);
+  void deepen(Solver& solver, std::size_t place, Side side, int side_depth);
+
+  const Node& node_;
+  Answer shallow_;
+  SideBounds bounds_;
+  std::vector<std::vector<std::array<Look, 2>>> looks_;  // As `bounds_`.
+};
+
+}  // namespace certlearn::tree
