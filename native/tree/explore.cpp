@@ -1,5 +1,6 @@
 #include "explore.hpp"
 
+#include "reroute.hpp"
 #include "stump.hpp"
 
 namespace certlearn::tree {
@@ -7,22 +8,89 @@ namespace {
 
 // From this width on, solving three levels exactly costs about as much as trying splits.
 constexpr Index kWidthOfExactSearch = 128;
+// From this width on, a search one level shallower is a small part of the work.
+constexpr Index kWidthOfLookahead = 4;
 
 std::size_t scan_work(const Node& node) { return node.entries() * (2 + node.classes()); }
 
-// Offers the tree that starts with `split` and goes on as `grow(side)` says.
+// Offers the tree that starts with `split` and goes on as `grow(rows, side, limit)` says.
 template <class Grow>
 void try_split(Solver& solver, const Node& node, Split split, Answer& answer, Grow grow) {
   const Cut cut = node.cut_of(split);
   Cost cost = node.prices().of(cut);
   Plan plans[2];
-  for (const Side side : {kThen, kOtherwise}) {
+  const Side smaller = node.smaller_side(split);
+  for (const Side side : {smaller, Side(1 - smaller)}) {
     if (cost >= answer.cost) return;
-    const Answer below = grow(*solver.space().side_of(node, cut, side));
+    const Answer below = grow(*solver.space().side_of(node, cut, side), side, answer.cost - cost);
     cost += below.cost;
     plans[side] = below.plan;
   }
   answer.offer(cost, plan_of(cut, plans[kThen], plans[kOtherwise]));
+}
+
+Answer known_of(Solver& solver, const Node& node, int depth) {
+  Answer answer = first_answer(node, depth);
+  answer.merge(solver.cache().find(node.path(), depth).answer);
+  return answer;
+}
+
+// The first split of a plan, which may be for other rows, if it divides these.
+std::optional<Split> first_split(const Node& node, const Plan& plan) {
+  if (!plan || !std::binary_search(node.axes().begin(), node.axes().end(), plan->cut.axis))
+    return std::nullopt;
+  const Split split = node.split_of(plan->cut);
+  if (split.position == 0 || node.then_size(split) == node.size()) return std::nullopt;
+  return split;
+}
+
+// Impurity misses a split that pays only together with the next. So the first splits of the best
+// shallower trees come before those of least impurity.
+std::vector<Split> splits_to_try(Solver& solver, Node& node, int depth, Index width) {
+  std::vector<Split> splits;
+  const auto add = [&](std::optional<Split> split) {
+    if (split && std::find(splits.begin(), splits.end(), *split) == splits.end())
+      splits.push_back(*split);
+  };
+  if (depth > 3 && width >= kWidthOfLookahead)
+    add(first_split(node, explore(solver, node, depth - 1, width).plan));
+  add(first_split(node, solver.solve(node, 2, 0, kUnbounded).plan));
+  const auto foreseen = std::ptrdiff_t(splits.size());
+  solver.meter().spend(scan_work(node));
+  for (const Split split : promising_splits(node, width))
+    if (std::count(splits.begin(), splits.begin() + foreseen, split) == 0) splits.push_back(split);
+  return splits;
+}
+
+// Keeps the upper cuts of a plan for other rows, and solves the last two levels again.
+Answer refit(Solver& solver, Node& node, int depth, const Plan& plan, Cost limit) {
+  if (depth <= 2) return solver.solve(node, depth, 0, limit);
+  Answer answer = known_of(solver, node, depth);
+  if (answer.settles(limit) || solver.meter().exhausted()) return answer;
+  solver.space().sort(node);
+  const std::optional<Split> split = first_split(node, plan);
+  if (!split) return explore(solver, node, depth, 1, limit);
+  try_split(solver, node, *split, answer, [&](Node& rows, Side side, Cost side_limit) {
+    return refit(solver, rows, depth - 1, plan->sides[side], side_limit);
+  });
+  solver.cache().store(node.path(), depth, answer);
+  return answer;
+}
+
+// Tries other first splits above the same two subtrees. Returns whether one did better.
+bool reroute(Solver& solver, Node& node, int depth, Index tries, Answer& answer) {
+  if (!answer.plan || answer.settles(kUnbounded) || solver.meter().exhausted()) return false;
+  const Answer before = answer;
+  const Split current = node.split_of(before.plan->cut);
+  solver.meter().spend(2 * node.entries() + 8 * std::size_t(depth) * node.size());
+  for (const Reroute& way : reroutes(node, build_tree(solver.space(), node, depth, before.plan))) {
+    if (way.split == current) continue;
+    if (tries-- == 0 || solver.meter().exhausted()) break;
+    try_split(solver, node, way.split, answer, [&](Node& rows, Side side, Cost limit) {
+      return refit(solver, rows, depth - 1, before.plan->sides[side != way.swaps], limit);
+    });
+  }
+  return answer.cost < before.cost;
 }
 
 }  // namespace
@@ -38,32 +106,45 @@ Answer grow_greedily(Solver& solver, Node& node, int depth) {
   }
   for (const Split split : promising_splits(node, 1))
     try_split(solver, node, split, answer,
-              [&](Node& side) { return grow_greedily(solver, side, depth - 1); });
+              [&](Node& rows, Side, Cost) { return grow_greedily(solver, rows, depth - 1); });
   return answer;
 }
 
-Answer explore(Solver& solver, Node& node, int depth, Index width) {
+Answer explore(Solver& solver, Node& node, int depth, Index width, Cost limit) {
   if (depth <= 2 || (depth == 3 && width >= kWidthOfExactSearch))
-    return solver.solve(node, depth, 0, kUnbounded);
+    return solver.solve(node, depth, 0, limit);
   const Cache::Entry known = solver.cache().find(node.path(), depth);
   Answer answer = first_answer(node, depth);
   answer.merge(known.answer);
-  if (answer.settles(kUnbounded) || known.explored >= width || solver.meter().exhausted())
-    return answer;
+  if (answer.settles(limit) || known.explored >= width || solver.meter().exhausted()) return answer;
 
+  const auto try_with = [&](Split split, Index share) {
+    if (answer.settles(kUnbounded) || solver.meter().exhausted()) return;
+    try_split(solver, node, split, answer, [&](Node& rows, Side, Cost side_limit) {
+      return explore(solver, rows, depth - 1, share, side_limit);
+    });
+  };
   solver.space().sort(node);
-  solver.meter().spend(scan_work(node));
-  std::vector<Split> splits = promising_splits(node, width);
   // The split that has done best so far deserves the full width, whatever its impurity.
-  if (answer.plan) splits.insert(splits.begin(), node.split_of(answer.plan->cut));
-  const Index unranked = answer.plan ? 1 : 0;
-  for (Index k = 0; k < splits.size(); ++k) {
-    if (answer.settles(kUnbounded) || solver.meter().exhausted()) break;
-    const Index share = width / std::max<Index>(1, k + 1 - unranked);
-    try_split(solver, node, splits[k], answer,
-              [&](Node& side) { return explore(solver, side, depth - 1, share); });
-  }
+  const std::optional<Split> best = first_split(node, answer.plan);
+  if (best) try_with(*best, width);
+  Index rank = 0;
+  for (const Split split : splits_to_try(solver, node, depth, width))
+    if (!(split == best)) try_with(split, std::max<Index>(1, width / ++rank));
   solver.cache().store(node.path(), depth, answer, width);
+  return answer;
+}
+
+Answer polish(Solver& solver, Node& node, int depth, Index width) {
+  if (depth <= 3) return solver.solve(node, depth, 0, kUnbounded);
+  Answer answer = known_of(solver, node, depth);
+  do {
+    if (!answer.plan || answer.settles(kUnbounded) || solver.meter().exhausted()) break;
+    solver.space().sort(node);
+    try_split(solver, node, node.split_of(answer.plan->cut), answer,
+              [&](Node& rows, Side, Cost) { return polish(solver, rows, depth - 1, width); });
+  } while (reroute(solver, node, depth, 1 + width, answer));
+  solver.cache().store(node.path(), depth, answer);
   return answer;
 }
 

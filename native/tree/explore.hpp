@@ -1,4 +1,6 @@
 // explore.hpp: good trees quickly, with nothing proven.
+//
+// What these find goes into the cache, for the next attempt and the exact search to beat.
 #pragma once
 #include "solver.hpp"
 
@@ -8,8 +10,12 @@ namespace certlearn::tree {
 // always finishes, so that every search has this much to show.
 Answer grow_greedily(Solver& solver, Node& node, int depth);
 
-// Tries the `width` most promising splits, the k-th with a k-th of the width below it, and solves
-// the last two levels exactly. What it finds goes into the cache, for the exact search to beat.
-Answer explore(Solver& solver, Node& node, int depth, Index width);
+// Tries about `width` promising splits, the k-th with a k-th of the width below it, and solves the
+// last two levels exactly. A tree that costs `limit` or more is of no use.
+Answer explore(Solver& solver, Node& node, int depth, Index width, Cost limit = kUnbounded);
+
+// Improves the best tree known for a node until the meter runs out or nothing helps. It solves the
+// last three levels exactly, and tries `width` other splits above each pair of subtrees.
+Answer polish(Solver& solver, Node& node, int depth, Index width);
 
 }  // namespace certlearn::tree

@@ -79,15 +79,17 @@ class Search {
     for (Index width = 1; width <= widest_exploration(depth) && !over(); width *= 2) {
       const Cost before = meter_.spent();
       record(explore(solver_, root_, depth, width));
-      // Small tables and high prices are settled long before the widest exploration, so the exact
-      // search gets a turn after each. The cache keeps what it finishes.
-      meter_.stop_at(std::min(request_.work, meter_.spent() + (meter_.spent() - before) / 2));
-      solve_alone(depth);
+      const Cost round = meter_.spent() - before;
+      // At depth four, polishing is the first step of the exact search.
+      if (depth > 4) take_turn(round, [&] { return polish(solver_, root_, depth, width); });
+      // Small tables and high prices are settled long before the widest exploration.
+      take_turn(round / 3, [&] { return solver_.solve(root_, depth, answer_.lower, kUnbounded); });
     }
     if (over()) return;
     if (size_binds()) keep_if_best(answer_.plan);
     // Pair counts are quick, and move along one axis at a time, which threads would undo.
-    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_)) return solve_alone(depth);
+    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_))
+      return take_turn(kUnbounded, [&] { return solver_.solve(root_, 3, answer_.lower, kUnbounded); });
     const int threads = request_.work == kUnbounded ? request_.threads : 1;
     solve_together(solver_, root_, depth, threads, answer_, [this](const Answer& so_far) {
       cost_ = so_far.cost;
@@ -95,9 +97,12 @@ class Search {
     });
   }
 
-  void solve_alone(int depth) {
-    cache_.store(root_.path(), depth, answer_);
-    record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
+  // Runs a stage for so much work at most. The cache keeps what it finishes.
+  template <class Stage>
+  void take_turn(Cost work, Stage stage) {
+    meter_.stop_at(std::min(request_.work, meter_.spent() + work));
+    cache_.store(root_.path(), request_.depth, answer_);
+    record(stage());
   }
 
   // Also lifts any limit that was set for one stage.

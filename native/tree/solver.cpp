@@ -170,7 +170,7 @@ Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& front
     lower[side] = frontier.inherited(interval, split.position, side);
 
   Answer sides[2];
-  const Side smaller = 2 * node.then_size(split) <= node.size() ? kThen : kOtherwise;
+  const Side smaller = node.smaller_side(split);
   for (const Side side : {smaller, Side(1 - smaller)}) {
     // A bound on `then` also holds for the later splits of the interval, and one on `otherwise`
     // for the earlier. So a side is worth solving up to the cost that would rule all of those out.

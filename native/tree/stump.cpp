@@ -3,26 +3,18 @@
 #include <algorithm>
 #include <set>
 
+#include "each_split.hpp"
+
 namespace certlearn::tree {
 namespace {
 
 // Calls `visit(position, then)` for each split of an axis, with the class weights of `then`.
 template <class Visit>
 void each_split(const Node& node, Index axis, Visit visit) {
-  const Index *const rows = node.rows(axis), *const ranks = node.ranks(axis);
-  const Index* const labels = node.labels();
-  const bool categorical = node.axis(axis).categorical;
-  bool joining = node.axis(axis).missing_passes;
-  std::vector<Cost> then(node.classes()), joined(node.classes());
-  for (Index i = 0, size = node.size(); i < size; ++i) {
-    then[labels[rows[i]]] += node.weight_of(rows[i]);
-    if (i + 1 == size ? !categorical : ranks[i] == ranks[i + 1]) continue;
-    visit(i + 1, then);
-    if (!categorical) continue;
-    if (joining) joined = then;
-    joining = false;
-    then = joined;
-  }
+  const auto add = [&node, labels = node.labels()](std::vector<Cost>& then, Index row) {
+    then[labels[row]] += node.weight_of(row);
+  };
+  tree::each_split(node, axis, std::vector<Cost>(node.classes()), add, visit);
 }
 
 // Grows as the weighted Gini impurity of the two sides falls. Negative if one side is empty.
