@@ -1,6 +1,6 @@
 add_library(tree_kernels STATIC
-  blocks.cpp buffer.cpp core.cpp depth_two.cpp explore.cpp frontier.cpp kernels.cpp
-  kernels_portable.cpp node.cpp ranking.cpp reroute.cpp search.cpp solver.cpp stump.cpp
+  blocks.cpp buffer.cpp cache.cpp core.cpp depth_two.cpp errands.cpp explore.cpp frontier.cpp
+  kernels.cpp kernels_portable.cpp node.cpp ranking.cpp reroute.cpp search.cpp solver.cpp stump.cpp
   survey.cpp table.cpp tallies.cpp team.cpp tree.cpp)
 target_link_libraries(tree_kernels PUBLIC Threads::Threads)
 set_target_properties(tree_kernels PROPERTIES CXX_VISIBILITY_PRESET hidden)

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t kAlignment = 64;
 
 // On a large table, a quarter of a shallow search goes on faults and on looking up small pages.
-void ask_for_huge_pages([[maybe_unused]] unsigned char* memory, [[maybe_unused]] std::size_t bytes) {
+void ask_for_huge_pages([[maybe_unused]] unsigned char* memory,
+                        [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;

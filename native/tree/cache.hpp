@@ -1,7 +1,7 @@
 // cache.hpp: answers by path and depth, shared by threads, within a memory limit.
 #pragma once
+#include <deque>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "answer.hpp"
@@ -16,63 +16,52 @@ class Cache {
   struct Entry {
     Answer answer;
     Index explored = 0;  // The greatest width at which `explore` has seen the node.
+
+    void merge(const Entry& other) {
+      answer.merge(other.answer);
+      explored = std::max(explored, other.explored);
+    }
   };
 
-  explicit Cache(std::size_t byte_limit) : byte_limit_(byte_limit) {}
+  // With a base, it also finds what the base holds.
+  explicit Cache(std::size_t byte_limit, const Cache* base = nullptr)
+      : byte_limit_(byte_limit), base_(base) {}
 
-  Entry find(const Path& path, int depth) const {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (std::size_t(depth) >= shelves_.size()) return {};
-    const auto& entries = shelves_[std::size_t(depth)].entries;
-    const auto found = entries.find(path);
-    return found == entries.end() ? Entry{} : found->second;
-  }
-
-  void store(const Path& path, int depth, const Answer& answer, Index explored = 0) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (std::size_t(depth) >= shelves_.size()) shelves_.resize(std::size_t(depth) + 1);
-    Shelf& shelf = shelves_[std::size_t(depth)];
-    const auto [place, added] = shelf.entries.try_emplace(path);
-    place->second.answer.merge(answer);
-    place->second.explored = std::max(place->second.explored, explored);
-    if (!added) return;
-    shelf.bytes += bytes_of(path, depth);
-    bytes_ += bytes_of(path, depth);
-    // Shallow answers are the most numerous and the quickest to find again, so they go first.
-    for (auto next = shelves_.begin(); bytes_ > byte_limit_; ++next) {
-      bytes_ -= next->bytes;
-      *next = {};
-    }
-  }
-
-  void clear() {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    shelves_.clear();
-    bytes_ = 0;
-  }
+  Entry find(const Path& path, int depth) const;
+  void store(const Path& path, int depth, const Answer& answer, Index explored = 0);
+  // Leaves half of the limit unused, for caches that have this one as their base, and returns it.
+  std::size_t free_half();
+  // Empties such a cache, which no thread may be using, into this one.
+  void absorb(Cache& other);
+  void clear();
 
  private:
-  struct PathHash {
-    std::size_t operator()(const Path& path) const {
-      std::uint64_t hash = 0;
-      for (const std::uint64_t test : path) hash = (hash ^ hash >> 29 ^ test) * 0x9e3779b97f4a7c15;
-      return std::size_t(hash ^ hash >> 32);
-    }
-  };
+  // The entries of one depth. With a node and a key on the heap for each, as in a standard map,
+  // freeing a full cache would take longer than a search may take to stop.
   struct Shelf {
-    std::unordered_map<Path, Entry, PathHash> entries;
+    struct Record {
+      Entry entry;
+      std::size_t first_test;
+      std::uint32_t tests, hash;
+    };
+
+    // The slot that holds the path, or the empty one where it belongs.
+    std::size_t slot_of(const Path& path, std::uint32_t hash) const;
+    void grow();
+
+    std::deque<Record> records;
+    std::deque<std::uint64_t> tests;
+    std::vector<std::uint32_t> slots = std::vector<std::uint32_t>(8);  // 1 + a record's number.
     std::size_t bytes = 0;
   };
 
-  // The map's node and buckets, the key, and a full plan that nothing else shares.
-  static std::size_t bytes_of(const Path& path, int depth) {
-    const std::size_t branchings = (std::size_t{1} << std::clamp(depth - 1, 0, 8)) - 1;
-    return 144 + 8 * path.size() + 80 * branchings;
-  }
+  void add(const Path& path, std::size_t depth, const Entry& entry);
+  void shrink_to(std::size_t bytes);
 
   mutable std::mutex mutex_;
-  std::vector<Shelf> shelves_;  // By depth.
+  std::vector<std::unique_ptr<Shelf>> shelves_;  // By depth; null if empty.
   std::size_t bytes_ = 0, byte_limit_;
+  const Cache* base_;
 };
 
 }  // namespace certlearn::tree

@@ -45,7 +45,8 @@ class BlockCounter {
   static constexpr std::size_t kStride = kMostBlocks + 2;
 
  public:
-  BlockCounter(const Sweep& job, void* bins) : job_(job), bins_(static_cast<Lanes<Narrow>*>(bins)) {}
+  BlockCounter(const Sweep& job, void* bins)
+      : job_(job), bins_(static_cast<Lanes<Narrow>*>(bins)) {}
 
   void count(const CountedAxis<Value>* axes, std::size_t how_many) const {
     static_assert(kAxesAtOnce == 4);
@@ -75,7 +76,8 @@ class BlockCounter {
   // Several axes at once: they share the work on the mask, and a run of rows in one block of one
   // axis would wait on its own stores.
   template <std::size_t kAxes>
-  CERTLEARN_APART void add_rows(const CountedAxis<Value>* axes, std::size_t begin, std::size_t end) const {
+  CERTLEARN_APART void add_rows(const CountedAxis<Value>* axes, std::size_t begin,
+                                std::size_t end) const {
     const BlockNumber* numbers[kAxes];
     for (std::size_t a = 0; a < kAxes; ++a) numbers[a] = axes[a].axis->numbers;
     const Mask* const masks = job_.masks;

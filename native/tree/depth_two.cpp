@@ -35,7 +35,8 @@ std::vector<Anchor> DepthTwo::score_all(const Node& node, const std::vector<Spli
   prepare(node);
   std::vector<Anchor> anchors(splits.size());
   for (std::size_t first = 0; first < splits.size(); first += kSplitLanes) {
-    splits_.assign(splits.data() + first, splits.data() + std::min(first + kSplitLanes, splits.size()));
+    splits_.assign(splits.data() + first,
+                   splits.data() + std::min(first + kSplitLanes, splits.size()));
     score(node, anchors.data() + first, answer);
   }
   answer.raise(answer.cost);
@@ -158,7 +159,8 @@ Plan DepthTwo::plan_in(const Node& node, int lane) const {
 Cost DepthTwo::side_cost(const Node& node, int lane, Side side) const {
   const Prices& prices = node.prices();
   const Cost unit = prices.has_tolls() ? 1 : prices.unit();
-  return std::min(scores_.leaf[side][lane] * unit, scores_.stump[side][lane] * unit + prices.base());
+  return std::min(scores_.leaf[side][lane] * unit,
+                  scores_.stump[side][lane] * unit + prices.base());
 }
 
 }  // namespace certlearn::tree

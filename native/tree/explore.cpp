@@ -44,24 +44,6 @@ std::optional<Split> first_split(const Node& node, const Plan& plan) {
   return split;
 }
 
-// Impurity misses a split that pays only together with the next. So the first splits of the best
-// shallower trees come before those of least impurity.
-std::vector<Split> splits_to_try(Solver& solver, Node& node, int depth, Index width) {
-  std::vector<Split> splits;
-  const auto add = [&](std::optional<Split> split) {
-    if (split && std::find(splits.begin(), splits.end(), *split) == splits.end())
-      splits.push_back(*split);
-  };
-  if (depth > 3 && width >= kWidthOfLookahead)
-    add(first_split(node, explore(solver, node, depth - 1, width).plan));
-  add(first_split(node, solver.solve(node, 2, 0, kUnbounded).plan));
-  const auto foreseen = std::ptrdiff_t(splits.size());
-  solver.meter().spend(scan_work(node));
-  for (const Split split : promising_splits(node, width))
-    if (std::count(splits.begin(), splits.begin() + foreseen, split) == 0) splits.push_back(split);
-  return splits;
-}
-
 // Keeps the upper cuts of a plan for other rows, and solves the last two levels again.
 Answer refit(Solver& solver, Node& node, int depth, const Plan& plan, Cost limit) {
   if (depth <= 2) return solver.solve(node, depth, 0, limit);
@@ -118,21 +100,47 @@ Answer explore(Solver& solver, Node& node, int depth, Index width, Cost limit) {
   answer.merge(known.answer);
   if (answer.settles(limit) || known.explored >= width || solver.meter().exhausted()) return answer;
 
-  const auto try_with = [&](Split split, Index share) {
-    if (answer.settles(kUnbounded) || solver.meter().exhausted()) return;
-    try_split(solver, node, split, answer, [&](Node& rows, Side, Cost side_limit) {
-      return explore(solver, rows, depth - 1, share, side_limit);
-    });
-  };
   solver.space().sort(node);
-  // The split that has done best so far deserves the full width, whatever its impurity.
-  const std::optional<Split> best = first_split(node, answer.plan);
-  if (best) try_with(*best, width);
-  Index rank = 0;
-  for (const Split split : splits_to_try(solver, node, depth, width))
-    if (!(split == best)) try_with(split, std::max<Index>(1, width / ++rank));
+  for (const Trial& trial : trials(solver, node, depth, width, answer.plan))
+    trial.run(solver, node, depth, answer);
   solver.cache().store(node.path(), depth, answer, width);
   return answer;
+}
+
+void Trial::run(Solver& solver, const Node& node, int depth, Answer& answer) const {
+  if (answer.settles(kUnbounded) || solver.meter().exhausted()) return;
+  try_split(solver, node, split, answer, [&](Node& rows, Side, Cost limit) {
+    return explore(solver, rows, depth - 1, width, limit);
+  });
+}
+
+std::vector<Trial> trials(Solver& solver, Node& node, int depth, Index width, const Plan& best) {
+  std::vector<Trial> list;
+  Index rank = 0;
+  std::size_t foreseen = 0;
+  const auto add = [&](std::optional<Split> split) {
+    const auto same = [&](const Trial& trial) { return trial.split == split; };
+    if (split && std::none_of(list.data(), list.data() + foreseen, same))
+      list.push_back({*split, std::max<Index>(1, width / ++rank)});
+  };
+  // The split that has done best so far deserves the full width, and takes none from the others.
+  if (const std::optional<Split> split = first_split(node, best)) list.push_back({*split, width});
+  // Impurity misses a split that pays only together with the next. The best shallower trees do not.
+  for (const Answer& shallower :
+       {look_ahead(solver, node, depth, width), solver.solve(node, 2, 0, kUnbounded)}) {
+    foreseen = list.size();
+    add(first_split(node, shallower.plan));
+  }
+  foreseen = list.size();
+  solver.meter().spend(scan_work(node));
+  for (const Split split : promising_splits(node, width)) add(split);
+  return list;
+}
+
+Answer look_ahead(Solver& solver, Node& node, int depth, Index width) {
+  if (depth == 3 || width < kWidthOfLookahead) return {};
+  const Answer shallower = explore(solver, node, depth - 1, width);
+  return {0, shallower.cost, shallower.plan};
 }
 
 Answer polish(Solver& solver, Node& node, int depth, Index width) {

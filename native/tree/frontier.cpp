@@ -77,7 +77,8 @@ Cost Frontier::inherited(const Interval& interval, Index position, Side side) co
     known = anchors[index_of(anchors, position)].sides[side];
   }
   if (side == kThen)
-    return std::max({known, low.sides[kThen], less_rows(high.sides[kThen], high.position - position),
+    return std::max({known, low.sides[kThen],
+                     less_rows(high.sides[kThen], high.position - position),
                      less_rows(shallower_, node_.size() - then_rows)});
   return std::max({known, high.sides[kOtherwise], less_rows(shallower_, then_rows),
                    less_rows(low.sides[kOtherwise], position - low.position)});
@@ -110,7 +111,8 @@ bool Frontier::tighten(Interval& interval, Cost best) const {
   // `then` is smallest at the first split, and `otherwise` at the last.
   interval.price =
       prices.has_tolls() ? prices.of(node_.cheapest_cut({axis, first}, last)) : prices.base();
-  interval.bound = inherited(interval, first, kThen) + inherited(interval, last, kOtherwise) + interval.price;
+  interval.bound =
+      inherited(interval, first, kThen) + inherited(interval, last, kOtherwise) + interval.price;
   interval.narrowed_for = best;
   return interval.bound < best;
 }

@@ -32,8 +32,8 @@ struct Interval {
   Index axis;
   Index first, last;
   Anchor low, high;
-  Cost price = 0;  // Of its cheapest cut.
-  Cost bound = 0;  // No tree that starts with one of these splits costs less.
+  Cost price = 0;         // Of its cheapest cut.
+  Cost bound = 0;         // No tree that starts with one of these splits costs less.
   Cost narrowed_for = 0;  // The cost to beat when the bound was set.
 };
 
@@ -69,7 +69,7 @@ class Frontier {
 
   const Node& node_;
   const SideBounds* known_;
-  Cost row_cost_;  // The most that one row can add.
+  Cost row_cost_;   // The most that one row can add.
   Cost most_rows_;  // Very uneven weights could overflow the cost of more.
   Cost shallower_ = 0;
   std::vector<Interval> heap_;

@@ -54,7 +54,8 @@ struct Register {
 #ifdef __AVX512BW__
     if constexpr (kBits == 8) return Type(_mm256_maskz_mov_epi8(mask, __m256i(amount)));
     if constexpr (kBits == 16) return Type(_mm512_maskz_mov_epi16(mask, __m512i(amount)));
-    if constexpr (kBits == 32) return Type(_mm512_maskz_mov_epi32(__mmask16(mask), __m512i(amount)));
+    if constexpr (kBits == 32)
+      return Type(_mm512_maskz_mov_epi32(__mmask16(mask), __m512i(amount)));
     if constexpr (kBits == 64) return Type(_mm512_maskz_mov_epi64(__mmask8(mask), __m512i(amount)));
 #else
     // Each lane gets the piece of the mask that holds its bit.

@@ -30,6 +30,7 @@ class Meter {
   }
 
   Cost spent() const { return spent_; }
+  Cost left() const { return allowed_ - spent_; }
   void stop_at(Cost work) { allowed_ = work; }
   bool halted() const { return halted_.load(std::memory_order_relaxed); }
   void also_stop_on(const std::atomic<bool>* flag) { other_flag_ = flag; }

@@ -228,7 +228,8 @@ Index Node::end_of_run(Index a, Index position) const {
   std::size_t step = 1;
   for (; step < size_ - position && rank[position + step] == rank[position]; step *= 4)
     position += Index(step);
-  for (auto unknown = Index(std::min<std::size_t>(step, size_ - position)); unknown > 1; unknown -= unknown / 2)
+  for (auto unknown = Index(std::min<std::size_t>(step, size_ - position)); unknown > 1;
+       unknown -= unknown / 2)
     position += rank[position + unknown / 2] == rank[position] ? unknown / 2 : 0;
   return position + 1;
 }
@@ -238,7 +239,8 @@ Index Node::start_of_run(Index a, Index position) const {
   std::size_t step = 1;
   for (; step <= position && rank[position - step] == rank[position]; step *= 4)
     position -= Index(step);
-  for (auto unknown = Index(std::min<std::size_t>(step, position + 1)); unknown > 1; unknown -= unknown / 2)
+  for (auto unknown = Index(std::min<std::size_t>(step, position + 1)); unknown > 1;
+       unknown -= unknown / 2)
     position -= rank[position - unknown / 2] == rank[position] ? unknown / 2 : 0;
   return position;
 }

@@ -100,7 +100,9 @@ class Node {
   // The positions of one side. A category, or the missing values that join it, can cut it in two.
   std::array<Span, 2> spans(Split split, Side side) const;
   Index then_size(Split split) const;
-  Side smaller_side(Split split) const { return 2 * then_size(split) <= size_ ? kThen : kOtherwise; }
+  Side smaller_side(Split split) const {
+    return 2 * then_size(split) <= size_ ? kThen : kOtherwise;
+  }
   // The cheapest cut that makes any split from `first` to the position `last`.
   Cut cheapest_cut(Split first, Index last) const;
   Cut cut_of(Split split) const { return cheapest_cut(split, split.position); }

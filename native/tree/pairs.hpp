@@ -48,7 +48,8 @@ class PairScorer {
   void run(BinScore* scores) {
     clear(whole_, classes_ * words_);
     clear(lane_right_, 2 * words_);
-    for (Index bin = 0; bin < grid_.first_bins[1]; ++bin) add_bin(bin * classes_ * words_, 0, whole_);
+    for (Index bin = 0; bin < grid_.first_bins[1]; ++bin)
+      add_bin(bin * classes_ * words_, 0, whole_);
     std::size_t cell = 0;
     for (Index axis = 0; axis < grid_.axis_count; ++axis) {
       const std::size_t first = first_word(grid_.first_bins[axis], axis);
@@ -107,8 +108,10 @@ class PairScorer {
     // With every row on one side there is no split, and perhaps no lane. That scores a stump, on
     // this axis or a later one.
     const bool splits = weights[1] > 0;
-    Counts then_right = Counts::all(splits ? lane_right[own_lane / kLanes * 2][own_lane % kLanes] : 0);
-    Counts other_right = Counts::all(splits ? lane_right[own_lane / kLanes * 2 + 1][own_lane % kLanes] : 0);
+    Counts then_right =
+        Counts::all(splits ? lane_right[own_lane / kLanes * 2][own_lane % kLanes] : 0);
+    Counts other_right =
+        Counts::all(splits ? lane_right[own_lane / kLanes * 2 + 1][own_lane % kLanes] : 0);
     for (std::size_t word = first; word < words; ++word) {
       Counts then_in = thens[word], then_out = class_weights[0] - then_in;
       Counts other_in = wholes[word] - then_in, other_out = class_weights[1] - other_in;

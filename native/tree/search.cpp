@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "errands.hpp"
 #include "explore.hpp"
 #include "team.hpp"
 
@@ -44,6 +45,7 @@ class Search {
   Search(const Table& table, const Request& request)
       : request_(request),
         setting_{table, request.prices, *request.kernels, request.classes, request.weights},
+        threads_(request.work == kUnbounded ? request.threads : 1),
         root_(setting_),
         cache_(request.cache_bytes),
         meter_(halted_, [this] { return request_.poll && request_.poll(cost_, lower_); }),
@@ -76,33 +78,54 @@ class Search {
       record({0, found.cost, found.plan});
     }
 
-    for (Index width = 1; width <= widest_exploration(depth) && !over(); width *= 2) {
-      const Cost before = meter_.spent();
-      record(explore(solver_, root_, depth, width));
-      const Cost round = meter_.spent() - before;
-      // At depth four, polishing is the first step of the exact search.
-      if (depth > 4) take_turn(round, [&] { return polish(solver_, root_, depth, width); });
-      // Small tables and high prices are settled long before the widest exploration.
-      take_turn(round / 3, [&] { return solver_.solve(root_, depth, answer_.lower, kUnbounded); });
-    }
+    for (Index width = 1; width <= widest_exploration(depth) && !over(); width *= 2)
+      explore_round(depth, width);
     if (over()) return;
-    if (size_binds()) keep_if_best(answer_.plan);
     // Pair counts are quick, and move along one axis at a time, which threads would undo.
-    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_))
-      return take_turn(kUnbounded, [&] { return solver_.solve(root_, 3, answer_.lower, kUnbounded); });
-    const int threads = request_.work == kUnbounded ? request_.threads : 1;
-    solve_together(solver_, root_, depth, threads, answer_, [this](const Answer& so_far) {
+    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_)) {
+      cache_.store(root_.path(), depth, answer_);
+      return record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
+    }
+    solve_together(solver_, root_, depth, threads_, answer_, [this](const Answer& so_far) {
       cost_ = so_far.cost;
       lower_ = so_far.lower;
     });
   }
 
-  // Runs a stage for so much work at most. The cache keeps what it finishes.
-  template <class Stage>
-  void take_turn(Cost work, Stage stage) {
-    meter_.stop_at(std::min(request_.work, meter_.spent() + work));
+  void explore_round(int depth, Index width) {
+    const Cost before = meter_.spent();
+    std::vector<Errand> errands;
+    for (const Trial& trial : trials(solver_, root_, depth, width, answer_.plan)) {
+      const auto run = [this, trial, depth, so_far = answer_](Solver& solver) {
+        Answer found = so_far;
+        trial.run(solver, root_, depth, found);
+        return found;
+      };
+      errands.push_back({run, kUnbounded, trial.width});
+    }
+    send(errands);
+
+    const Cost round = meter_.spent() - before;
+    errands.clear();
+    // At depth four, the exact search does what polishing would.
+    if (depth > 4)
+      errands.push_back(
+          {[&](Solver& solver) { return polish(solver, root_, depth, width); }, round});
+    // Small tables and high prices are settled long before the widest exploration.
+    errands.push_back(
+        {[&](Solver& solver) { return solver.solve(root_, depth, 0, kUnbounded); }, round / 3});
+    if (width < widest_exploration(depth))
+      errands.push_back(
+          {[&](Solver& solver) { return look_ahead(solver, root_, depth, 2 * width); }});
+    send(errands);
+  }
+
+  void send(const std::vector<Errand>& errands) {
     cache_.store(root_.path(), request_.depth, answer_);
-    record(stage());
+    Answer found = answer_;
+    run_errands(solver_, errands, threads_, found,
+                [this](Cost cost) { cost_ = std::min(cost_.load(), cost); });
+    record(found);
   }
 
   // Also lifts any limit that was set for one stage.
@@ -130,6 +153,7 @@ class Search {
 
   const Request& request_;
   const Setting setting_;
+  const int threads_;
   Node root_;
   Cache cache_;
   std::atomic<bool> halted_{false};

@@ -170,15 +170,20 @@ void check(unsigned seed, Shape shape, bool against_brute_force) {
 }
 
 // Stops a long search on several threads, by answering true and by throwing.
-void check_stopping(unsigned seed) {
-  Example example(seed, {400, 10, 200, 3, false});
+void check_stopping(unsigned seed, int depth) {
+  Example example(seed, {400, 10, 200, depth, false});
   for (std::int32_t& label : example.labels) label = std::int32_t(example.below(2));
   example.request.threads = 3;
   int polls = 0;
-  example.request.poll = [&](Cost, Cost lower) { return lower > 0 && ++polls > 1; };
+  // The threads of a deep search start long before it has a bound.
+  const auto is_time = [&](Cost lower) {
+    return depth > 3 ? ++polls > 8 : lower > 0 && ++polls > 1;
+  };
+  example.request.poll = [&](Cost, Cost lower) { return is_time(lower); };
   const Result stopped = search(example.table, example.request);
   EXPECT(stopped.lower < stopped.tree.cost);
-  example.request.poll = [](Cost, Cost lower) { return lower > 0 ? throw 0 : false; };
+  polls = 0;
+  example.request.poll = [&](Cost, Cost lower) { return is_time(lower) ? throw 0 : false; };
   bool thrown = false;
   try {
     search(example.table, example.request);
@@ -200,7 +205,11 @@ int main(int count, char** arguments) {
     check(seed, {600, 3, 8, 3, true}, false);                  // Cores.
     check(seed, {700, 2, 100, 3, seed % 2 == 0}, false);       // Cores and middles.
     check(seed, {50, 2, 20, 4, seed % 2 == 0}, false);
+    check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);  // Errands and polishing.
+    check(seed, {900 + 33'000 * (seed % 4 == 3), 2, 3 + 9 * (seed % 3), 2, true},
+          true);  // Long blocks.
   }
-  check_stopping(0);
+  check_stopping(0, 3);
+  check_stopping(0, 5);
   std::puts("The tree search passed.");
 }

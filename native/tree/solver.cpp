@@ -48,7 +48,7 @@ Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
   Answer answer = first_answer(node, depth);
   answer.raise(floor);
   if (answer.settles(limit)) return answer;
-  answer.merge(cache_.find(node.path(), depth).answer);
+  answer.merge(cache_->find(node.path(), depth).answer);
   if (answer.settles(limit) || meter_.exhausted()) return answer;
 
   // A tree of the full depth pays for that many splits. If it cannot, only shallower ones count.
@@ -64,7 +64,7 @@ Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
     depth_two_.solve(node, depth, limit, answer);
   else
     branch(node, depth, limit, answer);
-  cache_.store(node.path(), depth, answer);
+  cache_->store(node.path(), depth, answer);
   return answer;
 }
 
@@ -129,11 +129,11 @@ SideSolver Solver::tallying_side_solver(const Node& node, const Survey& survey) 
     known.raise(floor);
     if (known.settles(limit)) return known;
     const Path path = node.path_to(node.cut_of(split), side);
-    known.merge(cache_.find(path, 2).answer);
+    known.merge(cache_->find(path, 2).answer);
     if (known.settles(limit)) return known;
     if (!std::exchange(loaded, true)) tallies_.load(node);
     known.merge(tallies_.solve(split, side));
-    cache_.store(path, 2, known);
+    cache_->store(path, 2, known);
     return known;
   };
   return {solve_side, true};
@@ -176,10 +176,9 @@ Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& front
     // for the earlier. So a side is worth solving up to the cost that would rule all of those out.
     const Side other = Side(1 - side);
     const Index farthest = side == kThen ? interval.last : interval.first;
-    const Cost limit =
-        farthest == split.position
-            ? best - price - lower[other]
-            : best - interval.price - frontier.inherited(interval, farthest, other);
+    const Cost limit = farthest == split.position
+                           ? best - price - lower[other]
+                           : best - interval.price - frontier.inherited(interval, farthest, other);
     if (lower[side] >= limit) continue;
     sides[side] = sides_of.solve(split, side, lower[side], limit);
     lower[side] = std::min(sides[side].lower, limit);

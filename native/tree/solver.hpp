@@ -41,7 +41,7 @@ struct Probe {
 class Solver {
  public:
   Solver(Cache& cache, Meter& meter)
-      : cache_(cache), meter_(meter), space_(meter), depth_two_(meter), tallies_(meter) {}
+      : cache_(&cache), meter_(meter), space_(meter), depth_two_(meter), tallies_(meter) {}
 
   // Finds the best tree of at most this depth, or proves that none costs less than `limit`.
   // `floor` is a lower bound known beforehand. If the meter runs out, the answer is still true.
@@ -55,7 +55,8 @@ class Solver {
   Probe probe(int depth, const SideSolver& sides, const Frontier& frontier,
               const Interval& interval, Cost best);
 
-  Cache& cache() { return cache_; }
+  void use(Cache& cache) { cache_ = &cache; }
+  Cache& cache() { return *cache_; }
   Meter& meter() { return meter_; }
   Workspace& space() { return space_; }
   DepthTwo& depth_two() { return depth_two_; }
@@ -66,7 +67,7 @@ class Solver {
   void exhaust(int depth, const SideSolver& sides, Frontier& frontier, Cost limit, Answer& answer);
   bool middle_rules_out(const Node& node, int depth, const Interval& interval, Cost best);
 
-  Cache& cache_;
+  Cache* cache_;
   Meter& meter_;
   Workspace space_;
   DepthTwo depth_two_;

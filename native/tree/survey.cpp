@@ -80,7 +80,8 @@ void Survey::deepen(Solver& solver, std::size_t place, Side side, int side_depth
 }
 
 Answer Survey::known(Split split, Side side) const {
-  const std::size_t place = node_.place_of(split.axis), i = index_of(bounds_[place], split.position);
+  const std::size_t place = node_.place_of(split.axis),
+                    i = index_of(bounds_[place], split.position);
   return {bounds_[place][i].sides[side], looks_[place][i][side].stump, nullptr};
 }
 

@@ -31,7 +31,7 @@ class Survey {
  private:
   // Of one side of one split.
   struct Look {
-    Cost stump;  // Or a leaf, if that costs less.
+    Cost stump;          // Or a leaf, if that costs less.
     Cost deepest_floor;  // No tree of the side's full depth costs less.
   };
 

@@ -22,7 +22,9 @@ class Sweeper {
     friend Sides operator-(const Sides& a, Value b) {
       return {a.in - Counts::all(b), a.out - Counts::all(b)};
     }
-    friend Sides max(const Sides& a, const Sides& b) { return {max(a.in, b.in), max(a.out, b.out)}; }
+    friend Sides max(const Sides& a, const Sides& b) {
+      return {max(a.in, b.in), max(a.out, b.out)};
+    }
   };
 
  public:
@@ -132,7 +134,8 @@ class Sweeper {
       Sides hope = none();
       for (Index label = 1; label < classes; ++label) {
         before += stride;
-        const Sides until = sides_of(before[1]), from = (kClasses == 2 ? totals[1] : totals_[label]) - sides_of(before[0]);
+        const Sides until = sides_of(before[1]),
+                    from = (kClasses == 2 ? totals[1] : totals_[label]) - sides_of(before[0]);
         hope = max(hope, max(most_until + from, until + most_from));
         most_until = max(most_until, until);
         most_from = max(most_from, from);
@@ -228,7 +231,8 @@ class Sweeper {
     }
     for (std::size_t i = begin; i + 1 < end; ++i) {
       const Index row = axis.rows[i], label = labels[row];
-      const Counts step = Counts::all(kPlain ? Value{1} : weight_of(row)), in = step.only(masks[row]);
+      const Counts step = Counts::all(kPlain ? Value{1} : weight_of(row)),
+                   in = step.only(masks[row]);
       const Sides added{in, step - in}, count = seen[label] + added;
       ending[label] = max(ending[label], banked) + added;
       seen[label] = count;

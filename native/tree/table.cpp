@@ -39,7 +39,8 @@ void Table::add_ranked(const Ranking& ranking) {
   if (levels < 2) return;
   axes_.push_back({column, false, false, levels, ranking.ranks, ranking.order});
   if (ranking.missing == 0 || known < 2) return;
-  Index *const ranks = new_lists(2), *const order = ranks + rows_, *const end = ranking.order + rows_;
+  Index *const ranks = new_lists(2), *const order = ranks + rows_,
+               *const end = ranking.order + rows_;
   for (Index row = 0; row < rows_; ++row)
     ranks[row] = ranking.ranks[row] == known ? 0 : ranking.ranks[row] + 1;
   std::rotate_copy(ranking.order, end - ranking.missing, end, order);

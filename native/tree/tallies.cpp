@@ -83,7 +83,8 @@ void Tallies::write_cells_and_masks() {
     const Index end_lane = first_bins_[a + 1] - a - 1;
     for (Index bin = first_bins_[a], begin = 0; bin < first_bins_[a + 1]; ++bin) {
       const Index end = bin_ends_[bin].position;
-      for (Index i = begin; i < end; ++i) cells[rows[i]] = cell + node_->labels()[rows[i]] * own_words;
+      for (Index i = begin; i < end; ++i)
+        cells[rows[i]] = cell + node_->labels()[rows[i]] * own_words;
       cell += grid_.classes * own_words;
       for (Index lane = bin - a; lane < end_lane; lane += kLanes - lane % kLanes) {
         const Index lanes = std::min(end_lane - lane, Index{kLanes});

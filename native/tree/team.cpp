@@ -1,8 +1,8 @@
 #include "team.hpp"
 
 #include <condition_variable>
-#include <exception>
-#include <thread>
+
+#include "helpers.hpp"
 
 namespace certlearn::tree {
 namespace {
@@ -115,44 +115,6 @@ class Team {
   std::condition_variable changed_;
 };
 
-// Threads that help a team. However the scope is left, they are dismissed and joined.
-class Helpers {
- public:
-  Helpers(Team& team, Cache& cache) : team_(team), cache_(cache) {}
-  ~Helpers() { join(); }
-
-  void add() {
-    threads_.emplace_back([this] {
-      try {
-        Meter meter(team_.over(), nullptr);
-        Solver solver(cache_, meter);
-        team_.work(solver);
-      } catch (...) {
-        if (!failed_.exchange(true)) failure_ = std::current_exception();
-        team_.dismiss();
-      }
-    });
-  }
-
-  void finish() {
-    join();
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  void join() {
-    team_.dismiss();
-    for (std::thread& thread : threads_) thread.join();
-    threads_.clear();
-  }
-
-  Team& team_;
-  Cache& cache_;
-  std::vector<std::thread> threads_;
-  std::atomic<bool> failed_{false};
-  std::exception_ptr failure_;
-};
-
 // Which of several equally good subtrees a probe returns depends on what other threads have
 // cached. Finding both again, alone and with their costs known, makes the plan repeatable.
 void find_sides_again(Solver& solver, const Node& root, int depth, const Anchor& winner,
@@ -176,8 +138,13 @@ void solve_together(Solver& leader, Node& root, int depth, int threads, Answer& 
                     const std::function<void(const Answer&)>& report) {
   const Outset outset = leader.set_out(root, depth, kUnbounded, answer);
   Team team(root, depth, outset, answer, report);
-  Helpers helpers(team, leader.cache());
-  for (int count = 1; count < std::min(threads, int(kWindow)); ++count) helpers.add();
+  Helpers helpers([&] { team.dismiss(); });
+  for (int count = 1; count < std::min(threads, int(kWindow)); ++count)
+    helpers.add([&] {
+      Meter meter(team.over(), nullptr);
+      Solver solver(leader.cache(), meter);
+      team.work(solver);
+    });
   leader.meter().also_stop_on(&team.over());
   team.work(leader);
   leader.meter().also_stop_on(nullptr);

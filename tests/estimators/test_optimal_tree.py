@@ -56,6 +56,34 @@ def test_equals_brute_force_with_penalties_and_weights():
         assert tree.errors_ + penalty * tree.model_.conditions == pytest.approx(least)
 
 
+def test_equals_brute_force_on_few_values_at_any_price():
+    """Such tables are surveyed first, and the larger ones get pair counts."""
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        rows, depth = rng.choice([40, 150, 900]), 3 + seed % 3
+        X = rng.integers(0, 4 - seed % 3 // 2, (rows, 3))
+        y = np.where(rng.random(rows) < 0.1, rng.integers(0, 4, rows), X.sum(axis=1) // 2 % 4)
+        y %= 2 + seed % 4 // 2 * 2
+        penalty = rows * rng.choice([0.002, 0.01, 0.03, 0.08])
+        tree = OptimalTreeClassifier(depth, penalty, n_jobs=1 + seed % 2).fit(X, y)
+        least = oracle.least_errors(Problem(dataset(X, y), None, depth), penalty)
+        assert tree.objective_ == tree.lower_bound_ == pytest.approx(least), seed
+        assert np.sum(tree.predict(X) != y) + penalty * tree.model_.conditions == pytest.approx(
+            least
+        )
+
+
+def test_pair_counts_that_span_several_words_equal_sweeps():
+    """A text column is of no use here, but it turns surveys and pair counts off."""
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.integers(0, 6 + 3 * seed, (1500, 7))).add_prefix("x")
+        y = (X.x0 + X.x3 * X.x6 // 8 + rng.integers(0, 5, 1500)) // 5 % (2 + seed % 3)
+        tree = OptimalTreeClassifier(3, seed % 2 * 7)
+        swept = tree.fit(X.assign(text=np.where(X.x1 < 3, "low", "high")), y).objective_
+        assert tree.fit(X, y).objective_ == tree.lower_bound_ == swept
+
+
 @pytest.mark.parametrize(
     "values",
     [[2e-6, 3e-6, 7e-6, 8e-6], [5, 5, 5.000000001, 6], [0, 1700000000, 1700000001, 1700000002]],
@@ -119,7 +147,7 @@ def test_weights_become_small_whole_numbers_where_they_can():
     assert costs.weights * costs.step == pytest.approx(weights, abs=weights.sum() / 2**44)
 
 
-@pytest.mark.parametrize(("depth", "columns"), [(3, 8), (4, 3)])
+@pytest.mark.parametrize(("depth", "columns"), [(3, 8), (4, 3), (5, 8), (6, 4)])
 def test_threads_and_memory_do_not_change_the_result(depth, columns):
     X, y = load_breast_cancer(return_X_y=True)
     X, y = X[:250, :columns], y[:250]
@@ -130,7 +158,7 @@ def test_threads_and_memory_do_not_change_the_result(depth, columns):
         assert (starved.errors_, starved.optimal_) == (trees[0].errors_, True)
 
 
-@pytest.mark.parametrize(("depth", "n_jobs"), [(3, 2), (7, 1)])
+@pytest.mark.parametrize(("depth", "n_jobs"), [(3, 2), (7, 1), (7, 3)])
 def test_time_limit_gives_a_tree_and_a_bound(depth, n_jobs):
     X, y = noise(columns=40)
     tree = OptimalTreeClassifier(depth, time_limit=0.1, n_jobs=n_jobs).fit(X, y)
@@ -138,10 +166,10 @@ def test_time_limit_gives_a_tree_and_a_bound(depth, n_jobs):
     assert tree.lower_bound_ < tree.errors_ == np.sum(tree.predict(X) != y)
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_interrupts_and_leaves_the_estimator_unfitted(n_jobs):
+@pytest.mark.parametrize(("depth", "n_jobs"), [(3, 1), (3, 2), (6, 2)])
+def test_ctrl_c_interrupts_and_leaves_the_estimator_unfitted(depth, n_jobs):
     X, y = noise(columns=60)
-    tree = OptimalTreeClassifier(3, n_jobs=n_jobs)
+    tree = OptimalTreeClassifier(depth, n_jobs=n_jobs)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

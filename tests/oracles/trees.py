@@ -83,6 +83,18 @@ def least_priced_cost(problem, price):
     return least_cost(problem, added) + price.per_bit * leaf_bits
 
 
+def least_errors_of_stump(X, y, weights):
+    """Of one cut at most, by running sums. Quick enough for tables that fill many blocks."""
+    by_class = np.eye(y.max(initial=0) + 1, dtype=np.int64)[y] * weights[:, None]
+    totals = by_class.sum(axis=0)
+    right = totals.max()
+    for column in X.T:
+        order = np.argsort(column)
+        before = by_class[order].cumsum(axis=0)[:-1][np.diff(column[order]) > 0]
+        right = (before.max(axis=1) + (totals - before).max(axis=1)).max(initial=right)
+    return totals.sum() - right
+
+
 def random_table(rng, *, most_rows=24, columns=None):
     """Columns and labels with ties, missing values, categories and labels that follow a column."""
     rows = int(rng.integers(1, most_rows + 1))

@@ -84,6 +84,39 @@ def test_equals_brute_force_on_many_rows_with_rare_errors(levels):
             assert found.cost == pytest.approx(least, abs=1 / COARSEST_UNIT)
 
 
+@pytest.mark.parametrize(
+    ("rows", "levels"), [(300, 300), (300, 40), (2500, 30), (2500, 4), (70_000, 3)]
+)
+@pytest.mark.parametrize("classes", [2, 5])
+def test_equals_running_sums_on_many_blocks(rows, levels, classes):
+    """Long runs, more than 255 blocks' worth of rows and weights each have their own counters."""
+    for seed in range(1 if rows > 10_000 else 2):
+        rng = np.random.default_rng([seed, rows, levels, classes])
+        X = rng.integers(0, levels, (rows, 2)).astype(float)
+        y = (X.sum(axis=1) / levels + rng.random(rows) ** 4 * classes).astype(int) % classes
+        weights = rng.integers(0, 9, rows) * 10 ** (3 * (levels == 30)) if seed else None
+        problem = Problem(dataset(X, y), weights, 2)
+
+        def stump(side, X=X, y=y, weights=problem.row_weights):
+            return oracle.least_errors_of_stump(X[side], y[side], weights[side])
+
+        sides = (column <= cut for column in X.T for cut in np.unique(column))
+        found = on_every_path(problem, None, Budget())
+        least = min(stump(side) + stump(~side) for side in sides)
+        assert found.lower_bound == problem.errors(found.model) == least
+
+
+@pytest.mark.parametrize("rows", [5000, 80_000])
+def test_a_stump_on_distinct_values_equals_running_sums(rows):
+    rng = np.random.default_rng(rows)
+    X = rng.normal(size=(rows, 5))
+    y = (X[:, 4] + rng.normal(size=rows) > 0) * rng.integers(1, 2 + rows // 10_000, rows)
+    problem = Problem(dataset(X, y), None, 1)
+    found = on_every_path(problem, None, Budget())
+    least = oracle.least_errors_of_stump(X, y, problem.row_weights)
+    assert found.lower_bound == problem.errors(found.model) == least
+
+
 def test_any_budget_gives_a_true_bound_and_a_true_cost():
     unfinished = 0
     for seed in range(60):
@@ -202,5 +235,7 @@ def test_ranks_are_exact_however_values_are_spread(rows):
         for axis in map(encoding.table.axis, range(encoding.table.axis_count)):
             values, ranks = np.unique(layout[:, axis.column], return_inverse=True)
             assert np.array_equal(encoding.distinct_values(axis), values[~np.isnan(values)])
-            assert np.array_equal(encoding.table.ranks(axis), (ranks + axis.missing_passes) % len(values))
+            assert np.array_equal(
+                encoding.table.ranks(axis), (ranks + axis.missing_passes) % len(values)
+            )
         assert encoding.table.axis_count >= 6
