@@ -10,6 +10,7 @@ PRICE = 0.005
 MEMORY_CAP = 8 * 2**30
 ANYTIME_SECONDS = 10
 STOP_SECONDS = 1.0
+DEPTH_4_SECONDS = 300
 
 
 def read_results(path):
@@ -50,13 +51,16 @@ class Bench:
         job = {"depth": depth, "price": 0, "stop": None, "threads": 1, "interrupt": None}
         job |= options | self._arrays(table, rows) | {"cap": cap, "memory_cap": MEMORY_CAP}
         result = {"case": case, "table": table, "solver": solver} | self._solvers.run(solver, job)
-        result |= {"rows": len(np.load(job["y"]))}
+        result |= {"rows": len(np.load(job["y"])), "stop": job["stop"] or job["interrupt"]}
         with self._path.open("a") as file:
             print(json.dumps(result), file=file)
         seconds = result.get("cpu", result.get("wall", 0))
         print(*key, result["status"], f"{seconds:.4g} s", result.get("errors", ""), file=sys.stderr)
         self._known[key] = result
         return result
+
+    def known(self, case, table):
+        return self._known.get((case, table, OURS))
 
     def race(self, case, table, peers, depth, *, cap, **options):
         """Only the fastest peer matters, so each is stopped once it is clearly not the fastest."""
@@ -85,7 +89,7 @@ def depth3(bench, table):
 
 
 def depth4(bench, table):
-    bench.run("depth 4", table, OURS, 4, cap=620, stop=300, threads=2)
+    bench.run("depth 4", table, OURS, 4, cap=620, stop=DEPTH_4_SECONDS, threads=2)
 
 
 def priced(bench, table):
@@ -101,12 +105,15 @@ def anytime(bench, table):
 
 
 def threads(bench, table):
-    """Depth 3 if one thread needs over a second for it, else depth 4 if it needs under 30."""
-    for depth in (3, 4):
-        one = bench.run(f"one thread {depth}", table, OURS, depth, cap=30)
-        if one["status"] == "finished" and one["wall"] > 1:
-            bench.run(f"two threads {depth}", table, OURS, depth, cap=120, threads=2)
-            return
+    """The searches that take one thread over a second, and no longer than 30, in other sections."""
+    priced = {"rows": binned, "price": PRICE}
+    for case, depth, options in (("depth", 3, {}), ("depth", 4, {}), ("priced", 4, priced)):
+        earlier = bench.known(f"{case} {depth}", table)
+        if not (earlier and earlier.get("optimal") and 1 < earlier["cpu"] < 30):
+            continue
+        for count in (1, 2):
+            name = f"{case} {depth} on {count}"
+            bench.run(name, table, OURS, depth, cap=120, threads=count, **options)
 
 
 def scaling(bench, table):
@@ -116,13 +123,13 @@ def scaling(bench, table):
 
 
 def stopping(bench, table):
-    for count in (1, 2):
+    for depth, count in ((4, 1), (6, 2)):
         options = {"cap": 30, "threads": count}
-        bench.run(f"time limit {count}", table, OURS, 4, stop=STOP_SECONDS, **options)
-        bench.run(f"ctrl-c {count}", table, OURS, 4, interrupt=STOP_SECONDS, **options)
+        bench.run(f"time limit {depth}", table, OURS, depth, stop=STOP_SECONDS, **options)
+        bench.run(f"ctrl-c {depth}", table, OURS, depth, interrupt=STOP_SECONDS, **options)
 
 
 SECTIONS = {
     section.__name__: section
-    for section in (depth2, depth3, priced, scaling, anytime, stopping, threads, depth4)
+    for section in (depth2, depth3, priced, scaling, anytime, stopping, depth4, threads)
 }

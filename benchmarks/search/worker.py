@@ -11,11 +11,12 @@ import signal
 import sys
 import time
 import warnings
+from statistics import median
 
 import numpy as np
 
 NO_LIMIT = 10**6
-REPEAT_SECONDS = 0.5  # A quick fit is repeated for this long, and the best time counts.
+REPEAT_SECONDS = 1  # A quick fit is repeated for this long, and the median counts.
 
 
 def certlearn(job, rows):
@@ -103,7 +104,7 @@ def measure(make, job):
         X = np.column_stack([c <= cut for c in X.T for cut in np.unique(c)[:-1]]).astype(np.intc)
     warm_up(make)
     before, runs = peak_bytes(), []
-    while sum(wall for _, wall in runs) < REPEAT_SECONDS and len(runs) < 50:
+    while sum(wall for _, wall in runs) < REPEAT_SECONDS and len(runs) < 500:
         model, count_splits = make(job, len(y))
         signal.setitimer(signal.ITIMER_PROF, job["cap"])  # Ends the process.
         if job["interrupt"]:
@@ -120,8 +121,8 @@ def measure(make, job):
             memory = X.nbytes + peak_bytes() - before
     result = {
         "status": "finished",
-        "cpu": min(cpu for cpu, _ in runs),
-        "wall": min(wall for _, wall in runs),
+        "cpu": median(cpu for cpu, _ in runs),
+        "wall": median(wall for _, wall in runs),
         "memory": memory,
         "errors": int(np.sum(np.asarray(model.predict(X)) != y)),
         "splits": int(count_splits()) if count_splits else None,

@@ -9,7 +9,8 @@ namespace {
 // Bounding takes time for each block and class. Walking takes time for each row near a best cut,
 // and there are more of those the longer a block is. This length about balances the two.
 Index rows_a_block(const Node& node) {
-  return std::min(kShortBlock, 4 + Index(0.6 * std::sqrt(double(node.size()) * node.classes())));
+  const Index balanced = 4 + Index(0.6 * std::sqrt(double(node.size()) * node.classes()));
+  return node.size() <= kShortBlock * kMostBlocks ? std::min(kShortBlock, balanced) : balanced;
 }
 
 // A higher toll makes no difference, and would not fit a lane.

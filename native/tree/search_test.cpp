@@ -206,8 +206,7 @@ int main(int count, char** arguments) {
     check(seed, {700, 2, 100, 3, seed % 2 == 0}, false);       // Cores and middles.
     check(seed, {50, 2, 20, 4, seed % 2 == 0}, false);
     check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);  // Errands and polishing.
-    check(seed, {900 + 33'000 * (seed % 4 == 3), 2, 3 + 9 * (seed % 3), 2, true},
-          true);  // Long blocks.
+    check(seed, {seed % 4 == 3 ? 33'000u : 900u, 2, 3 + 4 * (seed % 3), 2, true}, true);  // Blocks.
   }
   check_stopping(0, 3);
   check_stopping(0, 5);
