@@ -37,8 +37,7 @@ Answer known_of(Solver& solver, const Node& node, int depth) {
 
 // The first split of a plan, which may be for other rows, if it divides these.
 std::optional<Split> first_split(const Node& node, const Plan& plan) {
-  if (!plan || !std::binary_search(node.axes().begin(), node.axes().end(), plan->cut.axis))
-    return std::nullopt;
+  if (!plan || !node.has_axis(plan->cut.axis)) return std::nullopt;
   const Split split = node.split_of(plan->cut);
   if (split.position == 0 || node.then_size(split) == node.size()) return std::nullopt;
   return split;
@@ -66,7 +65,7 @@ bool reroute(Solver& solver, Node& node, int depth, Index tries, Answer& answer)
   const Split current = node.split_of(before.plan->cut);
   solver.meter().spend(2 * node.entries() + 8 * std::size_t(depth) * node.size());
   for (const Reroute& way : reroutes(node, build_tree(solver.space(), node, depth, before.plan))) {
-    if (way.split == current) continue;
+    if (way.split == current || node.then_size(way.split) == node.size()) continue;
     if (tries-- == 0 || solver.meter().exhausted()) break;
     try_split(solver, node, way.split, answer, [&](Node& rows, Side side, Cost limit) {
       return refit(solver, rows, depth - 1, before.plan->sides[side != way.swaps], limit);

@@ -1,6 +1,7 @@
 #include "frontier.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <tuple>
 
 namespace certlearn::tree {
@@ -22,6 +23,9 @@ Frontier::Frontier(const Node& node, Cost best, Index only_axis, const SideBound
       known_(known),
       row_cost_(node.heaviest() * node.prices().unit()),
       most_rows_(row_cost_ == 1 ? kUnbounded : kUnbounded / row_cost_) {
+  // With no split to search, it would pass for a proof that none is any good.
+  if (only_axis != kAnyAxis && !node.has_axis(only_axis))
+    throw std::logic_error("the search asked for an axis that its node lacks");
   const Index size = node.size();
   heap_.reserve(4 * node.axes().size() + 2 * kLanes);
   for (const Index axis : node.axes()) {

@@ -31,7 +31,9 @@ constexpr Index kShortBlock = 255;  // Blocks of no more rows are counted in byt
 
 // Block numbers and masks are padded to a multiple of this.
 constexpr std::size_t kRowsAtOnce = 64;
-constexpr std::size_t padded(std::size_t rows) { return (rows + kRowsAtOnce - 1) & -kRowsAtOnce; }
+constexpr std::size_t padded(std::size_t rows) {
+  return (rows + kRowsAtOnce - 1) / kRowsAtOnce * kRowsAtOnce;
+}
 
 struct SweptAxis {
   const Index *rows, *ranks;  // In sorted order.

@@ -92,6 +92,11 @@ struct Register {
 };
 #endif
 
+template <class Part>
+Part larger(Part a, Part b) {
+  return a > b ? a : b;
+}
+
 template <class Value>
 struct Lanes {
   using Part = typename Register<Value>::Type;
@@ -150,11 +155,8 @@ struct Lanes {
     return found;
   }
 
- private:
-  static Part larger(Part a, Part b) { return a > b ? a : b; }
-
   static bool any_set(Part flags) {
-#if defined(__AVX512BW__) && !defined(CERTLEARN_SCALAR_LANES)
+#if defined(__GNUC__) && defined(__AVX512BW__) && !defined(CERTLEARN_SCALAR_LANES)
     return _mm512_test_epi32_mask(__m512i(flags), __m512i(flags));
 #else
     std::uint64_t words[(sizeof flags + 7) / 8] = {}, any = 0;

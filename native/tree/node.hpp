@@ -1,5 +1,6 @@
 // node.hpp: the rows that reach one node of a tree, sorted along every axis.
 #pragma once
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -83,7 +84,10 @@ class Node {
 
   // The axes that can split these rows in a way that no other axis does more cheaply.
   const std::vector<Index>& axes() const { return axes_; }
-  std::size_t place_of(Index axis) const { return starts_[axis] / size_; }  // Among those.
+  // The axis itself or, if it lets missing values pass and there are none here, its plain twin.
+  Index stand_in_for(Index a) const { return axis(a).missing_passes && !has_axis(a) ? a - 1 : a; }
+  bool has_axis(Index axis) const { return std::binary_search(axes_.begin(), axes_.end(), axis); }
+  std::size_t place_of(Index axis) const { return starts_[axis] / size_; }  // In `axes`.
   std::size_t entries() const { return std::size_t{size_} * axes_.size(); }
   const Axis& axis(Index axis) const { return setting_.table.axes()[axis]; }
   const Index* rows(Index axis) const { return rows_.data() + starts_[axis]; }

@@ -151,7 +151,7 @@ bool Solver::middle_rules_out(const Node& node, int depth, const Interval& inter
   if (outset.shallower.lower < needed) return false;
 
   space_.sort(*middle);
-  Frontier frontier = outset.frontier(*middle, needed, interval.axis);
+  Frontier frontier = outset.frontier(*middle, needed, middle->stand_in_for(interval.axis));
   Answer answer{needed - 1, kUnbounded, nullptr};  // Any tree below `needed` ends the attempt.
   exhaust(depth, side_solver(*middle, depth, outset), frontier, needed, answer);
   return answer.cost >= needed && frontier.lower(needed) >= needed;

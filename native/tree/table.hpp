@@ -11,7 +11,7 @@ namespace certlearn::tree {
 // most t (numbers) or exactly t (categories).
 //
 // A column with missing values has two axes. On the plain one they fail every test but "is
-// missing": they rank last among numbers, and as category 0. On the other they rank 0 and pass.
+// missing": they rank last among numbers, and as category 0. On the next they rank 0 and pass.
 struct Axis {
   Index column;
   bool categorical;

@@ -117,6 +117,35 @@ def test_a_stump_on_distinct_values_equals_running_sums(rows):
     assert found.lower_bound == problem.errors(found.model) == least
 
 
+def test_finds_a_planted_tree_whose_root_lets_missing_values_pass():
+    """Rows between two scored splits have no missing value, and must be searched all the same."""
+    for seed in range(330, 345):
+        rng = np.random.default_rng(seed)
+        rows, missing = rng.integers(1500, 4000), rng.integers(5, 60)
+        x, cut = rng.random(rows), rng.uniform(0.15, 0.85)
+        bits = rng.integers(0, 2, (rows, 4))
+        x[:missing] = np.nan
+        y = np.where(x > cut, 2 + (bits[:, 2] ^ bits[:, 3]), bits[:, 0] ^ bits[:, 1])
+        problem = Problem(dataset(np.column_stack([x, bits]), y), None, 3)
+        found = search_tree(problem, None, Budget())
+        assert found.lower_bound == problem.errors(found.model) == 0, seed
+
+
+def test_the_optimum_is_the_same_mirrored_and_with_a_negligible_price():
+    """Too large for brute force. Mirroring swaps a column's two ways with missing values, and a
+    price turns off the bound on the rows between two splits."""
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X = np.column_stack([rng.random(1500), rng.integers(0, 3, (1500, 3))])
+        y = np.where(X[:, 0] > rng.uniform(0.2, 0.8), 2 + (X[:, 1] == X[:, 2]), X[:, 2] < X[:, 3])
+        y = np.where(rng.random(1500) < 0.02 * seed, rng.integers(0, 4, 1500), y)
+        X[np.argsort(X[:, 0])[: 10 + 5 * seed], 0] = np.nan
+        plain, mirrored = (Encoding.of_numbers(sign * X, "abcd").table for sign in (1, -1))
+        labels = y.astype(np.int32)
+        least = plain.search(labels, 4, 3, unit=8, base=1)[1] // 8
+        assert plain.search(labels, 4, 3)[1] == mirrored.search(labels, 4, 3)[1] == least, seed
+
+
 def test_any_budget_gives_a_true_bound_and_a_true_cost():
     unfinished = 0
     for seed in range(60):
