@@ -144,7 +144,8 @@ void DepthTwo::sweep(const Node& node) {
   node.setting().kernels.sweep(job_, scores_);
   const std::size_t width = lane_bytes(job_.reach) / 2;
   meter_.spend(node.entries() * (node.weights() ? 3 * width : 2) / 3 +
-               width * (4 * blocks_.count() * node.classes() + 3 * scores_.walked) +
+               width * (4 * blocks_.count() * node.classes() +
+                        (node.classes() == 2 ? 3 : 5) * scores_.walked) +
                170 * splits_.size());
 }
 

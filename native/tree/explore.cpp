@@ -10,8 +10,11 @@ namespace {
 constexpr Index kWidthOfExactSearch = 128;
 // From this width on, a search one level shallower is a small part of the work.
 constexpr Index kWidthOfLookahead = 4;
+// Looking ahead at every level, to all but one of the levels below, would double the work with
+// each.
+constexpr int kDeepestLookahead = 5;
 
-std::size_t scan_work(const Node& node) { return node.entries() * (2 + node.classes()); }
+std::size_t scan_work(const Node& node) { return 5 * node.entries(); }
 
 // Offers the tree that starts with `split` and goes on as `grow(rows, side, limit)` says.
 template <class Grow>
@@ -125,11 +128,13 @@ std::vector<Trial> trials(Solver& solver, Node& node, int depth, Index width, co
   // The split that has done best so far deserves the full width, and takes none from the others.
   if (const std::optional<Split> split = first_split(node, best)) list.push_back({*split, width});
   // Impurity misses a split that pays only together with the next. The best shallower trees do not.
-  for (const Answer& shallower :
-       {look_ahead(solver, node, depth, width), solver.solve(node, 2, 0, kUnbounded)}) {
-    foreseen = list.size();
-    add(first_split(node, shallower.plan));
-  }
+  // At a width of one they must wait, or each level would double the work.
+  if (width > 1)
+    for (const Answer& shallower :
+         {look_ahead(solver, node, depth, width), solver.solve(node, 2, 0, kUnbounded)}) {
+      foreseen = list.size();
+      add(first_split(node, shallower.plan));
+    }
   foreseen = list.size();
   solver.meter().spend(scan_work(node));
   for (const Split split : promising_splits(node, width)) add(split);
@@ -138,7 +143,7 @@ std::vector<Trial> trials(Solver& solver, Node& node, int depth, Index width, co
 
 Answer look_ahead(Solver& solver, Node& node, int depth, Index width) {
   if (depth == 3 || width < kWidthOfLookahead) return {};
-  const Answer shallower = explore(solver, node, depth - 1, width);
+  const Answer shallower = explore(solver, node, std::min(depth - 1, kDeepestLookahead), width);
   return {0, shallower.cost, shallower.plan};
 }
 

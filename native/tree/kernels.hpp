@@ -86,7 +86,7 @@ constexpr std::size_t sweep_scratch_bytes(const Sweep& job) {
 struct Scores {
   Cost leaf[2][kLanes];
   Cost stump[2][kLanes];
-  std::size_t walked;  // The entries that had to be looked at one by one.
+  std::size_t walked;  // The work on entries one by one; a category's count an eighth.
 };
 
 // Pair counts, for axes with few values. Every split of a node has a lane, in `words` groups of

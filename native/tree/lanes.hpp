@@ -41,10 +41,19 @@ struct Register {
     typedef Narrow Piece __attribute__((vector_size(kWidth * sizeof(Narrow))));
     Piece piece;
     std::memcpy(&piece, values, sizeof piece);
-#ifdef __AVX512BW__  // The commonest case, which GCC would do in halves.
-    if constexpr (sizeof(Narrow) == 1 && sizeof(Value) == 2)
-      return Type(_mm512_cvtepu8_epi16(__m256i(piece)));
+    // GCC would widen these in halves, and bytes to more than 16 bits one by one.
+    constexpr int kFrom = sizeof(Narrow), kTo = sizeof(Value);
+#ifdef __AVX512BW__
+    if constexpr (kFrom == 1 && kTo == 2) return Type(_mm512_cvtepu8_epi16(__m256i(piece)));
+    if constexpr (kFrom == 1 && kTo == 4)
+      return Type(_mm512_maskz_cvtepu8_epi32(0xffff, __m128i(piece)));
+    if constexpr (kFrom == 2 && kTo == 4)
+      return Type(_mm512_maskz_cvtepi16_epi32(0xffff, __m256i(piece)));
 #endif
+    if constexpr (kFrom == 1 && kTo > 2) {
+      typedef std::int16_t Shorts __attribute__((vector_size(2 * kWidth)));
+      return __builtin_convertvector(__builtin_convertvector(piece, Shorts), Type);
+    }
     return __builtin_convertvector(piece, Type);
   }
 

@@ -8,31 +8,27 @@
 namespace certlearn::tree {
 namespace {
 
-// Calls `visit(position, then)` for each split of an axis, with the class weights of `then`.
-template <class Visit>
-void each_split(const Node& node, Index axis, Visit visit) {
-  const auto add = [&node, labels = node.labels()](std::vector<Cost>& then, Index row) {
-    then[labels[row]] += node.weight_of(row);
-  };
-  tree::each_split(node, axis, std::vector<Cost>(node.classes()), add, visit);
-}
+// The `then` side of a split, and the sums of squared class weights on each side.
+struct Mix {
+  std::vector<Cost> weights;
+  Cost weight = 0;
+  double squares = 0, other_squares = 0;
 
-// Grows as the weighted Gini impurity of the two sides falls. Negative if one side is empty.
-double purity(const Node& node, const std::vector<Cost>& then) {
-  double weight = 0, squares = 0, other_squares = 0;
-  for (Index label = 0; label < then.size(); ++label) {
-    const double in = double(then[label]), out = double(node.class_weights()[label] - then[label]);
-    weight += in;
-    squares += in * in;
-    other_squares += out * out;
+  explicit Mix(const Node& node) : weights(node.classes()) {
+    for (const Cost total : node.class_weights()) other_squares += double(total) * double(total);
   }
-  const double other_weight = double(node.weight()) - weight;
-  if (other_weight <= 0) return -1;
-  return (squares * other_weight + other_squares * weight) / (weight * other_weight);
-}
+
+  void add(Index label, Cost added, Cost class_weight) {
+    const Cost twice_midway = 2 * weights[label] + added;
+    squares += double(added) * double(twice_midway);
+    other_squares -= double(added) * double(2 * class_weight - twice_midway);
+    weights[label] += added;
+    weight += added;
+  }
+};
 
 struct Candidate {
-  double purity = -1;
+  double purity = -1;  // Grows as the weighted Gini impurity of the two sides falls.
   Split split{};
 };
 
@@ -42,8 +38,12 @@ Stump best_stump(const Node& node) {
   const Prices& prices = node.prices();
   const Cost* const totals = node.class_weights().data();
   Stump best{node.leaf_cost(), std::nullopt};
+  const std::vector<Cost> empty(node.classes());
+  const auto add = [&node, labels = node.labels()](std::vector<Cost>& then, Index row) {
+    then[labels[row]] += node.weight_of(row);
+  };
   for (const Index axis : node.axes())
-    each_split(node, axis, [&](Index position, const std::vector<Cost>& then) {
+    each_split(node, axis, empty, add, [&](Index position, const std::vector<Cost>& then) {
       Cost in = 0, out = 0;
       for (std::size_t label = 0; label < then.size(); ++label) {
         in = std::max(in, then[label]);
@@ -62,13 +62,19 @@ std::vector<Split> promising_splits(const Node& node, std::size_t count) {
   std::size_t pieces = 1;
   while (pieces * axes < count && pieces < node.size()) pieces *= 2;
   std::vector<Candidate> finest(axes * pieces);
+  const auto add = [&node, labels = node.labels(), totals = node.class_weights().data()](
+                       Mix& then, Index row) {
+    then.add(labels[row], node.weight_of(row), totals[labels[row]]);
+  };
   for (std::size_t a = 0; a < axes; ++a) {
     const Index axis = node.axes()[a];
     const double pieces_a_row = double(pieces) / node.size();
-    each_split(node, axis, [&](Index position, const std::vector<Cost>& then) {
+    each_split(node, axis, Mix(node), add, [&](Index position, const Mix& then) {
       Candidate& best = finest[a * pieces + std::size_t((position - 1) * pieces_a_row)];
-      if (const double score = purity(node, then); score > best.purity)
-        best = {score, {axis, position}};
+      const double weight = double(then.weight), other = double(node.weight() - then.weight);
+      const double scaled = then.squares * other + then.other_squares * weight;
+      if (other > 0 && scaled > best.purity * weight * other)
+        best = {scaled / (weight * other), {axis, position}};
     });
   }
 

@@ -55,11 +55,16 @@ class Sweeper {
     ceiling_ = whole.in[kFullLane];
 
     Sides right = commonest;
+    scores.walked = 0;
     for (Index a = 0; a < job_.axis_count; ++a) {
-      if (job_.axes[a].categorical) right_[a] = sweep_categories(job_.axes[a]);
+      if (job_.axes[a].categorical) {
+        right_[a] = job_.weights ? sweep_categories<true>(job_.axes[a])
+                                 : sweep_categories<false>(job_.axes[a]);
+        scores.walked += job_.rows / 8;
+      }
       right = max(right, right_[a]);
     }
-    scores.walked = walk_hopeful_blocks(right);
+    scores.walked += walk_hopeful_blocks(right);
     write(whole.in - commonest.in, scores.leaf[0]);
     write(whole.out - commonest.out, scores.leaf[1]);
     write(whole.in - right.in, scores.stump[0]);
@@ -246,7 +251,11 @@ class Sweeper {
   }
 
   // One category against the rest, for each in turn. A category's rows come class by class.
-  Sides sweep_categories(const SweptAxis& axis) const {
+  template <bool kWeighted>
+  CERTLEARN_APART Sides sweep_categories(const SweptAxis& axis) const {
+    const Index* const rows = axis.rows;
+    const Mask* const masks = job_.masks;
+    const Value scale = Value(job_.scale);
     Sides* const joined = extra_;
     for (Index label = 0; label < job_.classes; ++label) joined[label] = none();
     Sides right = none();
@@ -255,8 +264,8 @@ class Sweeper {
       Sides inside = none(), rest = none();
       for (Index label = 0; label < job_.classes; ++label) {
         Counts in = Counts::all(0);
-        for (const Index past = job_.class_ends[label]; i < end && axis.rows[i] < past; ++i)
-          in = in + Counts::where(job_.masks[axis.rows[i]], weight_of(axis.rows[i]));
+        for (const Index past = job_.class_ends[label]; i < end && rows[i] < past; ++i)
+          in = in + Counts::where(masks[rows[i]], kWeighted ? weight_of(rows[i]) : scale);
         const Sides count = joined[label] + sides_of(in);
         inside = max(inside, count);
         rest = max(rest, totals_[label] - count);
