@@ -33,3 +33,13 @@ def dataset(features, labels, *, range=None, groups=None):
         group=None if groups is None else "group",
     )
     return Dataset(schema, columns, target, groups)
+
+
+def planted_with_missing(seed):
+    """Columns and labels that a tree of depth 3 gets right by letting missing values pass."""
+    rng = np.random.default_rng(seed)
+    rows, missing = rng.integers(1500, 4000), rng.integers(5, 60)
+    x, cut = rng.random(rows), rng.uniform(0.15, 0.85)
+    a, b, c, d = rng.integers(0, 2, (rows, 4)).T
+    x[:missing] = np.nan
+    return {"x": x, "a": a, "b": b, "c": c, "d": d}, np.where(x > cut, 2 + (c ^ d), a ^ b)

@@ -6,7 +6,7 @@ Only the names in `__all__` are public. Each is imported on first use, to keep s
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 _MODULES = ("bounds", "classes", "covers", "plots")
 _HOMES = {

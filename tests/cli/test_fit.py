@@ -71,6 +71,20 @@ def test_replay_rejects_a_menu_that_the_design_rows_do_not_give(capsys):
     assert "design rows alone" in " ".join(printed(capsys, [*VERIFY, "--replay"])["not_checked"])
 
 
+def test_a_floor_from_the_first_release_is_doubted_until_a_replay_confirms_it(capsys):
+    def said(*options):
+        capsys.readouterr()
+        assert main([*VERIFY, *options]) == 0
+        return capsys.readouterr().out
+
+    main([*FIT[:-1], "3"])
+    assert "too high" not in said()
+    edit_model(lambda saved: saved.update(release="0.1.0"))
+    assert "too high" in said() and "Add --replay" in said()
+    assert "too high" not in said("--replay")
+    assert len(printed(capsys, [*VERIFY, "--replay"])["not_checked"]) == 3
+
+
 def test_text_that_is_not_the_model_is_rejected(capsys):
     main(FIT)
     edit_model(lambda saved: saved["model"].update(text="if size <= 3: yes\nelse: no"))

@@ -9,6 +9,7 @@ import certlearn
 from certlearn.certificate.saved import VERSION
 from certlearn.certificate.storage import as_json
 from tests.certificates import columns
+from tests.tables import planted_with_missing
 
 HERE = Path(__file__).parent
 
@@ -33,3 +34,15 @@ def test_a_sample_still_makes_the_errors_that_it_records(name):
     found = result.certificate
     wrong = (result.predict(columns()) != columns()["kind"]).sum()
     assert 0 <= wrong - found.errors <= found.rows - found.rows_counted
+
+
+def test_a_floor_that_the_first_release_overstated_is_never_confirmed(tmp_path):
+    features, labels = planted_with_missing(336)
+    table, path = features | {"y": labels}, HERE / "floor-too-high.json"
+    outcome = certlearn.verify(path, table, replay=True)
+    assert outcome.valid and "too high" in str(outcome)
+    assert "floor's class" in " ".join(outcome.not_checked)
+
+    recent = tmp_path / "recent.json"
+    recent.write_text(json.dumps(json.loads(path.read_text()) | {"release": certlearn.__version__}))
+    assert "floor" in certlearn.verify(recent, table, replay=True).reason

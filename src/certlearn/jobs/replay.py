@@ -4,6 +4,7 @@ from functools import partial
 
 from certlearn import __version__, checker
 from certlearn.certificate.issue import terms_of
+from certlearn.certificate.releases import can_replay
 from certlearn.certificate.saved import Saved
 from certlearn.families.forms import respelled
 from certlearn.jobs.fit import FitOptions, fit_rows, setting_for
@@ -15,9 +16,9 @@ from certlearn.table.columns import Rows
 def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> list[str]:
     """Those of the `wanted` checks that a replay confirms. One that fails raises `Rejected`.
 
-    Searches improve from release to release, so only the release that saved a file replays it.
+    Searches improve from release to release, so a failure on another's file proves nothing.
     """
-    if saved.search is None or saved.release != __version__:
+    if saved.search is None or not can_replay(saved):
         return []
     terms, search = terms_of(saved), saved.search
     options = FitOptions(
@@ -38,9 +39,15 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
         checker.FLOOR_NOT_CHECKED: _replay_floor,
         checker.OPTIMUM_NOT_CHECKED: _replay_optimum,
     }
-    confirmed = [item for item in wanted if item in checks]
-    for item in confirmed:
-        checks[item](saved, rows, options, workers)
+    confirmed = []
+    for item in (item for item in wanted if item in checks):
+        try:
+            checks[item](saved, rows, options, workers)
+        except checker.Rejected:
+            if saved.release == __version__:
+                raise
+        else:
+            confirmed.append(item)
     return confirmed
 
 

@@ -9,6 +9,7 @@ from certlearn import __version__, checker
 from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.issue import rungs_for, terms_of
 from certlearn.certificate.plain_rows import plain_columns
+from certlearn.certificate.releases import can_replay, floor_may_be_too_high
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.saved import BlackBox, Claim, Saved
 from certlearn.certificate.storage import as_json
@@ -65,15 +66,29 @@ def verify_rows(
     except checker.MALFORMED as error:
         return Verification(saved, False, reason=f"its parts do not fit together ({error!r})")
     left = [item for item in left if item not in confirmed]
-    hints = []
-    if left and saved.search is not None:
-        hints.append(
-            "Add --replay to redo the searches too."
-            if saved.release == __version__
-            else f"Only certlearn {quoted(saved.release)}, which saved it, can replay its searches."
-        )
+    hints = _hints(saved, left, replay and rows is not None)
     left += judge.trusted()
     return Verification(saved, True, (*checked, *confirmed), (*left,), None, fast, (*hints,))
+
+
+def _hints(saved: Saved, left: list[str], replayed: bool) -> list[str]:
+    """How to check what is `left`."""
+    if not left or saved.search is None:
+        return []
+    if saved.release == __version__ or (can_replay(saved) and not replayed):
+        hints = ["Add --replay to redo the searches too."]
+    elif left == [checker.FLOOR_NOT_CHECKED] and floor_may_be_too_high(saved):
+        hints = []
+    else:
+        hints = [
+            f"Only certlearn {quoted(saved.release)}, which saved it, can replay its searches."
+        ]
+    if checker.FLOOR_NOT_CHECKED in left and floor_may_be_too_high(saved):
+        hints.append(
+            "If a column of numbers has missing values, certlearn 0.1.0 may have put the floor "
+            "too high. Unless --replay confirms it, fit again. No ceiling is affected."
+        )
+    return hints
 
 
 def plain_evidence(judge: checker.Checker, rows: Rows) -> checker.Evidence:

@@ -16,7 +16,7 @@ from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
 from certlearn.families.tree.pricing import cheapest_cut
 from tests.oracles import trees as oracle
-from tests.tables import dataset
+from tests.tables import dataset, planted_with_missing
 
 
 def random_problem(seed, **options):
@@ -120,13 +120,7 @@ def test_a_stump_on_distinct_values_equals_running_sums(rows):
 def test_finds_a_planted_tree_whose_root_lets_missing_values_pass():
     """Rows between two scored splits have no missing value, and must be searched all the same."""
     for seed in range(330, 345):
-        rng = np.random.default_rng(seed)
-        rows, missing = rng.integers(1500, 4000), rng.integers(5, 60)
-        x, cut = rng.random(rows), rng.uniform(0.15, 0.85)
-        bits = rng.integers(0, 2, (rows, 4))
-        x[:missing] = np.nan
-        y = np.where(x > cut, 2 + (bits[:, 2] ^ bits[:, 3]), bits[:, 0] ^ bits[:, 1])
-        problem = Problem(dataset(np.column_stack([x, bits]), y), None, 3)
+        problem = Problem(dataset(*planted_with_missing(seed)), None, 3)
         found = search_tree(problem, None, Budget())
         assert found.lower_bound == problem.errors(found.model) == 0, seed
 
