@@ -118,7 +118,7 @@ def threads(bench, table):
 
 def scaling(bench, table):
     for depth in (2, 3):
-        bench.run(f"depth {depth}", table, OURS, depth, cap=120)
+        bench.run(f"onefold {depth}", table, OURS, depth, cap=120)
         bench.run(f"tenfold {depth}", table, OURS, depth, cap=300, rows=tenfold)
 
 

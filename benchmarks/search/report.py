@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 from statistics import geometric_mean
+from textwrap import fill
 
 from cases import OURS, PRICE
 
@@ -148,7 +149,7 @@ def threads_table(results, tables):
 def scaling_table(results, tables):
     rows, growth = {}, {}
     for table, depth in product(tables, (2, 3)):
-        if pair := finished_pair(results, table, f"depth {depth}", f"tenfold {depth}"):
+        if pair := finished_pair(results, table, f"onefold {depth}", f"tenfold {depth}"):
             for name, key in (("time", "cpu"), ("memory", "memory")):
                 column, factor = f"{name}, depth {depth}", pair[1][key] / pair[0][key]
                 growth.setdefault(column, []).append(factor)
@@ -193,7 +194,7 @@ def plot(results, tables, path):
             axes.plot(times, [race.table] * 2, color="0.8")
             axes.plot(times[0], race.table, marker(race.ours), color="C0")
             axes.plot(times[1], race.table, marker(race.fastest), color="C1")
-        axes.set_title(title, fontsize=10)
+        axes.set_title(fill(title, 32), fontsize=10)
         axes.set(xscale="log" if found else "linear", xlabel="CPU seconds")
         axes.invert_yaxis()
     figure.suptitle("certlearn (blue) and the fastest peer (orange). An arrow was stopped.")

@@ -10,7 +10,9 @@ namespace {
 // and there are more of those the longer a block is. This length about balances the two.
 Index rows_a_block(const Node& node) {
   const Index balanced = 4 + Index(0.6 * std::sqrt(double(node.size()) * node.classes()));
-  return node.size() <= kShortBlock * kMostBlocks ? std::min(kShortBlock, balanced) : balanced;
+  // Counting in bytes is worth up to twice the blocks. With many classes, more would fill memory.
+  const bool in_bytes = balanced <= 2 * kShortBlock && node.size() <= kShortBlock * kMostBlocks;
+  return in_bytes ? std::min(kShortBlock, balanced) : balanced;
 }
 
 // A higher toll makes no difference, and would not fit a lane.
@@ -49,11 +51,13 @@ void Blocks::cut(const Node& node) {
     numbers += stride;
   }
   const Block* next = blocks_.data();
-  on_numbers_ = 0;
-  for (SweptAxis& axis : axes_) {
-    axis.blocks = next;
-    next += axis.block_count;
-    if (!axis.categorical) on_numbers_ += axis.block_count;
+  most_in_a_batch_ = 0;
+  for (std::size_t a = 0, in_batch = 0; a < axes_.size(); ++a) {
+    axes_[a].blocks = next;
+    next += axes_[a].block_count;
+    if (a % kAxesInBatch == 0) in_batch = 0;
+    if (!axes_[a].categorical) in_batch += axes_[a].block_count;
+    most_in_a_batch_ = std::max(most_in_a_batch_, in_batch);
   }
 }
 

@@ -13,8 +13,9 @@ class Blocks {
   // In the order of the node's axes.
   const std::vector<SweptAxis>& axes() const { return axes_; }
   std::size_t count() const { return blocks_.size(); }
-  std::size_t count_on_numbers() const { return on_numbers_; }
-  Index longest_on_numbers() const { return longest_; }
+  // These two leave categories out.
+  std::size_t most_in_a_batch() const { return most_in_a_batch_; }
+  Index longest() const { return longest_; }
 
  private:
   void cut_numbers(const Node& node, Index axis, Index rows_a_block, BlockNumber* numbers);
@@ -23,7 +24,7 @@ class Blocks {
   std::vector<SweptAxis> axes_;
   std::vector<Block> blocks_;
   Buffer<BlockNumber> numbers_;
-  std::size_t on_numbers_ = 0;
+  std::size_t most_in_a_batch_ = 0;
   Index longest_ = 0;
 };
 

@@ -136,8 +136,8 @@ void DepthTwo::sweep(const Node& node) {
                node.weight() * scale,
                blocks_.axes().data(),
                Index(blocks_.axes().size()),
-               blocks_.count_on_numbers(),
-               blocks_.longest_on_numbers(),
+               blocks_.most_in_a_batch(),
+               blocks_.longest(),
                masks_.data(),
                nullptr};
   job_.scratch = scratch_.reserve(sweep_scratch_bytes(job_));

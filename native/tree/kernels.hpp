@@ -29,6 +29,9 @@ using BlockNumber = std::uint8_t;
 constexpr Index kMostBlocks = 255;
 constexpr Index kShortBlock = 255;  // Blocks of no more rows are counted in bytes.
 
+// Axes are swept so many at a time, or the counts of a wide table would not stay in the cache.
+constexpr Index kAxesInBatch = 32;
+
 // Block numbers and masks are padded to a multiple of this.
 constexpr std::size_t kRowsAtOnce = 64;
 constexpr std::size_t padded(std::size_t rows) {
@@ -63,8 +66,8 @@ struct Sweep {
   Cost reach;           // No count or toll exceeds this.
   const SweptAxis* axes;
   Index axis_count;
-  std::size_t number_blocks;  // On all axes of numbers.
-  Index longest_block;        // Likewise.
+  std::size_t batch_blocks;  // The most on the axes of numbers of one batch.
+  Index longest_block;       // On any axis of numbers.
   const Mask* masks;
   unsigned char* scratch;  // A buffer of `sweep_scratch_bytes`.
 };
@@ -77,8 +80,9 @@ constexpr std::size_t lane_bytes(Cost reach) {
 constexpr std::size_t kAxesAtOnce = 4;  // In counting.
 
 constexpr std::size_t sweep_scratch_bytes(const Sweep& job) {
-  const std::size_t classes = job.classes, edges = job.number_blocks + job.axis_count;
-  const std::size_t groups = 6 * classes + (2 + classes) * edges + kAxesAtOnce * (kMostBlocks + 2);
+  const std::size_t classes = job.classes, edges = job.batch_blocks + kAxesInBatch;
+  const std::size_t groups = 6 * classes + 2 * std::size_t{job.axis_count} + (2 + classes) * edges +
+                             kAxesAtOnce * (kMostBlocks + 2);
   return groups * kLanes * lane_bytes(job.reach);
 }
 

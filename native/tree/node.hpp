@@ -31,10 +31,6 @@ struct Split {
 
 constexpr Index kAnyAxis = ~Index{0};
 
-struct Span {
-  Index begin, end;
-};
-
 // The tests on the way to a node, sorted. Equal paths hold equal rows.
 using Path = std::vector<std::uint64_t>;
 

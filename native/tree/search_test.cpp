@@ -205,7 +205,8 @@ int main(int count, char** arguments) {
     check(seed, {600, 3, 8, 3, true}, false);                  // Cores.
     check(seed, {700, 2, 100, 3, seed % 2 == 0}, false);       // Cores and middles.
     check(seed, {50, 2, 20, 4, seed % 2 == 0}, false);
-    check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);  // Errands and polishing.
+    check(seed, {40, 60, 5, 1 + int(seed % 2), true}, true);  // Batches of axes.
+    check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);          // Errands and polishing.
     check(seed, {seed % 4 == 3 ? 33'000u : 900u, 2, 3 + 4 * (seed % 3), 2, true}, true);  // Blocks.
   }
   check_stopping(0, 3);

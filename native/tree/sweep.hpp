@@ -34,8 +34,8 @@ class Sweeper {
     extra_ = seen_ + job.classes;
     right_ = extra_ + job.classes;
     hopes_ = right_ + job.axis_count;
-    before_ = reinterpret_cast<Counts*>(hopes_ + job.number_blocks);
-    bins_ = before_ + (job.number_blocks + job.axis_count) * job.classes;
+    before_ = reinterpret_cast<Counts*>(hopes_ + job.batch_blocks);
+    bins_ = before_ + (job.batch_blocks + kAxesInBatch) * job.classes;
   }
 
   Index best_axis(int lane, bool outside) const {
@@ -46,25 +46,28 @@ class Sweeper {
   }
 
   void run(Scores& scores) {
-    if (!bound_numbers()) count_classes();
+    scores.walked = 0;
+    Sides right = none();
+    for (Index first = 0; first < job_.axis_count; first += kAxesInBatch) {
+      const Span batch{
+          first, job_.axis_count - first < kAxesInBatch ? job_.axis_count : first + kAxesInBatch};
+      if (!bound_numbers(batch) && first == 0) count_classes();
+      for (Index a = batch.begin; a < batch.end; ++a) {
+        if (const SweptAxis& axis = job_.axes[a]; axis.categorical) {
+          right_[a] = job_.weights ? sweep_categories<true>(axis) : sweep_categories<false>(axis);
+          scores.walked += job_.rows / 8;
+        }
+        right = max(right, right_[a]);
+      }
+      scores.walked += walk_hopeful_blocks(batch, right);
+    }
+
     Sides whole = none(), commonest = none();
     for (Index label = 0; label < job_.classes; ++label) {
       whole = whole + totals_[label];
       commonest = max(commonest, totals_[label]);
     }
-    ceiling_ = whole.in[kFullLane];
-
-    Sides right = commonest;
-    scores.walked = 0;
-    for (Index a = 0; a < job_.axis_count; ++a) {
-      if (job_.axes[a].categorical) {
-        right_[a] = job_.weights ? sweep_categories<true>(job_.axes[a])
-                                 : sweep_categories<false>(job_.axes[a]);
-        scores.walked += job_.rows / 8;
-      }
-      right = max(right, right_[a]);
-    }
-    scores.walked += walk_hopeful_blocks(right);
+    right = max(right, commonest);
     write(whole.in - commonest.in, scores.leaf[0]);
     write(whole.out - commonest.out, scores.leaf[1]);
     write(whole.in - right.in, scores.stump[0]);
@@ -92,14 +95,14 @@ class Sweeper {
     }
   }
 
-  // Fills `totals_` on the way. Returns whether there is any axis of numbers.
-  bool bound_numbers() {
+  // Fills `totals_` on the way. Returns whether the batch has any axis of numbers.
+  bool bound_numbers(Span batch) {
     Counts* before = before_;
     Sides* hopes = hopes_;
-    for (Index next = 0; next < job_.axis_count;) {
+    for (Index next = batch.begin; next < batch.end;) {
       CountedAxis<Value> group[kAxesAtOnce];
       std::size_t size = 0;
-      for (; size < kAxesAtOnce && next < job_.axis_count; ++next) {
+      for (; size < kAxesAtOnce && next < batch.end; ++next) {
         if (job_.axes[next].categorical) continue;
         group[size] = {job_.axes + next, before};
         before = group[size++].of(job_.classes);
@@ -154,13 +157,13 @@ class Sweeper {
   }
 
   // Returns the number of rows walked.
-  std::size_t walk_hopeful_blocks(Sides& best) {
+  std::size_t walk_hopeful_blocks(Span batch, Sides& best) {
     std::size_t walked = 0;
     Sides right = best;
     const bool plain = !job_.weights && !job_.axes[0].tolls;
     const Sides* hope = hopes_;
-    CountedAxis<Value> counted{job_.axes, before_};
-    for (Index a = 0; a < job_.axis_count; ++a, ++counted.axis) {
+    CountedAxis<Value> counted{job_.axes + batch.begin, before_};
+    for (Index a = batch.begin; a < batch.end; ++a, ++counted.axis) {
       if (counted.axis->categorical) continue;
       const Block* const blocks = counted.axis->blocks;
       for (Index block = 0; block < counted.axis->block_count; ++block, ++hope) {
@@ -186,7 +189,7 @@ class Sweeper {
     Index threshold = axis.ranks[position];
     if (kPlain || !axis.tolls || threshold == above) return Value((threshold == above) * kLargest);
     while (axis.next_cheaper[threshold] < above) threshold = axis.next_cheaper[threshold];
-    return axis.tolls[threshold] < ceiling_ ? Value(axis.tolls[threshold]) : ceiling_;
+    return Value(axis.tolls[threshold] < job_.reach ? axis.tolls[threshold] : job_.reach);
   }
 
   // The best of the cuts inside a block. Plain is without weights and tolls.
@@ -277,7 +280,6 @@ class Sweeper {
   }
 
   const Sweep& job_;
-  Value ceiling_ = 0;               // The weight of all rows.
   Sides *totals_, *seen_, *extra_;  // By class.
   Sides* right_;  // By axis: the most that a stump was seen to get right, less its toll.
   Sides* hopes_;  // By block: no cut inside it gets more.

@@ -117,6 +117,19 @@ def test_a_stump_on_distinct_values_equals_running_sums(rows):
     assert found.lower_bound == problem.errors(found.model) == least
 
 
+def test_equals_brute_force_on_wide_tables():
+    """Axes are swept in batches, of which any may hold categories alone."""
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        codes = rng.integers(0, 4, (70, 60))
+        text = range(0) if seed % 2 else range(32 * (seed % 3), 32 * (seed % 3 + 1))
+        features = {f"x{i}": [f"c{c}" for c in x] if i in text else x for i, x in enumerate(codes)}
+        data = dataset(features, rng.integers(0, 2 + seed // 4, 60))
+        problem = Problem(data, oracle.random_weights(rng, 60), 2)
+        found = on_every_path(problem, None, Budget())
+        assert found.lower_bound == problem.errors(found.model) == oracle.least_errors(problem)
+
+
 def test_finds_a_planted_tree_whose_root_lets_missing_values_pass():
     """Rows between two scored splits have no missing value, and must be searched all the same."""
     for seed in range(330, 345):
