@@ -9,6 +9,7 @@ OURS = "certlearn"
 PRICE = 0.005
 MEMORY_CAP = 8 * 2**30
 ANYTIME_SECONDS = 10
+ANYTIME_SOLVERS = (OURS, "contree", "pytrees", "cart")
 STOP_SECONDS = 1.0
 DEPTH_4_SECONDS = 300
 
@@ -100,7 +101,7 @@ def priced(bench, table):
 
 def anytime(bench, table):
     for depth in (5, 6):
-        for solver in (OURS, "contree", "pytrees", "cart"):
+        for solver in ANYTIME_SOLVERS:
             bench.run(f"anytime {depth}", table, solver, depth, cap=60, stop=ANYTIME_SECONDS)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from statistics import geometric_mean
 from textwrap import fill
 
-from cases import OURS, PRICE
+from cases import ANYTIME_SOLVERS, OURS, PRICE
 
 RACES = {
     "depth 2": "Depth 2, one thread",
@@ -112,20 +112,21 @@ def depth4_table(results, tables):
 
 
 def anytime_table(results, tables):
-    solvers, rows, wins = (OURS, "contree", "pytrees", "cart"), [], {5: [], 6: []}
+    rows, wins = [], {5: [], 6: []}
     for table in tables:
-        row = []
-        for depth, won in wins.items():
-            runs = [results.get((f"anytime {depth}", table, solver)) for solver in solvers]
-            row += [run.get("errors", run["status"]) if run else "not run" for run in runs]
-            if all(runs) and "errors" in runs[0]:
-                won.append(runs[0]["errors"] == min(r["errors"] for r in runs if "errors" in r))
-        if set(row) != {"not run"}:
-            rows.append([table, *row])
-    header = ["table", *(f"{solver}, {depth}" for depth in wins for solver in solvers)]
+        cells = []
+        for solver in ANYTIME_SOLVERS:
+            runs = [results.get((f"anytime {depth}", table, solver)) for depth in wins]
+            cells.append([run.get("errors", run["status"]) if run else "not run" for run in runs])
+        for won, errors in zip(wins.values(), zip(*cells, strict=True), strict=True):
+            if "not run" not in errors:
+                won.append(errors[0] == min((e for e in errors if isinstance(e, int)), default=-1))
+        if any(cell != ["not run"] * 2 for cell in cells):
+            rows.append([table, *(" / ".join(map(str, cell)) for cell in cells)])
     counts = [f"**{sum(won)}** of {len(won)} at depth {depth}" for depth, won in wins.items()]
     summary = f"No more errors than any peer on {' and '.join(counts)}."
-    return grid("Errors at depths 5 and 6 after 10 s, one thread", header, rows, summary)
+    title = "Errors after 10 s on one thread, at depth 5 / depth 6"
+    return grid(title, ["table", *ANYTIME_SOLVERS], rows, summary)
 
 
 def finished_pair(results, table, first, second):
