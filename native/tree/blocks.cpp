@@ -16,9 +16,7 @@ Index rows_a_block(const Node& node) {
 }
 
 // A higher toll makes no difference, and would not fit a lane.
-Cost prohibitive_toll(const Node& node) {
-  return node.weight() * (node.prices().has_tolls() ? node.prices().unit() : 1);
-}
+Cost prohibitive_toll(const Node& node) { return node.weight() * node.prices().lane_scale(); }
 
 Cost least_toll(const Node& node, Split first, Index last) {
   if (!node.prices().has_tolls()) return 0;
@@ -31,6 +29,7 @@ void Blocks::cut(const Node& node) {
   const Prices& prices = node.prices();
   const std::size_t stride = padded(node.size());
   BlockNumber* numbers = numbers_.reserve(stride * node.axes().size());
+  const Index length = rows_a_block(node);
   axes_.clear();
   blocks_.clear();
   longest_ = 0;
@@ -43,7 +42,7 @@ void Blocks::cut(const Node& node) {
     if (axis.categorical)
       cut_categories(node, a);
     else
-      cut_numbers(node, a, rows_a_block(node), numbers);
+      cut_numbers(node, a, length, numbers);
     axes_.push_back({node.rows(a), node.ranks(a), nullptr, Index(blocks_.size() - before), numbers,
                      prices.has_tolls() ? prices.tolls()[a].data() : nullptr,
                      prices.has_tolls() ? prices.next_cheaper(a) : nullptr, axis.categorical,

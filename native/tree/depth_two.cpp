@@ -125,8 +125,7 @@ void DepthTwo::write_masks(const Node& node) {
 
 void DepthTwo::sweep(const Node& node) {
   write_masks(node);
-  // Tolls are fractions of an error, so with them the lanes count in units of cost.
-  const Cost scale = node.prices().has_tolls() ? node.prices().unit() : 1;
+  const Cost scale = node.prices().lane_scale();
   job_ = Sweep{node.size(),
                node.classes(),
                node.class_ends().data(),
@@ -142,11 +141,12 @@ void DepthTwo::sweep(const Node& node) {
                nullptr};
   job_.scratch = scratch_.reserve(sweep_scratch_bytes(job_));
   node.setting().kernels.sweep(job_, scores_);
+
   const std::size_t width = lane_bytes(job_.reach) / 2;
-  meter_.spend(node.entries() * (node.weights() ? 3 * width : 2) / 3 +
-               width * (4 * blocks_.count() * node.classes() +
-                        (node.classes() == 2 ? 3 : 5) * scores_.walked) +
-               170 * splits_.size());
+  const std::size_t counting = node.entries() * (node.weights() ? 3 * width : 2) / 3;
+  const std::size_t bounding = 4 * width * blocks_.count() * node.classes();
+  const std::size_t walking = (node.classes() == 2 ? 3 : 5) * width * scores_.walked;
+  meter_.spend(counting + bounding + walking + 170 * splits_.size());
 }
 
 Plan DepthTwo::plan_in(const Node& node, int lane) const {

@@ -42,7 +42,7 @@ Answer known_of(Solver& solver, const Node& node, int depth) {
 std::optional<Split> first_split(const Node& node, const Plan& plan) {
   if (!plan || !node.has_axis(plan->cut.axis)) return std::nullopt;
   const Split split = node.split_of(plan->cut);
-  if (split.position == 0 || node.then_size(split) == node.size()) return std::nullopt;
+  if (!node.divides(split)) return std::nullopt;
   return split;
 }
 
@@ -68,7 +68,7 @@ bool reroute(Solver& solver, Node& node, int depth, Index tries, Answer& answer)
   const Split current = node.split_of(before.plan->cut);
   solver.meter().spend(2 * node.entries() + 8 * std::size_t(depth) * node.size());
   for (const Reroute& way : reroutes(node, build_tree(solver.space(), node, depth, before.plan))) {
-    if (way.split == current || node.then_size(way.split) == node.size()) continue;
+    if (way.split == current || !node.divides(way.split)) continue;
     if (tries-- == 0 || solver.meter().exhausted()) break;
     try_split(solver, node, way.split, answer, [&](Node& rows, Side side, Cost limit) {
       return refit(solver, rows, depth - 1, before.plan->sides[side != way.swaps], limit);
@@ -117,27 +117,27 @@ void Trial::run(Solver& solver, const Node& node, int depth, Answer& answer) con
 }
 
 std::vector<Trial> trials(Solver& solver, Node& node, int depth, Index width, const Plan& best) {
-  std::vector<Trial> list;
-  Index rank = 0;
-  std::size_t foreseen = 0;
-  const auto add = [&](std::optional<Split> split) {
-    const auto same = [&](const Trial& trial) { return trial.split == split; };
-    if (split && std::none_of(list.data(), list.data() + foreseen, same))
-      list.push_back({*split, std::max<Index>(1, width / ++rank)});
-  };
-  // The split that has done best so far deserves the full width, and takes none from the others.
-  if (const std::optional<Split> split = first_split(node, best)) list.push_back({*split, width});
+  const std::optional<Split> leader = first_split(node, best);
+  std::vector<Split> ranked;
   // Impurity misses a split that pays only together with the next. The best shallower trees do not.
   // At a width of one they must wait, or each level would double the work.
-  if (width > 1)
-    for (const Answer& shallower :
-         {look_ahead(solver, node, depth, width), solver.solve(node, 2, 0, kUnbounded)}) {
-      foreseen = list.size();
-      add(first_split(node, shallower.plan));
-    }
-  foreseen = list.size();
+  std::optional<Split> of_lookahead, of_two_levels;
+  if (width > 1) {
+    of_lookahead = first_split(node, look_ahead(solver, node, depth, width).plan);
+    of_two_levels = first_split(node, solver.solve(node, 2, 0, kUnbounded).plan);
+  }
+  if (of_lookahead) ranked.push_back(*of_lookahead);
+  if (of_two_levels && !(of_two_levels == of_lookahead)) ranked.push_back(*of_two_levels);
   solver.meter().spend(scan_work(node));
-  for (const Split split : promising_splits(node, width)) add(split);
+  for (const Split split : promising_splits(node, width))
+    if (!(split == of_lookahead || split == of_two_levels)) ranked.push_back(split);
+
+  // The split that has done best so far deserves the full width, and takes none from the others.
+  std::vector<Trial> list;
+  if (leader) list.push_back({*leader, width});
+  Index rank = 0;
+  for (const Split split : ranked)
+    if (!(split == leader)) list.push_back({split, std::max<Index>(1, width / ++rank)});
   return list;
 }
 

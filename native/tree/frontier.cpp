@@ -22,7 +22,7 @@ Frontier::Frontier(const Node& node, Cost best, Index only_axis, const SideBound
     : node_(node),
       known_(known),
       row_cost_(node.heaviest() * node.prices().unit()),
-      most_rows_(row_cost_ == 1 ? kUnbounded : kUnbounded / row_cost_) {
+      most_rows_(kUnbounded / row_cost_) {
   // With no split to search, it would pass for a proof that none is any good.
   if (only_axis != kAnyAxis && !node.has_axis(only_axis))
     throw std::logic_error("the search asked for an axis that its node lacks");
@@ -74,7 +74,7 @@ Cost Frontier::less_rows(Cost cost, Index rows) const {
 Cost Frontier::inherited(const Interval& interval, Index position, Side side) const {
   const Anchor &low = interval.low, &high = interval.high;
   const Index then_rows =
-      low.position == high.position ? node_.then_size({interval.axis, position}) : position;
+      interval.is_category() ? node_.then_size({interval.axis, position}) : position;
   Cost known = 0;
   if (known_) {
     const std::vector<Anchor>& anchors = (*known_)[node_.place_of(interval.axis)];
@@ -96,7 +96,7 @@ bool Frontier::tighten(Interval& interval, Cost best) const {
   if (interval.low.sides[kThen] + interval.high.sides[kOtherwise] + prices.base() >= best)
     return false;
 
-  if (interval.low.position != interval.high.position) {
+  if (!interval.is_category()) {
     // An anchor that is too costly by the weight of k rows rules out the splits within k rows.
     const auto ruled_out = [&](const Anchor& anchor) {
       const bool at_end = anchor.position == 0 || anchor.position == node_.size();
@@ -132,6 +132,7 @@ std::optional<Interval> Frontier::take(Cost best) {
     std::pop_heap(heap_.begin(), heap_.end(), TakenLater{});
     Interval interval = heap_.back();
     heap_.pop_back();
+    // `best` may have fallen since it was added.
     if (interval.narrowed_for == best || tighten(interval, best)) return interval;
   }
   return std::nullopt;

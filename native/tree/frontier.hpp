@@ -35,6 +35,8 @@ struct Interval {
   Cost price = 0;         // Of its cheapest cut.
   Cost bound = 0;         // No tree that starts with one of these splits costs less.
   Cost narrowed_for = 0;  // The cost to beat when the bound was set.
+
+  bool is_category() const { return low.position == high.position; }
 };
 
 class Frontier {

@@ -100,6 +100,7 @@ class Node {
   // The positions of one side. A category, or the missing values that join it, can cut it in two.
   std::array<Span, 2> spans(Split split, Side side) const;
   Index then_size(Split split) const;
+  bool divides(Split split) const { return split.position > 0 && then_size(split) < size_; }
   Side smaller_side(Split split) const {
     return 2 * then_size(split) <= size_ ? kThen : kOtherwise;
   }

@@ -30,6 +30,9 @@ class Prices {
   Cost unit() const { return unit_; }
   Cost base() const { return base_; }
   bool has_tolls() const { return !tolls_.empty(); }
+  // What a unit of weight counts for in a lane. Tolls are fractions of an error, so with them the
+  // lanes count in units of cost.
+  Cost lane_scale() const { return has_tolls() ? unit_ : 1; }
   const std::vector<std::vector<Cost>>& tolls() const { return tolls_; }
   const Index* next_cheaper(Index axis) const { return next_cheaper_[axis].data(); }
   Cost toll(Cut cut) const { return has_tolls() ? tolls_[cut.axis][cut.threshold] : 0; }

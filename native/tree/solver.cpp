@@ -38,21 +38,26 @@ Shapes shapes_of(const Node& node) {
   return shapes;
 }
 
+Answer first_answer(const Node& node, int depth, const Shapes& shapes) {
+  return {shapes.floor(0, depth), node.leaf_cost(), nullptr};
+}
+
 }  // namespace
 
 Answer first_answer(const Node& node, int depth) {
-  return {shapes_of(node).floor(0, depth), node.leaf_cost(), nullptr};
+  return first_answer(node, depth, shapes_of(node));
 }
 
 Answer Solver::solve(Node& node, int depth, Cost floor, Cost limit) {
-  Answer answer = first_answer(node, depth);
+  const Shapes shapes = shapes_of(node);
+  Answer answer = first_answer(node, depth, shapes);
   answer.raise(floor);
   if (answer.settles(limit)) return answer;
   answer.merge(cache_->find(node.path(), depth).answer);
   if (answer.settles(limit) || meter_.exhausted()) return answer;
 
   // A tree of the full depth pays for that many splits. If it cannot, only shallower ones count.
-  const Cost least_if_deep = shapes_of(node).floor(depth, depth);
+  const Cost least_if_deep = shapes.floor(depth, depth);
   if (least_if_deep >= std::min(limit, answer.cost)) {
     const Answer shallower = solve(node, depth - 1, answer.lower, std::min(limit, answer.cost));
     answer.merge({std::min(shallower.lower, least_if_deep), shallower.cost, shallower.plan});
@@ -151,6 +156,7 @@ bool Solver::middle_rules_out(const Node& node, int depth, const Interval& inter
   if (outset.shallower.lower < needed) return false;
 
   space_.sort(*middle);
+  // The middle may have no missing value, and so lack the axis that lets them pass.
   Frontier frontier = outset.frontier(*middle, needed, middle->stand_in_for(interval.axis));
   Answer answer{needed - 1, kUnbounded, nullptr};  // Any tree below `needed` ends the attempt.
   exhaust(depth, side_solver(*middle, depth, outset), frontier, needed, answer);

@@ -1,7 +1,7 @@
 // survey.hpp: a first look at every split of a node that has few of them.
 //
 // A side is a leaf, a stump, or a tree that pays for two splits or more. Where the price is high,
-// the first two, which are quick to find, rule out most splits before any deep side is solved.
+// the first two, which are quick to find, rule out splits before any deep side is solved.
 #pragma once
 #include <vector>
 

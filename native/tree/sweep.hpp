@@ -167,6 +167,7 @@ class Sweeper {
       if (counted.axis->categorical) continue;
       const Block* const blocks = counted.axis->blocks;
       for (Index block = 0; block < counted.axis->block_count; ++block, ++hope) {
+        // No cut inside the block can beat what every lane already has, on either side.
         if (!(any_above(hope->in, right.in) | any_above(hope->out, right.out))) continue;
         if (!blocks[block].has_cuts) continue;
         const Index begin = block ? blocks[block - 1].end : 0, end = blocks[block].end;

@@ -75,15 +75,15 @@ def _hints(saved: Saved, left: list[str], replayed: bool) -> list[str]:
     """How to check what is `left`."""
     if not left or saved.search is None:
         return []
+    doubted = checker.FLOOR_NOT_CHECKED in left and floor_may_be_too_high(saved)
+    hints = []
     if saved.release == __version__ or (can_replay(saved) and not replayed):
-        hints = ["Add --replay to redo the searches too."]
-    elif left == [checker.FLOOR_NOT_CHECKED] and floor_may_be_too_high(saved):
-        hints = []
-    else:
-        hints = [
+        hints.append("Add --replay to redo the searches too.")
+    elif len(left) > 1 or not doubted:  # The release that overstated a floor would confirm it.
+        hints.append(
             f"Only certlearn {quoted(saved.release)}, which saved it, can replay its searches."
-        ]
-    if checker.FLOOR_NOT_CHECKED in left and floor_may_be_too_high(saved):
+        )
+    if doubted:
         hints.append(
             "If a column of numbers has missing values, certlearn 0.1.0 may have put the floor "
             "too high. Unless --replay confirms it, fit again. No ceiling is affected."
