@@ -15,7 +15,7 @@ from scipy.stats import binom
 
 from certlearn import bounds
 from certlearn.bounds.stopping import stops
-from certlearn.jobs.sequential import sequential
+from certlearn.tasks.certify.sequential.betting import sequential
 
 DELTA = Fraction(1, 20)
 TARGET = Fraction(1, 50)

@@ -19,10 +19,10 @@ from sklearn.preprocessing import StandardScaler
 from tightness import read_table
 from tightness_baselines import cart_path, one_hot
 
+from certlearn.data.reading import dataset_of
 from certlearn.families.family import Budget, Problem
-from certlearn.families.forms import losses
 from certlearn.families.registry import FAMILIES
-from certlearn.table.reading import dataset_of
+from certlearn.models.forms import losses
 
 NAMES = ("rules", "box", "score", "linear")
 WORK_A_ROW = 50_000

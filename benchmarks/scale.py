@@ -62,8 +62,8 @@ def polars_read(path):
 
 def own_read(path):
     """From the file to typed columns of every row: the survey, then a pass over every block."""
+    from certlearn.data.reading import read_rows
     from certlearn.support.parallel import Workers
-    from certlearn.table.reading import read_rows
 
     start = time.perf_counter()
     rows = read_rows(path, "label")

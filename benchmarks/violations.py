@@ -17,14 +17,14 @@ import numpy as np
 
 from certlearn.certificate.saved import Claim, Saved
 from certlearn.certificate.tally import Tally, tally_of
+from certlearn.data.columns import Dataset
+from certlearn.data.reading import dataset_of
+from certlearn.display.words import plural
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.exact import search_tree
-from certlearn.jobs.fit import FitOptions, fit_rows
-from certlearn.jobs.fit.weights import group_weights
-from certlearn.render.words import plural
 from certlearn.support.parallel import Workers
-from certlearn.table.columns import Dataset
-from certlearn.table.reading import dataset_of
+from certlearn.tasks.fit.ladder import FitOptions, fit_rows
+from certlearn.tasks.fit.weights import group_weights
 
 FAMILIES = ("stump", "tree", "rules", "box", "score", "linear", "auto")
 METHODS = ("ladder", "occam", "holdout")

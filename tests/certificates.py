@@ -16,12 +16,12 @@ from certlearn.certificate.sample import sample_of
 from certlearn.certificate.saved import BlackBox
 from certlearn.certificate.tally import Count, mistakes
 from certlearn.certificate.terms import Terms
-from certlearn.conditions.condition import Condition
-from certlearn.families.forms import Branch, Leaf
-from certlearn.jobs.fit import FitOptions, fit_rows
-from certlearn.jobs.sequential import sequential
+from certlearn.data.reading import read_rows
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Leaf
 from certlearn.support.parallel import Workers
-from certlearn.table.reading import read_rows
+from certlearn.tasks.certify.sequential.betting import sequential
+from certlearn.tasks.fit.ladder import FitOptions, fit_rows
 
 ONE = Workers(1)
 NAMES = (

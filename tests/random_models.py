@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import decimal_of
-from certlearn.families.forms import Branch, Leaf, Score, Sum, Term
-from certlearn.table.columns import Field, Schema
+from certlearn.data.columns import Field, Schema
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import decimal_of
+from certlearn.models.forms import Branch, Leaf, Score, Sum, Term
 
 FIELDS = (
     Field("age", "number"),

@@ -2,7 +2,7 @@
 
 import math
 
-from certlearn.table.reading import in_memory, read_columns
+from certlearn.data.reading import in_memory, read_columns
 
 
 def written(folder, content, name="table.csv"):

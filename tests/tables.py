@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from certlearn.table.columns import Column, Dataset, Field, Schema
+from certlearn.data.columns import Column, Dataset, Field, Schema
 
 
 def column(name, values):

@@ -1,11 +1,11 @@
 """Pictures of results. Each returns a matplotlib `Figure`: call its `savefig`, or show it."""
 
-from certlearn.render.plots import (
-    audit,
+from certlearn.lectures.plots import (
     bound_against_rows,
     closure_box,
     errors_against_bits,
     labellings,
 )
+from certlearn.tasks.audit.plot import audit
 
 __all__ = ["audit", "bound_against_rows", "closure_box", "errors_against_bits", "labellings"]

@@ -158,7 +158,9 @@ def test_threads_agree_and_leave_the_precision_alone():
 
 
 def test_import_brings_in_no_array_library():
-    script = "import sys, certlearn.api.plan; assert not {'numpy', 'scipy'} & sys.modules.keys()"
+    script = (
+        "import sys, certlearn.tasks.plan.run; assert not {'numpy', 'scipy'} & sys.modules.keys()"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

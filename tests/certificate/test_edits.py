@@ -9,8 +9,8 @@ import pytest
 from certlearn import checker
 from certlearn.certificate.edits import EDITED, EditCode
 from certlearn.certificate.grid import Grid
-from certlearn.conditions.condition import Condition
-from certlearn.families.forms import Branch, Leaf
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Leaf
 from tests.tables import dataset
 
 DESIGN = dataset({"x": [1, 2, 2, 3, np.nan], "c": ["p", "q", "p", None, "q"]}, "ababa")

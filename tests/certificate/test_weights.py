@@ -15,9 +15,9 @@ from certlearn.certificate.issue import issue
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.terms import FLOOR_DEPTHS, Terms
-from certlearn.conditions.condition import Condition
-from certlearn.families.code import SpelledCode
-from certlearn.families.forms import Branch, Leaf
+from certlearn.models.code import SpelledCode
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Leaf
 from certlearn.support.parallel import Workers
 from tests.tables import dataset
 

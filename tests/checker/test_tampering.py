@@ -10,9 +10,9 @@ import pytest
 
 from certlearn import checker
 from certlearn.certificate.storage import as_json
-from certlearn.jobs.verify import fast_evidence, plain_evidence
+from certlearn.data.reading import read_rows, read_rows_as
 from certlearn.support.errors import InputError
-from certlearn.table.reading import read_rows, read_rows_as
+from certlearn.tasks.verify.checking import fast_evidence, plain_evidence
 from tests.certificates import NAMES, ONE, certificate, columns, rows_of
 
 # Words for people, the record of the search, and estimates: no claim rests on them. The model's

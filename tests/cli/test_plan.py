@@ -8,11 +8,11 @@ import pytest
 
 from certlearn import bounds, plan
 from certlearn.cli import main
-from certlearn.families.code import SpelledCode
-from certlearn.families.parser import parse_rules
-from certlearn.families.validity import belongs
-from certlearn.jobs import plan_models
-from certlearn.table.columns import Field, Schema
+from certlearn.data.columns import Field, Schema
+from certlearn.models.code import SpelledCode
+from certlearn.models.text.parser import parse_rules
+from certlearn.models.validity import belongs
+from certlearn.tasks.plan import models as plan_models
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pytest
 
 import certlearn
 from certlearn.cli import main
-from certlearn.table import delimited
+from certlearn.data.read import delimited
 
 LATER = "zip;Colour;note\n00123;RED;1.234,5\n00456;blue;\n00789;;x\n00999;never seen;y\n"
 
@@ -114,7 +114,7 @@ def test_regression_and_an_ambiguity_that_the_schema_settles(regression):
 def test_a_large_frame_is_shared_among_threads_in_order(regression, monkeypatch):
     x = np.linspace(0, 10, 100)
     at_once = regression.predict({"x": x})
-    monkeypatch.setattr("certlearn.jobs.predict.RUN_ROWS", 7)
+    monkeypatch.setattr("certlearn.models.predictor.RUN_ROWS", 7)
     assert np.array_equal(regression.predict({"x": x}), at_once)
     x[49] = np.inf
     with pytest.raises(certlearn.InputError, match="row 50"):

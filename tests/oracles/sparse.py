@@ -5,9 +5,9 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut
-from certlearn.families.forms import Branch, Leaf, Score, Sum, Term, size
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import Branch, Leaf, Score, Sum, Term, size
 
 
 def every_condition(data):

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.spelling import number_mass
-from certlearn.families.forms import Branch, Leaf
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Leaf
+from certlearn.models.spelling import number_mass
 
 # Tables that are searched with a price hold halves from -12 to 120, so each gap has one of these.
 SHORT_DECIMALS = [Decimal(tenths) / 10 for tenths in range(-130, 131)] + [

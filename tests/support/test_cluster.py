@@ -14,10 +14,10 @@ import pytest
 import certlearn
 from certlearn import InputError
 from certlearn.cli import main
+from certlearn.data import reading, stream
+from certlearn.data.columns import BLOCK_ROWS
 from certlearn.support import cluster
 from certlearn.support.parallel import Workers
-from certlearn.table import reading, stream
-from certlearn.table.columns import BLOCK_ROWS
 
 distributed = pytest.importorskip("distributed")
 

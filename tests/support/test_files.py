@@ -13,8 +13,8 @@ import pytest
 
 import certlearn
 from certlearn import InputError
+from certlearn.data.writing import write_table
 from certlearn.support.files import write_text
-from certlearn.table.writing import write_table
 
 resource = pytest.importorskip("resource")
 

@@ -1,8 +1,8 @@
 """What a certificate takes on trust, in plain words."""
 
 from certlearn.certificate.terms import Terms
+from certlearn.data.columns import Schema
 from certlearn.support.errors import quoted
-from certlearn.table.columns import Schema
 
 
 def assumptions_of(terms: Terms, schema: Schema | None) -> tuple[str, ...]:

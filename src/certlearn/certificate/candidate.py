@@ -7,11 +7,11 @@ import numpy as np
 
 from certlearn.certificate.sample import Sample
 from certlearn.certificate.saved import BLACK_BOX, BlackBox, Pointer, Subject
-from certlearn.conditions.condition import Condition
-from certlearn.families.code import CODE_OF_FAMILY, HALF, SpelledCode
-from certlearn.families.forms import Form, Leaf, Node, Sum, conditions, losses, rule_labels, size
-from certlearn.families.text import model_text
-from certlearn.table.columns import Schema
+from certlearn.data.columns import Schema
+from certlearn.models.code import CODE_OF_FAMILY, HALF, SpelledCode
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Form, Leaf, Node, Sum, conditions, losses, rule_labels, size
+from certlearn.models.text.printing import model_text
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -12,7 +12,7 @@ from certlearn.certificate.rungs import Rung
 from certlearn.certificate.saved import BlackBox, Claim, Kind, Verdict
 from certlearn.certificate.tally import Count, Tally
 from certlearn.certificate.terms import FLOOR_DEPTHS, Terms
-from certlearn.table.columns import Schema
+from certlearn.data.columns import Schema
 
 _THEOREMS: dict[Kind, str] = {
     "error": "occam-binomial",

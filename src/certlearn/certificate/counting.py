@@ -12,11 +12,11 @@ from certlearn.certificate.candidate import Candidate
 from certlearn.certificate.rungs import Rung, unit_hashes
 from certlearn.certificate.saved import Subject
 from certlearn.certificate.tally import Tally, joined, tally_of
+from certlearn.data.columns import Column, Dataset, Part, Rows
+from certlearn.data.fingerprint import block_digest
 from certlearn.support.arrays import Ints, Mask
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
-from certlearn.table.columns import Column, Dataset, Part, Rows
-from certlearn.table.fingerprint import block_digest
 
 MAX_SUBGROUPS = 1_000
 

@@ -10,10 +10,10 @@ from fractions import Fraction
 import msgspec
 
 from certlearn.certificate.grid import Grid
-from certlearn.conditions.condition import Condition
-from certlearn.families.code import tree_mass
-from certlearn.families.forms import Branch, Form, Leaf, Node, Sum
-from certlearn.families.validity import belongs
+from certlearn.models.code import tree_mass
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Form, Leaf, Node, Sum
+from certlearn.models.validity import belongs
 
 EDITED = Fraction(1, 64)
 # A leaf is kept, given another label, or grown into a tree on the grid.

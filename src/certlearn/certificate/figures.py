@@ -7,8 +7,8 @@ from fractions import Fraction
 from certlearn.bounds.sizes import rows_needed
 from certlearn.certificate.saved import BlackBox, Claim, Figure, Subject, Target
 from certlearn.certificate.terms import Terms
+from certlearn.data.columns import Schema
 from certlearn.support.rounding import rounded_down, rounded_up
-from certlearn.table.columns import Schema
 
 
 def scale_of(model: Subject, schema: Schema | None) -> tuple[Fraction, Fraction]:

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut
-from certlearn.conditions.spelling import condition_mass, count_mass
-from certlearn.families.code import upright
-from certlearn.table.columns import Dataset, text_key
+from certlearn.data.columns import Dataset, text_key
+from certlearn.models.code import upright
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.spelling import condition_mass, count_mass
 
 LEVELS = 6
 

@@ -25,9 +25,9 @@ from certlearn.certificate.saved import (
 )
 from certlearn.certificate.tally import Count
 from certlearn.certificate.terms import Terms
+from certlearn.data.columns import Rows, Schema
+from certlearn.data.fingerprint import fingerprint
 from certlearn.support.parallel import Workers
-from certlearn.table.columns import Rows, Schema
-from certlearn.table.fingerprint import fingerprint
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from certlearn.families.forms import Form
+from certlearn.models.forms import Form
 
 MENU_TOTAL = 4096
 

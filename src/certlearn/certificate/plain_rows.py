@@ -4,7 +4,7 @@ import csv
 import io
 from typing import BinaryIO
 
-from certlearn.table.columns import Column, Dataset, Rows
+from certlearn.data.columns import Column, Dataset, Rows
 
 
 def write_rows(rows: Rows, stream: BinaryIO) -> None:

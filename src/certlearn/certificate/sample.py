@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from certlearn.certificate.rungs import DESIGN_ROWS, Rung, unit_hashes
+from certlearn.data.columns import Dataset, Rows
 from certlearn.support.arrays import Ints, Mask
-from certlearn.table.columns import Dataset, Rows
 
 SAMPLE_ROWS = 120_000
 _CHUNK = 1 << 20

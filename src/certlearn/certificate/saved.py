@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 
 from certlearn.certificate.rungs import Code, Method
-from certlearn.families.forms import Branch, Leaf, Sum
-from certlearn.table.columns import Schema
+from certlearn.data.columns import Schema
+from certlearn.models.forms import Branch, Leaf, Sum
 
 FORMAT, VERSION = "certlearn", 1
 BLACK_BOX = "black box"

@@ -8,7 +8,7 @@ import msgspec
 
 from certlearn import checker
 from certlearn.certificate.saved import FORMAT, VERSION, BlackBox, Saved
-from certlearn.families.validity import fault
+from certlearn.models.validity import fault
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, write_text
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 from certlearn.certificate.saved import BlackBox
-from certlearn.families.forms import Form, losses, route, rule_labels
+from certlearn.data.columns import Dataset, Rows, text_key
+from certlearn.models.forms import Form, losses, route, rule_labels
 from certlearn.support.arrays import Floats, Ints, Mask
 from certlearn.support.rounding import rounded_up
-from certlearn.table.columns import Dataset, Rows, text_key
 
 LOSS_SCALE = 2**30
 """Fractional losses are rounded up to whole multiples of 1/this, so that they add exactly."""

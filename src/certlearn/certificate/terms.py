@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.saved import Figure, Kind
+from certlearn.data.columns import Schema, text_key
 from certlearn.support.errors import InputError, quoted, suggestion
-from certlearn.table.columns import Schema, text_key
 
 FLOOR_DEPTHS = 4
 """The floor may be stated for any one depth up to this, and pays for the choice."""

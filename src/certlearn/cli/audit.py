@@ -52,7 +52,7 @@ def audit(
     verbose: common.Verbose = False,
 ) -> int:
     """Count how often each ceiling is wrong, on samples from a source whose truth is known."""
-    from certlearn.api.audit import audit as run
+    from certlearn.tasks.audit.run import audit as run
 
     with common.progress("Trials") as progress:
         result = run(

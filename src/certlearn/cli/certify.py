@@ -85,7 +85,7 @@ def certify(
     verbose: Verbose = False,
 ) -> int:
     """Put a ceiling on the true error of any model."""
-    from certlearn.api.certify import certify as run
+    from certlearn.tasks.certify.run import certify as run
 
     if out is None and table is not None:
         out = Path(default_output(table).name.removesuffix("model.json") + "certificate.json")

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from certlearn.render.words import inert
+from certlearn.display.words import inert
 from certlearn.support.options import delta_of
 
 if TYPE_CHECKING:
-    from certlearn.api.result import Result
+    from certlearn.display.result import Result
 
 Confidence = Annotated[str, Parameter(help="How sure each claim must be: 0.95, 95 or 95%.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]

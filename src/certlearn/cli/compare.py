@@ -49,7 +49,7 @@ def compare(
         against: List this model's lead over the others. Default: the top model's.
         plot: Also draw the intervals to this .svg, .png or .pdf file.
     """
-    from certlearn.api.compare import compare as run
+    from certlearn.tasks.compare.run import compare as run
 
     if unknown := [word for word in files if word.startswith("--")]:
         raise InputError(f"Unknown option {unknown[0]}. See certlearn compare --help.")

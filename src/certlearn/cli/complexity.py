@@ -40,7 +40,7 @@ def complexity(
     verbose: common.Verbose = False,
 ) -> int:
     """Measure how rich a class of models is on your rows."""
-    from certlearn.api.complexity import complexity as measure
+    from certlearn.tasks.complexity.run import complexity as measure
 
     with common.progress("Fitting coin flips") as progress:
         result = measure(

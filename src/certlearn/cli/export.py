@@ -29,7 +29,7 @@ def export(
     json: Json = False,
 ) -> int:
     """Write a model as SQL, Python or rules text."""
-    from certlearn.api.export import export as run
+    from certlearn.tasks.export.run import export as run
 
     on_screen = sys.stdout.isatty()
     streams = out is None and not json and not on_screen and hasattr(sys.stdout, "buffer")

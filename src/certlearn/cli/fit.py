@@ -61,7 +61,7 @@ def fit(
     verbose: Verbose = False,
 ) -> int:
     """Learn a readable model from a table, with a ceiling on its true error."""
-    from certlearn.api.fit import fit as run
+    from certlearn.tasks.fit.run import fit as run
 
     out = out or default_output(table)
     with progress("Searching") as update:

@@ -45,7 +45,7 @@ def plan(
     verbose: Verbose = False,
 ) -> int:
     """Work out how many rows to label, or what a number of rows can show."""
-    from certlearn.api import plan as api
+    from certlearn.tasks.plan import run as api
 
     result = api.plan(
         max_error,

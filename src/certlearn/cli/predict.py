@@ -26,7 +26,7 @@ def predict(
     json: Json = False,
 ) -> int:
     """Add each row's prediction, and the rule that made it, to a table."""
-    from certlearn.api.predict import predict as run
+    from certlearn.tasks.predict.run import predict as run
 
     if out is not None or json:
         return show(run(model, table, out=out, sheet=sheet, schema=schema), json)

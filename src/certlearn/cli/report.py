@@ -36,8 +36,8 @@ def report(
     verbose: Verbose = False,
 ) -> int:
     """Verify a saved certificate, and write it up as one HTML page for a reviewer."""
-    from certlearn.api.report import report as run
-    from certlearn.render.words import inert
+    from certlearn.display.words import inert
+    from certlearn.tasks.report.run import report as run
 
     out = out or Path(model.name.removesuffix(".json").removesuffix(".model") + ".html")
     result = run(model, table, out=out, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)

@@ -19,6 +19,6 @@ def shrink(
     verbose: Verbose = False,
 ) -> int:
     """Take a smaller model, already certified, from a file that fit saved."""
-    from certlearn.api.certified import shrink as run
+    from certlearn.tasks.shrink.run import shrink as run
 
     return show_saved(run(model, max_conditions, out=out), json, verbose, out, "TABLE")

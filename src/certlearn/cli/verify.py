@@ -28,7 +28,7 @@ def verify(
     verbose: Verbose = False,
 ) -> int:
     """Check a saved certificate against its table, trusting nothing in it."""
-    from certlearn.api.verify import verify as run
+    from certlearn.tasks.verify.run import verify as run
 
     result = run(model, table, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
     return show(result, json, verbose)

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
-from certlearn.api.certified import Certified
+from certlearn.data.columns import Dataset
+from certlearn.data.reading import dataset_of
 from certlearn.estimators.inputs import answers_for, checked_for_fit, class_places, classes_of
-from certlearn.jobs.fit import fit_options, fit_rows
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share
 from certlearn.support.parallel import Workers
-from certlearn.table.columns import Dataset
-from certlearn.table.reading import dataset_of
+from certlearn.tasks.certified.result import Certified
+from certlearn.tasks.fit.ladder import fit_options, fit_rows
 
 
 class _Certifying(BaseEstimator):  # type: ignore[misc]

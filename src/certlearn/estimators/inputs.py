@@ -12,13 +12,13 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from certlearn.families.forms import answers, used_columns
-from certlearn.families.model import Model
-from certlearn.table.cells import as_text, tidied
-from certlearn.table.columns import Field, Schema
-from certlearn.table.frames import is_frame, series_of
-from certlearn.table.labels import label_key, label_places
-from certlearn.table.reading import Table, columns_of
+from certlearn.data.columns import Field, Schema
+from certlearn.data.infer.cells import as_text, tidied
+from certlearn.data.labels import label_key, label_places
+from certlearn.data.read.frames import is_frame, series_of
+from certlearn.data.reading import Table, columns_of
+from certlearn.models.forms import answers, used_columns
+from certlearn.models.model import Model
 
 
 def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:

@@ -6,10 +6,10 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from certlearn.families.code import SpelledCode
-from certlearn.families.forms import Form, Leaf, losses
+from certlearn.data.columns import Dataset
+from certlearn.models.code import SpelledCode
+from certlearn.models.forms import Form, Leaf, losses
 from certlearn.support.arrays import Ints
-from certlearn.table.columns import Dataset
 
 Member = TypeVar("Member", covariant=True)
 

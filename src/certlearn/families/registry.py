@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from certlearn.families.box import Box
+from certlearn.data.columns import Dataset
+from certlearn.families.box.search import Box
 from certlearn.families.family import Budget, Family, Found, Price, Problem
-from certlearn.families.forms import Form
 from certlearn.families.linear import Linear
-from certlearn.families.rules import Rules
+from certlearn.families.rules.search import Rules
 from certlearn.families.score import Scorecard
 from certlearn.families.tree.exact import TreeSearch, search_tree
-from certlearn.families.tree.lookahead import propose_trees
-from certlearn.table.columns import Dataset
+from certlearn.families.tree.lookahead.search import propose_trees
+from certlearn.models.forms import Form
 
 
 @dataclass(frozen=True, slots=True)

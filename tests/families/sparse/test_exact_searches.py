@@ -5,16 +5,16 @@ from itertools import product
 import numpy as np
 import pytest
 
-from certlearn.families.box import Box
-from certlearn.families.code import SpelledCode
+from certlearn.families.box.search import Box
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.forms import Branch, Leaf, size
-from certlearn.families.rules import Rules
+from certlearn.families.rules.search import Rules
 from certlearn.families.score import Scorecard
 from certlearn.families.score.exact import truth_tables
 from certlearn.families.score.search import CardSearch
 from certlearn.families.sparse.lists import ListSearch
-from certlearn.families.validity import belongs, fault
+from certlearn.models.code import SpelledCode
+from certlearn.models.forms import Branch, Leaf, size
+from certlearn.models.validity import belongs, fault
 from tests.oracles.sparse import Oracle
 from tests.tables import dataset
 

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
 
-from certlearn.families.box import Box
-from certlearn.families.code import SpelledCode
+from certlearn.families.box.search import Box
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.forms import Branch, Leaf, Sum, answers, losses, size
 from certlearn.families.linear import Linear
-from certlearn.families.rules import Rules
+from certlearn.families.rules.search import Rules
 from certlearn.families.score import Scorecard
-from certlearn.families.validity import belongs, branches, fault
+from certlearn.models.code import SpelledCode
+from certlearn.models.forms import Branch, Leaf, Sum, answers, losses, size
+from certlearn.models.validity import belongs, branches, fault
 from certlearn.support.errors import InputError
 from tests.tables import dataset
 

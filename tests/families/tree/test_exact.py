@@ -7,14 +7,14 @@ from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.tree import DecisionTreeClassifier
 
 from certlearn import _tree
-from certlearn.conditions.decimals import shortest_cut
-from certlearn.conditions.spelling import number_mass
-from certlearn.families.code import SpelledCode
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.forms import Leaf, depth, merged, size
 from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
 from certlearn.families.tree.pricing import cheapest_cut
+from certlearn.models.code import SpelledCode
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import Leaf, depth, merged, size
+from certlearn.models.spelling import number_mass
 from tests.oracles import trees as oracle
 from tests.tables import dataset, planted_with_missing
 

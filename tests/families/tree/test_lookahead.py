@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from certlearn import _grow
-from certlearn.conditions.condition import Condition
 from certlearn.families.family import Budget, Problem
-from certlearn.families.forms import Leaf, conditions, depth, losses, size
-from certlearn.families.tree.lookahead import propose_trees, taught_trees
-from certlearn.families.tree.lookahead_bins import BinnedTable
-from certlearn.families.tree.lookahead_teacher import made_up_rows
-from certlearn.families.validity import belongs, fault
+from certlearn.families.tree.lookahead.bins import BinnedTable
+from certlearn.families.tree.lookahead.search import propose_trees, taught_trees
+from certlearn.families.tree.lookahead.teacher import made_up_rows
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Leaf, conditions, depth, losses, size
+from certlearn.models.validity import belongs, fault
 from tests.tables import dataset
 
 WORK = Budget(20_000_000)

@@ -7,12 +7,12 @@ from decimal import Decimal
 import numpy as np
 
 from certlearn import _sparse
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import decimal_of
 from certlearn.families.family import Problem
-from certlearn.families.forms import Score, Sum, Term
 from certlearn.families.sparse.sample import Sample
 from certlearn.families.sparse.sums import MOST_TERMS, row_cost
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import decimal_of
+from certlearn.models.forms import Score, Sum, Term
 
 MOST_DIGITS = 3
 

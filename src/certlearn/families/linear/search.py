@@ -8,14 +8,14 @@ from decimal import Decimal
 import numpy as np
 from msgspec.structs import replace
 
-from certlearn.conditions.decimals import decimal_of, plain
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.families.forms import Form, Score, Sum, Term, score_values
 from certlearn.families.linear.fitted import Fitted, LineSearch
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import best_cut, polish
 from certlearn.families.sparse.sample import weighted_median, work_of
 from certlearn.families.sparse.sums import lively
+from certlearn.models.decimals import decimal_of, plain
+from certlearn.models.forms import Form, Score, Sum, Term, score_values
 
 FOR_NEW_ROWS = LineSearch(value_ridge=0.05, literal_ridge=0.5, per_nat=1.0, tempering=0.1)
 FOR_THESE_ROWS = LineSearch(value_ridge=0.01, literal_ridge=0.1, per_nat=2.0, tempering=0.2)

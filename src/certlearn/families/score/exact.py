@@ -9,11 +9,11 @@ from itertools import product
 import numpy as np
 
 from certlearn import _sparse
-from certlearn.conditions.condition import Condition
-from certlearn.families.forms import Score, Sum, Term
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import trim
 from certlearn.families.sparse.pool import Pool
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Score, Sum, Term
 
 LARGEST = 4
 POINTS = (1, -1, 2, -2, 3, -3)

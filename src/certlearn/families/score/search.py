@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.families.forms import Form, Score, Sum, Term
 from certlearn.families.score.exact import least_cost, prove_cards
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import polish
 from certlearn.families.sparse.sample import Sample, finite, work_of
 from certlearn.families.sparse.sums import MOST_TERMS, lively, row_cost
+from certlearn.models.forms import Form, Score, Sum, Term
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from certlearn import _sparse
-from certlearn.conditions.condition import Condition
 from certlearn.families.family import Problem
-from certlearn.families.forms import Form
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.sample import Sample, chained
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Form
 
 LONGEST_PATH = 150
 """More conditions than this are never tried: such a list could not be saved, or read."""

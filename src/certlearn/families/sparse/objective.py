@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.spelling import bits_of
+from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.families.forms import Form, size
 from certlearn.families.sparse.sample import work_of
-from certlearn.families.validity import MAX_SIZE
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Form, size
+from certlearn.models.spelling import bits_of
+from certlearn.models.validity import MAX_SIZE
 from certlearn.support.arrays import Floats, Ints
-from certlearn.table.columns import Dataset
 
 ROUNDING = 1e-11
 """Costs this close, relatively, are one cost added up in two orders."""

@@ -7,12 +7,12 @@ from itertools import count
 import numpy as np
 from msgspec.structs import replace
 
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut, shortest_cuts
-from certlearn.conditions.spelling import number_bits
-from certlearn.families.forms import Branch, Form, Leaf, Node, Sum, conditions, losses
 from certlearn.families.sparse.objective import Objective
-from certlearn.families.validity import belongs
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut, shortest_cuts
+from certlearn.models.forms import Branch, Form, Leaf, Node, Sum, conditions, losses
+from certlearn.models.spelling import number_bits
+from certlearn.models.validity import belongs
 from certlearn.support.arrays import Floats
 
 MOST_BITS_SAVED = 24

@@ -10,14 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from certlearn import _sparse
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut, shortest_cuts
-from certlearn.conditions.spelling import number_bits
-from certlearn.families.forms import Node
+from certlearn.data.columns import Column
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.sample import chained
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut, shortest_cuts
+from certlearn.models.forms import Node
+from certlearn.models.spelling import number_bits
 from certlearn.support.arrays import Codes, Floats
-from certlearn.table.columns import Column
 
 MOST_SETS = 255
 """Sets listed for one text column: all of them up to 8 categories, else the smaller ones."""

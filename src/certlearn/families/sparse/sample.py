@@ -6,12 +6,12 @@ from typing import TypeAlias
 import numpy as np
 
 from certlearn import _sparse
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut
+from certlearn.data.columns import Column
 from certlearn.families.family import Budget, Problem
-from certlearn.families.forms import Branch, Leaf, Node
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import Branch, Leaf, Node
 from certlearn.support.arrays import Floats, Ints
-from certlearn.table.columns import Column
 
 NativeLiteral: TypeAlias = tuple[int, tuple[float, float] | None, tuple[int, ...], bool, bool]
 """A column's index, a cut's gap, categories' codes, whether negated, and if missing values pass."""

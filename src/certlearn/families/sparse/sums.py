@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from certlearn.data.columns import Dataset
 from certlearn.families.family import Problem
-from certlearn.families.forms import Form, Leaf, Sum, route, rule_labels, size
-from certlearn.table.columns import Dataset
+from certlearn.models.forms import Form, Leaf, Sum, route, rule_labels, size
 
 MOST_TERMS = 200
 """More terms than this are never tried."""

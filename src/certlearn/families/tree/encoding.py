@@ -7,11 +7,11 @@ from decimal import Decimal
 import numpy as np
 
 from certlearn import _tree
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut
-from certlearn.families.forms import Branch, Leaf, Node
+from certlearn.data.columns import Column
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import Branch, Leaf, Node
 from certlearn.support.arrays import Floats, Ints
-from certlearn.table.columns import Column
 
 CutChooser = Callable[[float, float], Decimal]
 

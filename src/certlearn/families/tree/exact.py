@@ -8,15 +8,15 @@ not range over sets of several categories.
 import numpy as np
 
 from certlearn import _tree
-from certlearn.conditions.decimals import shortest_cut
-from certlearn.families.code import SpelledCode
+from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.families.forms import Form, Leaf
 from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.pricing import cheapest_cut, split_bits
+from certlearn.models.code import SpelledCode
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import Form, Leaf
 from certlearn.support.arrays import Floats, Ints
 from certlearn.support.errors import InputError
-from certlearn.table.columns import Dataset
 
 COARSEST_UNIT = 2**14
 """Prices are rounded down to whole steps, of which one error has at least this many."""

@@ -5,12 +5,12 @@ from decimal import Decimal
 import numpy as np
 
 from certlearn import _tree
-from certlearn.conditions.condition import Condition
-from certlearn.conditions.decimals import shortest_cut, shortest_cuts
-from certlearn.conditions.spelling import bits_of, number_bits, number_mass
-from certlearn.families.code import SpelledCode
-from certlearn.families.forms import Branch, Leaf
 from certlearn.families.tree.encoding import Encoding
+from certlearn.models.code import SpelledCode
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import shortest_cut, shortest_cuts
+from certlearn.models.forms import Branch, Leaf
+from certlearn.models.spelling import bits_of, number_bits, number_mass
 from certlearn.support.arrays import Floats
 
 

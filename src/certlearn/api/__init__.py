@@ -1,1 +1,0 @@
-"""The public functions, and results that save, report and display themselves."""

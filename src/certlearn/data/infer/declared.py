@@ -1,0 +1,92 @@
+"""What `--schema` declares: kinds, spellings, categories and labels that are not to be inferred."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from certlearn.data.columns import Kind, Written
+from certlearn.data.infer.evidence import STYLES
+from certlearn.data.read.raw import RawTable
+from certlearn.support.errors import InputError, quoted
+from certlearn.support.files import PathLike
+
+Declared = PathLike | Mapping[str, Any] | None
+"""The path of a JSON file, or the object that such a file holds."""
+
+_Value = str | int | float | bool
+_EXAMPLE = '{"columns": {"zip": "text", "day": {"written": "day first"}}, "labels": ["no", "yes"]}'
+_MOST_BYTES = 64 << 20
+
+
+class Declaration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What is known of a column before it is read. Anything left out is inferred."""
+
+    kind: Kind | None = None
+    written: Written = ""
+    categories: tuple[_Value, ...] | None = None
+    exact_case: bool = False
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    columns: dict[str, Kind | Declaration] = {}
+    labels: tuple[_Value, ...] | None = None
+
+
+def declarations(
+    schema: Declared, raw: RawTable, *, all_present: bool = True
+) -> tuple[dict[str, Declaration], tuple[str, ...] | None]:
+    """Each declared column under the table's spelling of its name, and the declared labels."""
+    if schema is None:
+        return {}, None
+    given = _parsed(schema)
+    columns = {}
+    for name, entry in given.columns.items():
+        try:
+            found = raw.find(name, ", which the schema declares")
+        except InputError:
+            if all_present:
+                raise
+        else:
+            columns[found] = _completed(name, entry)
+    return columns, None if given.labels is None else tuple(map(str, given.labels))
+
+
+def how_to_declare(column: str, entry: object) -> str:
+    """The words that tell a user what to put in a schema file."""
+    text = json.dumps({"columns": {column: entry}}, ensure_ascii=False)
+    return f"give --schema a file that holds {text if text.isprintable() else ascii(text)[1:-1]}"
+
+
+def _parsed(schema: PathLike | Mapping[str, Any]) -> _File:
+    title = "The schema" if isinstance(schema, Mapping) else f"The schema file {schema}"
+    try:
+        if isinstance(schema, Mapping):
+            return msgspec.convert(schema, _File)
+        with Path(schema).open("rb") as stream:
+            return msgspec.convert(json.loads(stream.read(_MOST_BYTES)), _File)
+    except OSError as error:
+        raise InputError(f"{title} cannot be read: {error.strerror}.") from error
+    except (ValueError, TypeError, msgspec.ValidationError, RecursionError) as error:
+        raise InputError(
+            f"{title} cannot be used: {error}. A kind is number, date or text, and a schema "
+            f"looks like {_EXAMPLE}."
+        ) from error
+
+
+def _completed(name: str, entry: Kind | Declaration) -> Declaration:
+    if isinstance(entry, str):
+        return Declaration(entry)
+    kinds: set[Kind] = {kind for kind, styles in STYLES.items() if entry.written in styles}
+    if entry.categories is not None or entry.exact_case:
+        kinds.add("text")
+    if entry.kind:
+        kinds.add(entry.kind)
+    if len(kinds) > 1:
+        raise InputError(
+            f"The schema describes column {quoted(name)} as both {' and '.join(sorted(kinds))}. "
+            '"written" is for numbers and dates; "categories" and "exact_case" are for text.'
+        )
+    return msgspec.structs.replace(entry, kind=min(kinds, default=None))

@@ -1,0 +1,137 @@
+"""Reading the target column as labels, and other columns in the labels' spelling."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import partial
+
+import polars as pl
+
+from certlearn.data import limits
+from certlearn.data.columns import LabelType
+from certlearn.data.infer.cells import MISSING_MARKS, tidied
+from certlearn.data.infer.convert import Reading
+from certlearn.data.infer.survey import Request, Survey, commonest
+from certlearn.data.labels import in_order, label_key, label_places, written_type
+from certlearn.data.notices import listed
+from certlearn.support.errors import InputError, quoted, suggestion
+
+_MOST_WHOLE_NUMBERS, _MOST_FRACTIONS = 100, 20
+
+
+def check_labels(name: str, spellings: Counter[str]) -> None:
+    """Refuse a target that looks like a quantity or an id."""
+    keys = set(map(label_key, spellings))
+    numbers = [key for key in keys if isinstance(key, Decimal)]
+    fractions = sum(number != number.to_integral_value() for number in numbers)
+    if len(numbers) > _MOST_WHOLE_NUMBERS or fractions > _MOST_FRACTIONS:
+        raise InputError(
+            f"The target {quoted(name)} has {len(numbers):,} or more different numbers. Did you "
+            "mean regression? Then add --task regression --range LOW HIGH. If they are classes, "
+            'list them as "labels" with --schema.'
+        )
+    if len(keys) > limits.LABELS:
+        raise InputError(
+            f"The target {quoted(name)} has more than {limits.LABELS:,} different labels, which "
+            "is the limit. Check that it is the right column; for a quantity, add "
+            "--task regression --range LOW HIGH."
+        )
+
+
+def declared_labels(labels: Sequence[object], exact_case: bool) -> tuple[str, ...]:
+    cells = tidied(pl.Series(list(map(str, labels)), dtype=pl.String)).drop_nulls().to_list()
+    keys = {label_key(cell, exact_case) for cell in cells}
+    if not 0 < len(keys) == len(labels) <= limits.LABELS:
+        raise InputError(
+            f"The schema must list from 1 to {limits.LABELS:,} labels, none empty or repeated."
+        )
+    return in_order(cells, exact_case)
+
+
+def inferred_labels(survey: Survey, request: Request) -> tuple[str, ...]:
+    """The label set. Among numbers or true and false, a mark such as NA is no label."""
+    source, exact = request.source, request.declared.exact_case
+    spellings = survey.spellings(source)
+    marks = sorted(cell for cell in spellings if cell.lower() in MISSING_MARKS)
+    others = Counter({cell: count for cell, count in spellings.items() if cell not in marks})
+    if others and written_type(list(others)) != "text":
+        spellings = others
+    elif doubtful := [mark for mark in marks if mark.lower() not in ("none", "-", "nil")]:
+        survey.notices.add(
+            "In {columns}, {cell} counts as a label. If it means that there is none, empty "
+            "those cells.",
+            source,
+            cell=quoted(doubtful[0]),
+        )
+    labels = list(commonest(spellings, partial(label_key, exact_case=exact)).values())
+    if survey.evidence[source].types == {"float"}:
+        labels = [repr(float(label)) for label in labels]
+    if infinite := [label for label in labels if label in ("inf", "-inf")]:
+        raise survey.error_at(source, infinite[0], "is not a label. Fix or empty the cell.")
+    _tell_near_twins(survey, source, labels)
+    return in_order(labels, exact)
+
+
+def _tell_near_twins(survey: Survey, source: str, labels: Sequence[str]) -> None:
+    """`yes.` is probably a slip for `yes`. That is too much of a guess to merge them."""
+    alike: dict[str, list[str]] = {}
+    for label in sorted(labels):
+        alike.setdefault(unicodedata.normalize("NFKC", label).lower().rstrip(".,;!"), []).append(
+            label
+        )
+    if twins := [cells for cells in alike.values() if len(set(map(str.lower, cells))) > 1]:
+        survey.notices.add(
+            "In {columns}, {cells} count as different labels. If they are one, fix the cells.",
+            source,
+            cells=listed(twins[0]),
+        )
+
+
+def label_type(survey: Survey, request: Request, labels: Sequence[str]) -> LabelType:
+    """The source's own type if it has one, or else the type that the spellings suggest."""
+    if survey.raw.typed and survey.evidence[request.source].types == {"text"}:
+        return "text"
+    return written_type(labels)
+
+
+def beside_labels(survey: Survey, request: Request, labels: Sequence[str], exact: bool) -> Reading:
+    """A text column whose categories start with the labels, however it spells them."""
+    spellings, places = survey.spellings(request.source), label_places(labels, exact)
+    marks_are_empty = bool(labels) and written_type(labels) != "text"
+    keys = {
+        cell: label_key(cell, exact)
+        for cell in spellings
+        if not (marks_are_empty and cell.lower() in MISSING_MARKS)
+    }
+    new = Counter({cell: spellings[cell] for cell, key in keys.items() if key not in places})
+    others = in_order(list(commonest(new, keys.__getitem__).values()), exact)
+    places |= {keys[cell]: place for place, cell in enumerate(others, len(labels))}
+    codes = {cell: places[keys[cell]] if cell in keys else -1 for cell in spellings}
+    return Reading(request.source, request.name, "text", "", (*labels, *others), codes, exact)
+
+
+def label_reading(
+    survey: Survey, request: Request, labels: Sequence[str], new_labels: bool = False
+) -> Reading:
+    """The target as indices into `labels`. Any other label is refused, or else put after them."""
+    source = request.source
+    reading = beside_labels(survey, request, labels, request.declared.exact_case)
+    if unknown := reading.categories[len(labels) :]:
+        if not new_labels:
+            whose = "the model's" if request.saved else "the declared"
+            hint = suggestion(unknown[0], labels)
+            raise survey.error_at(source, unknown[0], f"is not among {whose} labels. {hint}")
+        survey.notices.add(
+            "The model never answers {labels}, so it is wrong on every such row of {columns}.",
+            source,
+            labels=listed(unknown),
+        )
+    spelled: dict[int, list[str]] = {}
+    for cell, code in sorted(reading.codes.items()):
+        spelled.setdefault(code, []).append(cell)
+    if marks := spelled.pop(-1, None):
+        survey.notices.add("Read {marks} as no label in {columns}.", source, marks=listed(marks))
+    if merged := [cells for cells in spelled.values() if len(cells) > 1]:
+        survey.notices.add("In {columns}, {cells} are one label.", source, cells=listed(merged[0]))
+    return reading

@@ -1,0 +1,305 @@
+"""The readers that the rest of the package calls. Every format takes the same path through them."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from certlearn.data.columns import Column, Dataset, Field, Rows, Schema
+from certlearn.data.infer.convert import Reading
+from certlearn.data.infer.declared import Declaration, Declared, declarations
+from certlearn.data.infer.survey import Request, Survey, Watch, saved_requests
+from certlearn.data.infer.target import (
+    beside_labels,
+    check_labels,
+    declared_labels,
+    inferred_labels,
+    label_reading,
+    label_type,
+)
+from certlearn.data.read.arrays import as_frame, as_vector
+from certlearn.data.read.raw import Piece, RawTable, match_name
+from certlearn.data.read.sources import Source, open_table
+from certlearn.data.risks import risk_notices, sample_positions
+from certlearn.data.stream import Recipe, StreamedRows, joined_column, streamed
+from certlearn.support.errors import InputError, quoted
+from certlearn.support.parallel import Workers
+
+__all__ = [
+    "Declared",
+    "Source",
+    "Table",
+    "column_names",
+    "columns_of",
+    "dataset_of",
+    "in_memory",
+    "read_columns",
+    "read_rows",
+    "read_rows_as",
+]
+
+HELD_CELLS = 20_000_000
+"""A file with more cells than this is streamed."""
+
+_LOCAL = Workers()
+_AS_WRITTEN = Declaration("text", exact_case=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Typed columns of every row, labelled or not."""
+
+    columns: dict[str, Column]
+    count: int
+    notices: tuple[str, ...] = ()
+
+
+def read_rows(
+    source: Source,
+    target: str,
+    *,
+    drop: Iterable[str] = (),
+    group: str | None = None,
+    range: Sequence[float] | None = None,
+    schema: Declared = None,
+    sheet: str | None = None,
+    text: Iterable[str] = (),
+    workers: Workers = _LOCAL,
+) -> Rows:
+    """The labelled rows of a table, and their problem statement. A `range` means regression.
+
+    The `text` columns are not inferred. Their categories start with the labels, so their values
+    compare directly with the target's.
+    """
+    raw = open_table(source, sheet).held()
+    target = raw.find(target, " for the target")
+    group = None if group is None else raw.find(group, " to group by")
+    dropped, text = _found(raw, drop, " to drop"), _found(raw, text)
+    if target in (*dropped, group, *text):
+        raise _two_roles(target)
+    span = None if range is None else _checked_range(range)
+    declared, labels = declarations(schema, raw)
+    about_target = declared.pop(target, Declaration())
+    declared |= dict.fromkeys(text, Declaration("text"))
+    unread = {target, *dropped, group} - set(text)
+    requests = [Request(n, n, declared.get(n, Declaration())) for n in raw.names if n not in unread]
+
+    wanted = Request(target, target, _target_declaration(about_target, span))
+    given = about_target.categories if labels is None else labels
+    watches = {} if span or given else {target: partial(check_labels, target)}
+    survey = _surveyed(raw, [*requests, wanted], workers, watches)
+    exact = about_target.exact_case
+    if span:
+        if given is not None:
+            raise InputError("The schema lists labels, but regression has none. Remove them.")
+        stated = Schema((), Field(target, "number", written=about_target.written), range=span)
+    else:
+        labels = inferred_labels(survey, wanted) if given is None else declared_labels(given, exact)
+        stated = Schema(
+            (), Field(target, "text", exact), labels, label_type(survey, wanted, labels)
+        )
+    readings = _readings(survey, requests, text, stated)
+    fields = {
+        reading.name: Field(
+            reading.name, reading.kind, reading.exact_case, request.declared.written
+        )
+        for request, reading in zip(requests, readings, strict=True)
+    }
+    columns = tuple(
+        fields.get(name, Field(name, "dropped")) for name in raw.names if name != target
+    )
+    stated = msgspec.structs.replace(stated, columns=columns, group=group)
+    answers = survey.reading(wanted) if span else label_reading(survey, wanted, stated.labels)
+    return _rows(survey, Recipe(stated, readings, answers, group), text, workers)
+
+
+def read_rows_as(
+    source: Source,
+    schema: Schema,
+    *,
+    sheet: str | None = None,
+    needed: Iterable[str] | None = None,
+    new_labels: bool = False,
+    text: Iterable[str] = (),
+    workers: Workers = _LOCAL,
+) -> Rows:
+    """The labelled rows of a table under a saved problem statement, with columns matched by name.
+
+    With `needed`, the other columns may be absent and are marked as dropped. A label that the
+    schema lacks is refused, or with `new_labels` added after its own. `text` names further
+    columns to read as `read_rows` does; one that is read anyway keeps its saved kind.
+    """
+    raw = open_table(source, sheet).held()
+    used = {field.name for field in schema.columns} if needed is None else set(needed)
+    fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
+    requests = saved_requests(raw, fields.values())
+    extra = [name for name in _found(raw, text) if name not in {r.source for r in requests}]
+    for name in extra:
+        saved_name = match_name(name, list(fields)) or name
+        fields[saved_name] = Field(saved_name, "text")
+        requests.append(Request(name, saved_name, Declaration("text")))
+    places = {name: place for place, name in enumerate(fields)}
+    requests.sort(key=lambda request: places[request.name])
+    (wanted,) = saved_requests(raw, [schema.target], " for the target")
+    group = None if schema.group is None else raw.find(schema.group, " to group by")
+    if wanted.source in {request.source for request in requests}:  # Names match in any case.
+        raise _two_roles(wanted.source)
+
+    survey = _surveyed(raw, [*requests, wanted], workers)
+    if schema.range:
+        answers = survey.reading(wanted)
+    else:
+        answers = label_reading(survey, wanted, schema.labels, new_labels)
+    stated = msgspec.structs.replace(
+        schema, columns=tuple(fields.values()), labels=answers.categories
+    )
+    recipe = Recipe(stated, _readings(survey, requests, extra, stated), answers, group)
+    return _rows(survey, recipe, extra, workers)
+
+
+def read_columns(
+    source: Source,
+    names: Iterable[str] | None = None,
+    *,
+    text: Iterable[str] = (),
+    sheet: str | None = None,
+    schema: Declared = None,
+) -> Table:
+    """Some or all columns, under the names asked for. `text` columns are kept as written."""
+    raw = open_table(source, sheet).held()
+    declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
+    sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
+    requests = [Request(s, name, declared.get(s, Declaration())) for name, s in sources.items()]
+    return _table(_surveyed(raw, requests, _LOCAL), requests)
+
+
+def column_names(source: Source, *, sheet: str | None = None) -> tuple[str, ...]:
+    return open_table(source, sheet).names
+
+
+def dataset_of(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    range: Sequence[float] | None = None,
+    schema: Declared = None,
+) -> Dataset:
+    """Labelled rows from an estimator's arguments. The columns of an array are x0, x1, ..."""
+    columns = as_frame(X)
+    taken = {name.lower() for name in columns}
+
+    def added(values: Any, name: str) -> str:
+        own = getattr(values, "name", None)
+        name = own.strip() if isinstance(own, str) and own.strip() else name
+        while name.lower() in taken:
+            name += "_"
+        taken.add(name.lower())
+        columns[name] = as_vector(values)
+        return name
+
+    target, group = added(y, "y"), None if groups is None else added(groups, "group")
+    return in_memory(read_rows(columns, target, group=group, range=range, schema=schema))
+
+
+def columns_of(X: Any, fields: Sequence[Field]) -> Table:
+    """The columns that are not dropped, in their saved kinds. An array's are taken by position."""
+    raw = open_table(as_frame(X, [field.name for field in fields])).held()
+    requests = saved_requests(raw, fields)
+    return _table(Survey(raw, requests, _LOCAL), requests)
+
+
+def in_memory(rows: Rows) -> Dataset:
+    if isinstance(rows, Dataset):
+        return rows
+    return replace(rows.take(np.arange(rows.count)), notices=rows.notices)
+
+
+def _two_roles(target: str) -> InputError:
+    return InputError(
+        f"{quoted(target)} is the target, so it cannot also be dropped or used otherwise."
+    )
+
+
+def _found(raw: RawTable, names: Iterable[str], role: str = "") -> list[str]:
+    return list(
+        dict.fromkeys(raw.find(n, role) for n in ([names] if isinstance(names, str) else names))
+    )
+
+
+def _checked_range(span: Sequence[float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, span)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not 0 < high - low < math.inf:
+        raise InputError(f"The range must be two finite numbers, the lower first; got {span}.")
+    return low + 0.0, high + 0.0
+
+
+def _target_declaration(declared: Declaration, span: tuple[float, float] | None) -> Declaration:
+    if span:
+        return Declaration("number", declared.written)
+    return Declaration("text", exact_case=declared.exact_case)
+
+
+def _surveyed(
+    raw: RawTable,
+    requests: Sequence[Request],
+    workers: Workers,
+    watches: Mapping[str, Watch] | None = None,
+) -> Survey:
+    survey = Survey(raw, requests, workers, watches)
+    if not sum(survey.sizes):
+        raise InputError(f"{raw.title} has a header but no rows.")
+    return survey
+
+
+def _readings(
+    survey: Survey, requests: Sequence[Request], text: Collection[str], schema: Schema
+) -> tuple[Reading, ...]:
+    return tuple(
+        beside_labels(survey, request, schema.labels, schema.target.exact_case)
+        if request.source in text
+        else survey.reading(request)
+        for request in requests
+    )
+
+
+def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Workers) -> Rows:
+    raw, total, target = survey.raw, sum(survey.sizes), recipe.target
+    labelled = sum(
+        n for cell, n in survey.spellings(target.source).items() if target.codes.get(cell, -1) >= 0
+    )
+    stream = streamed(recipe, survey.pieces, survey.sizes if labelled == total else None, workers)
+    if not stream.count:
+        raise InputError(f"{raw.title} has no row with a value for {quoted(target.source)}.")
+    notices = [*raw.notices, *survey.notices]
+    if left_out := total - stream.count:
+        notices.append(
+            f"Left out {left_out:,} of {total:,} rows for having no label in "
+            f"{quoted(target.source)}. Every claim is about labelled rows only."
+        )
+    held = len(raw.pieces) == 1 or stream.count * len(recipe.sources) <= HELD_CELLS
+    rows: Dataset | StreamedRows = stream.whole() if held else stream
+    sample = rows.take(sample_positions(rows.count))
+    usable = [
+        c for c, r in zip(sample.columns, recipe.columns, strict=True) if r.source not in text
+    ]
+    return replace(rows, notices=(*notices, *risk_notices(sample, usable)))
+
+
+def _table(survey: Survey, requests: Sequence[Request]) -> Table:
+    readings = [survey.reading(request) for request in requests]
+
+    def converted(piece: Piece) -> list[Column]:
+        _, cells = piece.read([reading.source for reading in readings])
+        return [reading.column(cells[reading.source], piece) for reading in readings]
+
+    runs = list(map(converted, survey.pieces))
+    columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}
+    return Table(columns, sum(survey.sizes), (*survey.raw.notices, *survey.notices))

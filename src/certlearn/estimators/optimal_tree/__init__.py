@@ -1,0 +1,1 @@
+"""The exact tree search as a scikit-learn classifier."""

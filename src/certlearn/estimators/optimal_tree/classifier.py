@@ -1,0 +1,186 @@
+"""The exact tree search as a scikit-learn classifier."""
+
+import math
+from contextlib import closing
+from decimal import Decimal
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from certlearn import _tree
+from certlearn.data.columns import Field, Schema
+from certlearn.data.read.arrays import as_frame
+from certlearn.data.reading import read_columns
+from certlearn.estimators.inputs import checked_for_fit, classes_of, columns_for
+from certlearn.estimators.optimal_tree.costs import row_weights, whole_costs
+from certlearn.estimators.optimal_tree.progress import Watch
+from certlearn.families.tree.encoding import Encoding
+from certlearn.models.decimals import shortest_cut
+from certlearn.models.forms import route
+from certlearn.models.model import Model
+from certlearn.support.arrays import Codes, Floats
+from certlearn.support.errors import InputError
+from certlearn.support.options import whole
+
+
+class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The tree of at most `max_depth` levels with the least errors + `split_penalty` a split.
+
+    It is exact over every real cut, single categories and both ways of sending missing values.
+    It says nothing about new rows; `CertifiedClassifier` does.
+
+    Parameters
+    ----------
+    max_depth : each level multiplies the time by about a hundred.
+    split_penalty : what a split costs, in (weighted) errors.
+    time_limit : seconds after which `fit` returns the best tree so far; None is no limit.
+    n_jobs : threads; None is one and -1 is all. A finished search gives the same tree on any.
+    memory_limit : bytes that the cache of solved subtrees may take.
+    class_weight : a dict from label to weight, or "balanced".
+
+    Attributes
+    ----------
+    model_ : the tree; print it.
+    errors_ : its (weighted) errors on the training rows.
+    objective_ : those errors plus the penalty of its splits.
+    lower_bound_ : no tree of this depth has a lower objective.
+    optimal_ : whether the two are equal.
+    """
+
+    def __init__(
+        self,
+        max_depth: int = 3,
+        split_penalty: float = 0.0,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        memory_limit: int = 2**28,
+        class_weight: dict[Any, float] | str | None = None,
+    ) -> None:
+        self.max_depth = max_depth
+        self.split_penalty = split_penalty
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.memory_limit = memory_limit
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Search. `X` is an array, or a frame that may hold text; NaN and None are missing."""
+        depth = whole(self.max_depth, "max_depth", 0, _tree.DEEPEST)
+        penalty = _amount(self.split_penalty, "split_penalty")
+        cache_bytes = min(whole(self.memory_limit, "memory_limit (in bytes)"), 2**62)
+        threads = _threads(self.n_jobs)
+        watch = Watch(None if self.time_limit is None else _amount(self.time_limit, "time_limit"))
+
+        encoding, fields, y = self._encoded(X, y)
+        classes, labels = _labelled(y)
+        costs = whole_costs(
+            row_weights(sample_weight, self.class_weight, classes, labels), penalty, len(y)
+        )
+        with closing(watch):
+            tree, lower, _ = encoding.table.search(
+                labels,
+                len(classes),
+                depth,
+                weights=costs.weights,
+                unit=costs.unit,
+                base=costs.base,
+                threads=threads,
+                cache_bytes=cache_bytes,
+                poll=partial(watch.poll, costs.in_errors),
+            )
+
+        spelled = tuple(map(str, classes.tolist()))
+        is_float32 = isinstance(X, np.ndarray) and X.dtype == np.float32
+        form, leaves = encoding.decode(tree, spelled, _float32_cut if is_float32 else shortest_cut)
+        errors = int(leaves.sum() - leaves.max(axis=1).sum())
+        cost = errors * costs.unit + (len(leaves) - 1) * costs.base
+        self.model_ = Model("tree", form, Schema(fields, Field("y", "text", True), spelled))
+        self.classes_ = classes
+        self.errors_ = errors if costs.weights is None else errors * costs.step
+        self.objective_ = costs.in_errors(cost)
+        self.lower_bound_ = costs.in_errors(lower)
+        self.optimal_ = lower >= cost
+        self._leaf_weights = leaves
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row's leaf, in the type of `y`."""
+        leaves = self.apply(X)
+        return self.classes_[self._leaf_weights.argmax(axis=1)[leaves]]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The weighted share of each of `classes_` among the training rows in each row's leaf."""
+        leaves = self.apply(X)
+        return (self._leaf_weights / self._leaf_weights.sum(axis=1, keepdims=True))[leaves]
+
+    def apply(self, X: Any) -> Codes:
+        """Each row's leaf, counted in printed order. A frame's columns are matched by name."""
+        check_is_fitted(self, "model_")
+        table = columns_for(self, self.model_, X)
+        return route(self.model_.form, table.columns, table.count)
+
+    def __str__(self) -> str:
+        return self.model_.text if hasattr(self, "model_") else repr(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _encoded(self, X: Any, y: Any) -> tuple[Encoding, tuple[Field, ...], NDArray[Any]]:
+        """Plain numbers skip the checks and readers, which take longer than a small search."""
+        if _are_plain(X, y):
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            names = [f"x{place}" for place in range(X.shape[1])]
+            fields = tuple(Field(name, "number") for name in names)
+            return Encoding.of_numbers(X.astype(float, copy=False), names), fields, y
+        X, y = checked_for_fit(self, X, y)
+        table = read_columns(as_frame(X))
+        columns = list(table.columns.values())
+        fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
+        return Encoding.of_columns(columns, table.count), fields, np.asarray(y)
+
+
+def _are_plain(X: Any, y: Any) -> bool:
+    if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and X.size and y.shape == (len(X),)):
+        return False
+    return X.dtype.char in "dfqlihbB" and y.dtype.kind in "biuU" and not np.isinf(X).any()
+
+
+def _labelled(y: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
+    """The distinct labels in order, and each row's place among them."""
+    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.
+        present = np.bincount(y) > 0
+        return np.flatnonzero(present).astype(y.dtype), (present.cumsum(dtype=np.int32) - 1)[y]
+    try:
+        classes = classes_of(y)
+    except TypeError:
+        raise InputError("y has missing labels, or mixes types. Leave those rows out.") from None
+    return classes, np.searchsorted(classes, y).astype(np.int32)
+
+
+def _float32_cut(low: float, high: float) -> Decimal:
+    """Everywhere in this package a float32 stands for its shortest decimal."""
+    return shortest_cut(float(str(np.float32(low))), float(str(np.float32(high))))
+
+
+def _amount(value: object, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= math.inf:
+        raise InputError(f"{name} must be a number that is not negative, got {value!r}.")
+    return float(value)
+
+
+def _threads(n_jobs: object) -> int:
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be a number of threads, or -1 for all; got {n_jobs!r}.")
+    return min(int(n_jobs), 1024) if int(n_jobs) > 0 else effective_n_jobs(n_jobs)

@@ -1,0 +1,1 @@
+"""Boxes: one label where a few conditions all hold, and another elsewhere."""

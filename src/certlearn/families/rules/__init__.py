@@ -1,0 +1,1 @@
+"""Rule lists: the first conjunction that holds gives the answer."""

@@ -1,0 +1,1 @@
+"""Rounder numbers and fewer conditions for a finished model."""

@@ -1,0 +1,1 @@
+"""Trees that should predict well, at depths beyond the exact search."""

@@ -1,0 +1,91 @@
+"""Trees that should predict well, at depths where the exact search is out of reach.
+
+The kernel (native/grow) tries several splits at each node, scores trees by how briefly they
+encode the labels, and puts each cut at the median of its posterior. Nothing here is proven:
+a ceiling holds however its model was found. docs/ladder.md has the method.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from certlearn import _grow
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Budget, Problem
+from certlearn.families.tree.lookahead.bins import BinnedTable, small_weights
+from certlearn.families.tree.lookahead.teacher import joined
+from certlearn.models.condition import Condition
+from certlearn.models.forms import Branch, Form, Leaf, Node, merged
+
+Step = tuple[int, int, float, float, bool, list[int]]
+
+DEFAULT_WORK = 200_000_000
+MOST_ROWS = 200_000
+"""More rows would hardly change a tree this small, so a random sample of them is used."""
+MOST_DEPTH, MOST_SPLITS = 64, 255
+MADE_UP_WEIGHT = 4
+REAL_SHARE = 0.5
+"""The weight of the real rows together, over that of the made-up rows."""
+TAUGHT_WORTH = 6
+"""Real and made-up rows together count as so many times the real rows' evidence."""
+
+
+def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[Form]:
+    """The constant, then the best tree found of each larger size for as long as size helps.
+
+    With `rivals`, trees that are nearly as good follow: that many more series of growing size,
+    without repeats.
+    """
+    data = problem.data
+    if not (data.columns and problem.row_weights.any()):
+        return [problem.constant()]
+    if data.count > MOST_ROWS:
+        sample = np.sort(np.random.default_rng(0).choice(data.count, MOST_ROWS, replace=False))
+        sampled = replace(problem, data=data.take(sample), weights=problem.row_weights[sample])
+        return propose_trees(sampled, budget, rivals=rivals)
+    weights, unit = small_weights(problem.row_weights)
+    return _grown(replace(problem, weights=weights.astype(np.int64)), unit, budget, rivals)
+
+
+def taught_trees(
+    problem: Problem, made_up: Dataset, budget: Budget, *, rivals: int = 0
+) -> list[Form]:
+    """As `propose_trees`, but grown on the real rows together with `made_up_rows` of them."""
+    data, weights = problem.data, problem.row_weights
+    real = np.rint(weights * (REAL_SHARE * MADE_UP_WEIGHT * made_up.count / weights.sum()))
+    both = np.concatenate([real, np.full(made_up.count, MADE_UP_WEIGHT)]).astype(np.int64)
+    unit = max(1, round(both.sum() / (TAUGHT_WORTH * data.count)))
+    columns = tuple(map(joined, data.columns, made_up.columns))
+    rows = Dataset(data.schema, columns, joined(data.target, made_up.target))
+    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals)
+
+
+def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
+    """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence."""
+    table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
+    trees = _grow.grow(
+        *table.arrays,
+        problem.data.target.values.astype(np.int32),
+        problem.row_weights.astype(np.int32),
+        label_count=len(labels),
+        unit=unit,
+        max_depth=min(problem.max_depth, MOST_DEPTH),
+        max_splits=min(problem.max_conditions, MOST_SPLITS),
+        rivals=rivals,
+        work=DEFAULT_WORK if budget.work is None else min(budget.work, 2**62),
+        stopped=budget.stop.is_set,
+    )
+
+    @cache
+    def condition(column: int, low: float, high: float, missing: bool, *named: int) -> Condition:
+        return table.columns[column].condition(low, high, missing, named)
+
+    def read(steps: Iterator[Step]) -> Node:
+        column, label, low, high, missing, named = next(steps)
+        if column < 0:
+            return Leaf(labels[label])
+        return Branch((condition(column, low, high, missing, *named),), read(steps), read(steps))
+
+    return list(dict.fromkeys(merged(read(iter(steps))) for steps in trees))

@@ -1,0 +1,1 @@
+"""The two lectures: hypothesis classes, learners, covers, complexity and their pictures."""

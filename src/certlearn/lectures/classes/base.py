@@ -1,0 +1,158 @@
+"""What the learners and `complexity` ask of a hypothesis class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.lectures.classes.losses import Loss
+from certlearn.lectures.classes.samples import Reading, labelled, relabelled, table_answers
+from certlearn.models.code import SpelledCode
+from certlearn.models.forms import Form, losses
+from certlearn.models.model import Model
+from certlearn.support.arrays import Floats, Mask
+from certlearn.support.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from certlearn.lectures.classes.projection import Projection
+
+Member = TypeVar("Member")
+
+Search = Callable[[Problem, Price | None, Budget], Found[Member]]
+Supremum = Callable[[Mask, Budget], tuple[float, float]]
+"""Given which signs σ are +1: limits on sup over h of the mean of σ·(loss − its mid-range)."""
+
+
+class OutOfReach(Exception):
+    """A question that this class cannot answer on these rows. The message says why."""
+
+
+class HypothesisClass(ABC, Generic[Member]):
+    """A `Searchable` class, with what is known of its richness.
+
+    The defaults suit a class of two-label classifiers over a table's columns. The positive label
+    is the last of the schema. Costs are sums of losses scaled to lie from 0 to 1.
+    """
+
+    loss: Loss = Loss.zero_one()
+    needs_target = True
+    many_labels = False
+    """Whether its members can answer with more than two labels."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The class as it appears in a sentence, in the plural."""
+
+    @abstractmethod
+    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Member]:
+        """Minimise weighted losses + λ·bits (losses alone without a price), on one thread."""
+
+    @abstractmethod
+    def shares(self, model: Member, data: Dataset) -> NDArray[Any]:
+        """A member's loss on each row, scaled to lie from 0 to 1."""
+
+    def searcher(self, data: Dataset) -> Search[Member]:
+        """`search`, made ready to run many times on these columns. It pickles."""
+        return self.search
+
+    def read(self, reading: Reading) -> Dataset:
+        """The user's rows, in the form that this class searches."""
+        return labelled(reading)
+
+    def shown(self, model: Member, data: Dataset) -> Any:
+        """A member as the user gets it."""
+        return model
+
+    def describe(self, model: Member, data: Dataset) -> str:
+        """A member as text."""
+        return str(self.shown(model, data))
+
+    def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
+        """A member's answers on new rows, in the labels' own type."""
+        return table_answers(shown, data.schema, inputs)
+
+    def bits(self, model: Member, data: Dataset) -> float | None:
+        """A member's length in a code fixed in advance; None if the class has no code."""
+        return None
+
+    def size(self, data: Dataset) -> int | None:
+        """The number of members, if finite."""
+        return None
+
+    def growth(self, data: Dataset, rows: int) -> tuple[int, bool] | None:
+        """A ceiling on the labellings of any so many rows like these, and whether it is met."""
+        return None
+
+    def safe_growth(self, data: Dataset, rows: int) -> int | None:
+        """The growth for a bound: it assumes nothing that was read from the rows' values."""
+        growth = self.growth(data, rows)
+        return None if growth is None else growth[0]
+
+    def vc_limits(self, data: Dataset) -> tuple[int, int | None]:
+        """What theory says of the VC dimension: at least, and at most."""
+        return 0, None
+
+    def projection(self, data: Dataset, budget: Budget) -> "Projection":
+        """The labellings that the class gives these rows."""
+        from certlearn.lectures.classes.projection import Projection
+
+        return Projection(self, data, budget)
+
+    def supremum(self, data: Dataset) -> Supremum:
+        """The work of one Rademacher draw, made ready for these rows. It pickles."""
+        return _CoinFlips(self.searcher(data), data)
+
+
+@dataclass(frozen=True, slots=True)
+class _CoinFlips:
+    """For 0/1 loss and two labels, the supremum is ½ less the least error on coin-flip labels."""
+
+    search: Search[Any]
+    data: Dataset
+
+    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
+        found = self.search(Problem(relabelled(self.data, heads)), None, budget)
+        return 0.5 - found.cost / len(heads), 0.5 - found.lower_bound / len(heads)
+
+
+class FormClass(HypothesisClass[Form]):
+    """A class whose members are the models that `fit` prints, priced by the spelled code."""
+
+    code: str
+
+    def shares(self, model: Form, data: Dataset) -> NDArray[Any]:
+        return losses(model, data)
+
+    def shown(self, model: Form, data: Dataset) -> Model:
+        return Model(self.code, model, data.schema)
+
+    def bits(self, model: Form, data: Dataset) -> float:
+        return SpelledCode(data.schema).bits(self.code, model)
+
+
+def points_of(data: Dataset, name: str) -> Floats:
+    """The rows as points, for a class that needs complete numbers and two labels."""
+    if len(labels := data.schema.labels) != 2:
+        raise InputError(
+            f"The class of {name} tells two labels apart, but the target has {len(labels)}. "
+            "Merge some labels, or use trees."
+        )
+    return numbers_of(data, name)
+
+
+def numbers_of(data: Dataset, name: str) -> Floats:
+    """The columns side by side, which must be numbers or dates with none missing."""
+    for column in data.columns:
+        if column.kind == "text" or column.missing.any():
+            fault = "holds text" if column.kind == "text" else "has missing values"
+            raise InputError(
+                f"The class of {name} needs a number in every cell, but column "
+                f"{quoted(column.name)} {fault}. Drop the column, or use stumps or trees."
+            )
+    return np.column_stack([column.values for column in data.columns])

@@ -1,0 +1,315 @@
+"""Classes that the user lists: finitely many models, or a loss matrix."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.lectures.classes.base import HypothesisClass, OutOfReach, Supremum
+from certlearn.lectures.classes.losses import Loss
+from certlearn.lectures.classes.projection import Labelling, Projection
+from certlearn.lectures.classes.samples import Given, Reading, answers_of, as_given, given
+from certlearn.support.arrays import Floats, Mask
+from certlearn.support.errors import InputError
+
+KRAFT_SLACK = 1e-9
+"""How far above 1 the prior may sum through rounding. Bounds add twice as many bits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One listed model."""
+
+    name: str
+    model: Any
+    bits: float
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """The entries tried, each with its summed loss, and the least score that any entry can have."""
+
+    tried: list[tuple[Entry, float]]
+    best: int
+    lower_bound: float
+
+
+class Listed(HypothesisClass[Entry]):
+    """A class that is searched by trying its members in turn."""
+
+    in_order = False
+    """Whether no entry is shorter than the one before, so that a scan may stop early."""
+
+    @abstractmethod
+    def entries(self, data: Dataset) -> Iterable[Entry]:
+        """The members. An entry with no model says only how long the untried ones are."""
+
+    def read(self, reading: Reading) -> Dataset:
+        if reading.positive is not None:
+            raise InputError("positive is for the built-in classes; your models give the labels.")
+        return as_given(reading)
+
+    def scan(
+        self, problem: Problem, score: Callable[[float, float], float], budget: Budget
+    ) -> Scan:
+        """Minimise `score(summed loss, bits)`, which must rise with both.
+
+        A list in order ends once a model with no loss at all could no longer win.
+        """
+        data, tried = given(problem.data), list[tuple[Entry, float]]()
+        best, least = 0, math.inf
+        for entry in self.entries(data):
+            if self.in_order and score(0, entry.bits) >= least:
+                break
+            if tried and (entry.model is None or budget.stop.is_set()):
+                return Scan(tried, best, score(0, entry.bits if self.in_order else 0))
+            loss = math.fsum((self.shares(entry, data) * problem.row_weights).tolist())
+            if (value := score(loss, entry.bits)) < least:
+                best, least = len(tried), value
+            tried.append((entry, loss))
+        return Scan(tried, best, least)
+
+    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Entry]:
+        per_bit = price.per_bit if price else 0
+        scan = self.scan(problem, lambda loss, bits: loss + per_bit * bits, budget)
+        entry, loss = scan.tried[scan.best]
+        return Found(entry, loss + per_bit * entry.bits, scan.lower_bound)
+
+    def shares(self, model: Entry, data: Dataset) -> Floats:
+        rows = given(data)
+        if rows.targets is None:
+            raise InputError("A loss needs the right answers. Give a target.")
+        answers = self._answers(model, rows, rows.targets)
+        return self.loss.shares(self.loss.of(answers, rows.targets, model.name))
+
+    def _answers(self, entry: Entry, rows: Given, targets: NDArray[Any] | None) -> NDArray[Any]:
+        return answers_of(
+            entry.model, rows, targets if self.loss.counts_errors else None, entry.name
+        )
+
+    def shown(self, model: Entry, data: Dataset) -> Any:
+        return model.model
+
+    def describe(self, model: Entry, data: Dataset) -> str:
+        return model.name
+
+    def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
+        rows = as_given(Reading(inputs))
+        return self._answers(Entry("the model", shown, 0), rows, given(data).targets)
+
+    def bits(self, model: Entry, data: Dataset) -> float:
+        return model.bits
+
+
+class _Finitely(Listed):
+    def size(self, data: Dataset) -> int:
+        return len(list(self.entries(data)))
+
+    def growth(self, data: Dataset, rows: int) -> tuple[int, bool]:
+        return min(self.size(data), 2 ** min(rows, 64)), False
+
+    def vc_limits(self, data: Dataset) -> tuple[int, int]:
+        return 0, self.size(data).bit_length() - 1
+
+    def supremum(self, data: Dataset) -> Supremum:
+        return _Matrix(np.array([self.shares(entry, data) for entry in self.entries(data)]) - 0.5)
+
+
+class Finite(_Finitely):
+    """A list or dict of models fixed before the rows were seen: functions or fitted estimators.
+
+    Each maps all the rows to one answer a row. `bits` gives each its code length (−log₂ of its
+    prior weight); by default all are equally likely.
+    """
+
+    def __init__(
+        self,
+        models: Iterable[Any] | Mapping[str, Any],
+        *,
+        loss: Loss | None = None,
+        bits: Sequence[float] | None = None,
+    ) -> None:
+        self.loss = checked_loss(loss)
+        if not isinstance(models, Iterable):
+            raise InputError("Finite needs a list or dict of models. For one, write [model].")
+        if isinstance(models, Mapping):
+            named = [(str(name), model) for name, model in models.items()]
+        else:
+            named = [(f"model {place}", model) for place, model in enumerate(models)]
+        for name, model in named:
+            check_model(name, model)
+        self._entries = _priced(named, bits)
+
+    @property
+    def name(self) -> str:
+        return "listed models"
+
+    def entries(self, data: Dataset) -> list[Entry]:
+        return self._entries
+
+    def supremum(self, data: Dataset) -> Supremum:
+        if given(data).targets is None:
+            raise OutOfReach("It is measured on the models' losses, which need a target.")
+        return super().supremum(data)
+
+    def projection(self, data: Dataset, budget: Budget) -> Projection:
+        rows = given(data)
+        answers = np.array([self._answers(entry, rows, rows.targets) for entry in self._entries])
+        values = np.unique(answers)
+        if len(values) > 2:
+            raise OutOfReach("The models give more than two answers; labellings need just two.")
+        negative = values[0] if len(values) == 2 or values[0] in (0, -1) else None
+        return _ListedProjection(self, data, budget, answers != negative)
+
+
+class LossMatrix(_Finitely):
+    """The table itself is the class: a column a model, and each cell its loss on that row.
+
+    Losses lie from `low` to `high`. Set `zero_one` if every possible loss is 0 or 1, which allows
+    the tighter binomial bound.
+    """
+
+    needs_target = False
+
+    def __init__(
+        self,
+        low: float = 0.0,
+        high: float = 1.0,
+        *,
+        zero_one: bool = False,
+        bits: Sequence[float] | None = None,
+    ) -> None:
+        if zero_one and (low, high) != (0, 1):
+            raise InputError("A loss that is 0 or 1 has the range 0 to 1. Leave out low and high.")
+        self.loss = Loss.zero_one() if zero_one else Loss(_as_is, low, high)
+        self._bits = bits
+
+    @property
+    def name(self) -> str:
+        return "models of the loss matrix"
+
+    def read(self, reading: Reading) -> Dataset:
+        if reading.target is not None:
+            raise InputError("A loss matrix needs no target: its cells are already the losses.")
+        table = as_given(reading).inputs
+        try:
+            matrix = np.asarray(table, float)
+        except (TypeError, ValueError):
+            raise InputError("A loss matrix holds only numbers. Drop its other columns.") from None
+        if matrix.ndim != 2:
+            raise InputError(f"A loss matrix has rows and columns, got shape {matrix.shape}.")
+        return Given.of(table, None)
+
+    def entries(self, data: Dataset) -> list[Entry]:
+        table = given(data).inputs
+        names = getattr(table, "columns", range(table.shape[1]))
+        return _priced([(f"column {name}", place) for place, name in enumerate(names)], self._bits)
+
+    def shares(self, model: Entry, data: Dataset) -> Floats:
+        table = given(data).inputs
+        values = np.asarray(getattr(table, "iloc", table)[:, model.model], float)
+        if self.loss.counts_errors and not np.isin(values, (0, 1)).all():
+            raise InputError(f"zero_one is set, but {model.name} has a loss that is not 0 or 1.")
+        return self.loss.shares(self.loss.of(values, np.zeros(len(values)), model.name))
+
+    def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
+        raise InputError("A loss matrix holds no models to predict with; `model` is the column.")
+
+    def projection(self, data: Dataset, budget: Budget) -> Projection:
+        losses = np.array([self.shares(entry, data) for entry in self.entries(data)])
+        if not np.isin(losses, (0, 1)).all():
+            raise OutOfReach("The losses take more than two values; labellings need just two.")
+        return _ListedProjection(self, data, budget, losses == 1)
+
+
+def _as_is(losses: NDArray[Any], _targets: NDArray[Any]) -> NDArray[Any]:
+    return losses
+
+
+def checked_loss(loss: Loss | None) -> Loss:
+    if loss is not None and not isinstance(loss, Loss):
+        raise InputError("A loss needs a declared range: write Loss(function, low, high).")
+    return loss or Loss.zero_one()
+
+
+def check_model(name: str, model: Any) -> None:
+    if not (hasattr(model, "predict") or callable(model)):
+        raise InputError(
+            f"A model is a function or has a predict method, but {name} is a "
+            f"{type(model).__name__}. For a table of losses, use LossMatrix."
+        )
+
+
+def checked_bits(name: str, bits: Any) -> float:
+    if not (isinstance(bits, Real) and 0 <= float(bits) < math.inf):
+        raise InputError(f"The bits of {name} must be a finite number from 0 up, got {bits!r}.")
+    return float(bits)
+
+
+def check_kraft(mass: float) -> None:
+    if mass > 1 + KRAFT_SLACK:
+        raise InputError(
+            f"The code is too short: 2^-bits sums to {mass:.10g}, and must not pass 1. "
+            "Give the models more bits."
+        )
+
+
+def _priced(named: Sequence[tuple[str, Any]], bits: Sequence[float] | None) -> list[Entry]:
+    if not named:
+        raise InputError("The class is empty. Give at least one model.")
+    lengths = [math.log2(len(named))] * len(named) if bits is None else list(bits)
+    if len(lengths) != len(named):
+        raise InputError(f"There are {len(named):,} models but {len(lengths):,} lengths in bits.")
+    entries = [
+        Entry(name, model, checked_bits(name, length))
+        for (name, model), length in zip(named, lengths, strict=True)
+    ]
+    check_kraft(math.fsum(2.0**-entry.bits for entry in entries))
+    return entries
+
+
+@dataclass(frozen=True, slots=True)
+class _Matrix:
+    centred: Floats
+
+    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
+        value = float((self.centred @ (2.0 * heads - 1)).max()) / len(heads)
+        return value, value
+
+
+class _ListedProjection(Projection):
+    most_tests = 20_000
+
+    def __init__(self, family: Listed, data: Dataset, budget: Budget, positive: Mask) -> None:
+        self.positive = np.unique(positive, axis=0)
+        super().__init__(family, data, budget)
+
+    def keys(self) -> Sequence[Any]:
+        return list(np.packbits(self.positive, axis=0))
+
+    def gives(self, rows: Sequence[int], labels: Sequence[int]) -> bool:
+        return bool((self.positive[:, list(rows)] == labels).all(axis=1).any())
+
+    def size(self) -> int:
+        return len(self.positive)
+
+    @cached_property
+    def labellings(self) -> Mask:
+        return self.positive
+
+    def missing_on(self, rows: Sequence[int]) -> Labelling | None:
+        self.tests += 1 + len(self.positive) // 2_000
+        places = np.arange(len(rows))
+        seen = np.bincount(self.positive[:, list(rows)] @ (1 << places), minlength=2 ** len(rows))
+        return None if seen.all() else Labelling.of(rows, seen.argmin() >> places & 1)
+
+    def _first_missing(self) -> Labelling | None:
+        return self.missing_on(range(min(self.data.count, len(self.positive).bit_length())))

@@ -1,0 +1,36 @@
+"""The built-in classes, by the names that `--family` takes."""
+
+from typing import Any
+
+from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.lectures.classes.boxes import Boxes
+from certlearn.lectures.classes.halfspaces import Halfspaces
+from certlearn.lectures.classes.line import Intervals, Thresholds
+from certlearn.lectures.classes.trees import Stumps, Trees
+from certlearn.support.errors import InputError
+from certlearn.support.options import one_of
+
+_NAMED: dict[str, HypothesisClass[Any]] = {
+    "threshold": Thresholds(),
+    "interval": Intervals(),
+    "box": Boxes(),
+    "halfspace": Halfspaces(),
+    "stump": Stumps(),
+    "tree": Trees(),
+}
+
+
+def class_of(family: object, max_depth: int | None = None) -> HypothesisClass[Any]:
+    """A class from `certlearn.classes`, given as itself or by name."""
+    if max_depth is not None and family != "tree" and (family, max_depth) != ("stump", 1):
+        raise InputError("max_depth is for the family 'tree'. Leave it out, or choose that family.")
+    if isinstance(family, HypothesisClass):
+        return family
+    if not isinstance(family, str):
+        raise InputError(
+            f"family must be a name such as 'box', or an object such as classes.Boxes() or "
+            f"classes.Finite(models); got {family!r:.60}."
+        )
+    return (
+        _NAMED[one_of(family, "family", tuple(_NAMED))] if max_depth is None else Trees(max_depth)
+    )

@@ -1,0 +1,1 @@
+"""How rich a class is: labellings, shattering, VC dimension and Rademacher complexity."""

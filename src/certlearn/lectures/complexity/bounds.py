@@ -1,0 +1,88 @@
+"""Every bound that applies to the best model of a class on the user's rows, side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from certlearn import bounds
+from certlearn.bounds import Bound
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Budget, Problem
+from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.lectures.classes.boxes import Boxes
+from certlearn.lectures.classes.line import Intervals
+from certlearn.lectures.complexity.rademacher import Draws
+from certlearn.lectures.learners.bounds import SLACK, Fitted, in_units
+from certlearn.lectures.learners.rules import closure
+
+_NO_SAMPLING = 10**15
+"""So many draws that the Rademacher bound pays nothing for them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The model with the least training loss, and its bounds, each at the full δ.
+
+    `shared_upper` is the least of the `ceilings` ceilings on its true loss when they split δ
+    equally, which makes it fair to take the least.
+    """
+
+    model: str
+    training_loss: float
+    errors: int | None
+    optimal: bool
+    bounds: Mapping[str, Bound]
+    ceilings: int
+    shared_upper: float
+
+
+def compare_bounds(
+    family: HypothesisClass[Any],
+    data: Dataset,
+    delta: Fraction,
+    budget: Budget,
+    projection_size: int | None,
+    draws: Draws | None,
+) -> Comparison:
+    found = family.search(Problem(data), None, budget)
+    fitted, loss, rows = (
+        Fitted(family, data, found.model, found.lower_bound),
+        family.loss,
+        data.count,
+    )
+    # The projection was counted with two labels, so it says nothing of a class with more.
+    seen = projection_size if len(data.schema.labels) <= 2 and loss.counts_errors else None
+
+    def ceilings(level: Fraction) -> dict[str, Bound]:
+        table = fitted.ceilings(level)
+        if seen is not None:
+            complexity = bounds.massart(seen, rows).value
+            bound = bounds.rademacher(fitted.mean, complexity, rows, _NO_SAMPLING, level)
+            table["massart"] = in_units(replace(bound, id="massart"), loss)
+        if draws is not None:
+            complexity = max(draws.upper, -0.5) + float(SLACK)
+            bound = bounds.rademacher(fitted.mean, complexity, rows, draws.count, level)
+            table["rademacher"] = in_units(bound, loss)
+        return table
+
+    table = ceilings(delta)
+    # A ceiling that these rows put out of reach keeps its share: other rows might have allowed it.
+    shares = len(fitted.ceilings(delta)) + 1 + loss.counts_errors
+    shared = min(bound.certified() for bound in ceilings(delta / shares).values())
+    if isinstance(family, Boxes | Intervals):
+        bound = closure(data, delta, Fraction(1, 10)).bounds["compression"]
+        table["compression"] = replace(bound, quantity="the closure box's true error")
+    table["excess"] = fitted.excess(delta)
+    table["best-in-class"] = fitted.best_in_class(delta)
+    expected = fitted.expected_gap()
+    table["expected-gap"] = expected
+    return Comparison(
+        model=family.describe(found.model, data),
+        training_loss=loss.mean(fitted.total, rows),
+        errors=round(fitted.total) if loss.counts_errors else None,
+        optimal=found.optimal,
+        bounds=table,
+        ceilings=shares,
+        shared_upper=shared,
+    )

@@ -1,0 +1,1 @@
+"""The lectures' learners: `erm`, `mdl`, `closure` and `memorizer`."""

@@ -1,0 +1,1 @@
+"""Readable models: their conditions, forms, losses and codes."""

@@ -1,0 +1,29 @@
+"""A model as users hold it: a form, the family that it is spelled in, and its columns."""
+
+from dataclasses import dataclass
+
+from certlearn.data.columns import Schema
+from certlearn.models.forms import Form, size
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A readable model. `text` is the whole of it: `certify --rules` reads that text back."""
+
+    family: str
+    form: Form
+    schema: Schema
+
+    @property
+    def conditions(self) -> int:
+        """The number of conditions; a linear term counts as one."""
+        return size(self.form)
+
+    @property
+    def text(self) -> str:
+        from certlearn.models.text.printing import model_text
+
+        return model_text(self.form, self.schema)
+
+    def __str__(self) -> str:
+        return self.text

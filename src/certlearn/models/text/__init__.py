@@ -1,0 +1,1 @@
+"""A model as text, and back. The text is the whole model."""

@@ -1,0 +1,163 @@
+"""A model as text. The text is the whole model: `families.parser` reads it back."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from certlearn.data.columns import Schema
+from certlearn.models.condition import Condition
+from certlearn.models.decimals import decimal_of
+from certlearn.models.forms import Branch, Form, Leaf, Node, Score, Sum, Term
+from certlearn.models.text.values import date_text, label_text, name_text, number_text
+from certlearn.support.errors import quoted
+
+INDENT = "    "
+
+
+class _Line(NamedTuple):
+    text: str
+    is_rule: bool = False
+
+
+def model_text(form: Form, schema: Schema, notes: Sequence[str] = ()) -> str:
+    """The model, with no final line break. `notes` has one comment a rule, in rule order."""
+    lines = list(_sum_lines(form, schema) if isinstance(form, Sum) else _node_lines(form, schema))
+    rules = [place for place, line in enumerate(lines) if line.is_rule]
+    noted = {place: note for place, note in zip(rules, notes, strict=False) if note}
+    texts = [line.text for line in lines]
+    width = max((cell_len(texts[place]) for place in noted), default=0)
+    for place, note in noted.items():
+        gap = " " * (width - cell_len(texts[place]))
+        texts[place] += f"{gap}  # {note if note.isprintable() else quoted(note)}"
+    return "\n".join(texts)
+
+
+def condition_text(condition: Condition, schema: Schema) -> str:
+    """One condition, such as `months <= 22 (or missing)`."""
+    name, negated = name_text(condition.column), condition.op == "not in"
+    if condition.cut is not None:
+        test = f"{condition.op} {_value_text(condition.cut, condition.column, schema)}"
+    elif condition.asks_if_missing and condition.missing != negated:
+        return f"{name} is not missing" if negated else f"{name} is missing"
+    elif len(condition.categories) == 1:
+        test = f"{'!=' if negated else '='} {quoted(condition.categories[0])}"
+    else:
+        test = f"{condition.op} {{{', '.join(map(quoted, condition.categories))}}}"
+    return f"{name} {test}{' (or missing)' if condition.missing else ''}"
+
+
+def term_text(term: Term, schema: Schema) -> str:
+    """One term of a sum, such as `+ 2 if age > 60` or `- 0.5 * area`."""
+    weight = f"{'-' if term.weight < 0 else '+'} {number_text(term.weight.copy_abs())}"
+    if term.when is not None:
+        return f"{weight} if {condition_text(term.when, schema)}"
+    column = str(term.column)
+    fill = f" ({_value_text(term.fill, column, schema)} if missing)" if term.fill else ""
+    return f"{weight} * {name_text(column)}{fill}"
+
+
+def rule_texts(form: Form, schema: Schema) -> list[str]:
+    """For each rule, the rows that it answers, in words that stand alone and without its label."""
+    if not isinstance(form, Sum):
+        return list(_regions(form, schema, ()))
+    if schema.range is not None:
+        return ["every row"]
+    if len(form.scores) == 1:
+        name, cutoff = _threshold(form.scores[0])
+        return [f"{name} > {cutoff}", f"{name} <= {cutoff}"]
+    wins = [f"score for {label_text(str(s.label))} is highest and > 0" for s in form.scores]
+    return [*wins, "no score > 0"]
+
+
+def adds_whole_points(score: Score) -> bool:
+    """Whether a score is a points card: small whole numbers, which add exactly in any order."""
+    numbers = [score.intercept, *(term.weight for term in score.terms)]
+    whole = all(n.copy_abs() < 10**9 and n == n.to_integral_value() for n in numbers)
+    return whole and bool(score.terms) and all(term.when for term in score.terms)
+
+
+def _value_text(value: Decimal, column: str, schema: Schema) -> str:
+    is_date = any(field.kind == "date" for field in schema.columns if field.name == column)
+    return date_text(value) if is_date else number_text(value)
+
+
+def _all_text(when: Sequence[Condition], schema: Schema) -> str:
+    return " and ".join(condition_text(condition, schema) for condition in when)
+
+
+def _node_lines(node: Node, schema: Schema, indent: str = "") -> Iterator[_Line]:
+    if isinstance(node, Leaf):
+        yield _Line(label_text(node.label), is_rule=True)
+        return
+    word = "if"
+    while isinstance(node, Branch):
+        head = f"{indent}{word} {_all_text(node.when, schema)}:"
+        if isinstance(node.then, Leaf):
+            yield _Line(f"{head}  {label_text(node.then.label)}", is_rule=True)
+        else:
+            yield _Line(head)
+            yield from _node_lines(node.then, schema, indent + INDENT)
+        node, word = node.otherwise, "elif"
+    yield _Line(f"{indent}else:  {label_text(node.label)}", is_rule=True)
+
+
+def _threshold(score: Score) -> tuple[str, str]:
+    """A lone score's name and cut-off. A card reads best with its intercept as the cut-off."""
+    if adds_whole_points(score):
+        return "points", number_text(score.intercept.copy_negate())
+    return "score", "0"
+
+
+def _sum_lines(form: Sum, schema: Schema) -> Iterator[_Line]:
+    def terms(score: Score) -> list[_Line]:
+        return [_Line(INDENT + term_text(term, schema)) for term in score.terms]
+
+    first = form.scores[0]
+    if schema.range is not None:
+        low, high = (number_text(decimal_of(end)) for end in schema.range)
+        yield _Line(f"{name_text(schema.target.name)} = {number_text(first.intercept)}")
+        yield from terms(first)
+        yield _Line(f"kept between {low} and {high}", is_rule=True)
+        return
+    if len(form.scores) == 1:
+        name, cutoff = _threshold(first)
+        yield _Line("points:" if name == "points" else f"score = {number_text(first.intercept)}")
+        yield from terms(first)
+        yield _Line(f"if {name} > {cutoff}:  {label_text(str(first.label))}", is_rule=True)
+    else:
+        for score in form.scores:
+            head = f"score for {label_text(str(score.label))} = {number_text(score.intercept)}"
+            yield _Line(head, is_rule=True)
+            yield from terms(score)
+        yield _Line("if highest score > 0:  its label")
+    yield _Line(f"else:  {label_text(str(form.otherwise))}", is_rule=True)
+
+
+def _regions(node: Node, schema: Schema, path: tuple[Condition | str, ...]) -> Iterator[str]:
+    if isinstance(node, Leaf):
+        steps = [s if isinstance(s, str) else condition_text(s, schema) for s in _needed(path)]
+        yield " and ".join(steps) or "every row"
+        return
+    yield from _regions(node.then, schema, path + node.when)
+    failed = node.when[0].negated() if len(node.when) == 1 else None
+    step = failed or f"not ({_all_text(node.when, schema)})"
+    yield from _regions(node.otherwise, schema, (*path, step))
+
+
+def _needed(path: Sequence[Condition | str]) -> list[Condition | str]:
+    """The steps of a path, less each cut that a later one implies."""
+    return [
+        step
+        for place, step in enumerate(path)
+        if not any(_implies(later, step) for later in path[place + 1 :])
+    ]
+
+
+def _implies(strong: Condition | str, weak: Condition | str) -> bool:
+    if isinstance(strong, str) or isinstance(weak, str) or strong.cut is None or weak.cut is None:
+        return False
+    if (strong.column, strong.op) != (weak.column, weak.op) or strong.missing > weak.missing:
+        return False
+    return strong.cut <= weak.cut if strong.op.startswith("<") else strong.cut >= weak.cut

@@ -1,0 +1,1 @@
+"""`audit`: watch the bounds hold, or fail, where the truth is known."""

@@ -1,0 +1,134 @@
+"""The page of a certificate: what `fit`, `certify` and `report` hand to a reviewer."""
+
+import shlex
+from collections.abc import Sequence
+
+from certlearn.certificate.assumptions import assumptions_of
+from certlearn.certificate.issue import terms_of
+from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.display.html.blocks import Block, Bullets, Code, Section, Text, Tile
+from certlearn.display.html.page import Page, assumptions_section, notice_stamps
+from certlearn.display.words import exact_percent, percent, plural
+from certlearn.support.errors import quoted
+from certlearn.tasks.certified.advice import advice, target_lines
+from certlearn.tasks.certified.page.claims import (
+    breakdown_sections,
+    every_claim_section,
+    front_section,
+    origin_section,
+    shown,
+    unit_of,
+)
+from certlearn.tasks.certified.page.model import model_section
+from certlearn.tasks.certified.text import FAMILY_NOUNS, details, figure, headline
+
+ANY_FILES = ("MODEL.json", "TABLE")
+
+
+def certificate_page(
+    saved: Saved,
+    *,
+    claim: str | None = None,
+    behind: Sequence[str] | None = None,
+    stamps: Sequence[Text] | None = None,
+    extra: Section | None = None,
+    checks: Sequence[Block] = (),
+    files: Sequence[str] = (),
+) -> Page:
+    """The page. `certify` and `verify` give what they add to it, or say in other words.
+
+    `claim` is the headline, `behind` the sentences that explain it, and `stamps` the verdicts
+    under it. `checks` is the outcome of verifying, and `files` the arguments that `verify` takes.
+    """
+    claim = headline(saved) if claim is None else claim
+    behind = [*details(saved), *advice(saved)] if behind is None else behind
+    stamps = target_stamps(saved) if stamps is None else list(stamps)
+    stamps += notice_stamps(saved.notices)
+    # Worked out afresh: the wording in a saved file is not verified, and could have been edited.
+    assumed = assumptions_of(terms_of(saved), saved.schema)
+    proviso = f"That is about new {unit_of(saved)}s, not only those counted here. It holds if "
+    proviso += assumed[0][0].lower() + assumed[0][1:]
+    if saved.certificate.method in ("fixed", "sequential"):
+        proviso += f" Also assumed: {assumed[1][0].lower()}{assumed[1][1:]}"
+    sections = [
+        model_section(saved),
+        origin_section(saved),
+        Section("The figures in words", [Bullets(behind)]),
+        *breakdown_sections(saved),
+        front_section(saved),
+        extra,
+        assumptions_section(assumed, saved.notices),
+        _verify_section(saved, checks, files),
+        every_claim_section(saved),
+    ]
+    return Page(
+        "Certificate",
+        _title(saved),
+        claim,
+        proviso,
+        stamps,
+        _tiles(saved),
+        [section for section in sections if section],
+    )
+
+
+def target_stamps(saved: Saved) -> list[Text]:
+    return [
+        Text(line, "good" if target.met else "bad")
+        for target, line in zip(saved.targets, target_lines(saved), strict=True)
+    ]
+
+
+def _title(saved: Saved) -> str:
+    form, schema = saved.model.form, saved.schema
+    noun = FAMILY_NOUNS.get(saved.model.family, "model")
+    if schema is None or (isinstance(form, BlackBox) and form.known_by != "predictions"):
+        return "A model made elsewhere"
+    size = f" of {plural(saved.model.conditions, 'condition')}" if saved.model.conditions else ""
+    return f"A {noun}{size} that predicts {quoted(schema.target.name)}"
+
+
+def _tiles(saved: Saved) -> list[Tile]:
+    certificate, claim = saved.certificate, saved.certificate.claims[0]
+    sure = f"with {exact_percent(certificate.confidence)} confidence"
+    tiles = [Tile("Ceiling", figure(saved, certificate.error_upper, "up"), sure)]
+    if claim.rows:
+        counted = f"on {plural(claim.rows, f'counted {unit_of(saved)}')}"
+        tiles.append(Tile("Error seen", shown(saved, claim.errors / claim.rows), counted))
+    floors = {"Sensitivity": certificate.sensitivity_lower}
+    floors["Specificity"] = certificate.specificity_lower
+    about = f"for {quoted(str(certificate.positive))}; separate claim"
+    tiles += [
+        Tile(name, f"≥ {percent(floor, 'down')}", about)
+        for name, floor in floors.items()
+        if floor is not None
+    ]
+    if saved.baseline is not None and len(tiles) < 4:
+        guess = percent(saved.baseline.errors / certificate.rows)
+        tiles.append(Tile("Error of a guess", guess, f"always {quoted(saved.baseline.label)}"))
+    return tiles
+
+
+def _verify_section(saved: Saved, checks: Sequence[Block], files: Sequence[str]) -> Section:
+    certificate = saved.certificate
+    words = shlex.join(files or ANY_FILES[: 1 if saved.schema is None else 2])
+    blocks: list[Block] = [
+        Text(
+            "This page proves nothing by itself. With the saved file"
+            f"{'' if saved.schema is None else ' and the table'}, anyone can check its claims:"
+        ),
+        Code(f"certlearn verify {words}{' --replay' if saved.search else ''}"),
+    ]
+    blocks += checks or [Text("It was not verified when this page was written.", "quiet")]
+    facts = [
+        f"Issued by certlearn {saved.release}, by the method {quoted(certificate.method)}"
+        + ("." if certificate.seed is None else f" with the seed {certificate.seed}."),
+        f"{plural(certificate.rows, 'labelled row')}"
+        + ("." if certificate.groups is None else f" in {plural(certificate.groups, 'group')}."),
+        *(
+            [f"Fingerprint of the rows: {certificate.fingerprint}"]
+            if certificate.fingerprint
+            else []
+        ),
+    ]
+    return Section("How to verify", [*blocks, Bullets(facts, "Record")])

@@ -1,0 +1,187 @@
+"""A certificate's claims as tables and charts."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from certlearn import bounds
+from certlearn.certificate.figures import in_units, scale_of
+from certlearn.certificate.saved import Claim, Saved
+from certlearn.display.html.axes import Scale, number_tick, percent_tick
+from certlearn.display.html.blocks import Bar, Chart, Charts, Dot, Grid, Piece, Section, Stack, Text
+from certlearn.display.words import Side, exact_percent, percent, plural, rounded
+from certlearn.support.errors import quoted
+from certlearn.tasks.certified.text import claim_name, figure, front_of
+
+
+def unit_of(saved: Saved) -> str:
+    return "row" if saved.certificate.groups is None else "group"
+
+
+def has_range(saved: Saved) -> bool:
+    return saved.schema is not None and saved.schema.range is not None
+
+
+def shown(saved: Saved, share: float, side: Side = "nearest") -> str:
+    """A loss from 0 to 1, in the user's units."""
+    return figure(saved, in_units(share, scale_of(saved.model, saved.schema)), side)
+
+
+class ClaimCells:
+    """The cells of some ceilings, with bars on one scale."""
+
+    def __init__(self, saved: Saved, claims: Sequence[Claim]) -> None:
+        self._saved = saved
+        highest = max(claim.upper or 0.0 for claim in claims)
+        self._scale = Scale(0, min(Scale.around(0, highest).high, 1), 1)
+        seen = "Seen" if has_range(saved) else "Wrong"
+        offset, width = map(float, scale_of(saved.model, saved.schema))
+        tick = number_tick if has_range(saved) else percent_tick
+        ends = f"{tick(offset)} to {tick(offset + width * self._scale.high)}"
+        self.header = [f"{unit_of(saved).capitalize()}s", seen, "At most", ends]
+
+    def of(self, claim: Claim) -> list[str | Bar]:
+        upper, place = claim.upper or 0.0, self._scale.place
+        ceiling = shown(self._saved, upper, "up")
+        if not claim.rows:
+            return ["0", "–", ceiling, Bar(0, place(upper), tone="quiet")]
+        seen = claim.errors / claim.rows
+        bar = Bar(0, place(upper), place(seen))
+        return [f"{claim.rows:,}", shown(self._saved, seen), ceiling, bar]
+
+
+def origin_section(saved: Saved) -> Section | None:
+    """The ceiling as what was seen, plus the price of the sample, plus that of the choice."""
+    claim, unit = saved.certificate.claims[0], unit_of(saved)
+    if not claim.rows or claim.upper is None:
+        return None
+    seen, upper = claim.errors / claim.rows, claim.upper
+    if claim.theorem in ("occam-kl", "grouped"):
+        alone = bounds.kl_upper(Fraction(claim.errors) / claim.rows, claim.rows, claim.delta)
+    else:
+        alone = bounds.binomial_upper(int(claim.errors), claim.rows, claim.delta)
+    alone = min(alone, upper)
+    baseline = saved.baseline if saved.certificate.groups is None else None
+    guess = 0.0 if baseline is None else baseline.errors / saved.certificate.rows
+    end = max(upper, guess) or 1.0
+    width = float(scale_of(saved.model, saved.schema)[1])
+
+    def price(name: str, share: float, note: str) -> Piece:
+        amount = figure(saved, share * width if share > 1e-12 else 0, "nearest")
+        return Piece(name, f"+ {amount}", share / end, note)
+
+    counted = plural(claim.rows, f"counted {unit}")
+    errors = plural(claim.errors, "error") if isinstance(claim.errors, int) else "The mean"
+    chance = "For luck in the draw, which can flatter any model."
+    pieces = [
+        Piece("Errors seen", shown(saved, seen), seen / end, f"{errors} on {counted}."),
+        price("Price of the sample", alone - seen, chance),
+        price("Price of the choice", upper - alone, _choice(saved)),
+    ]
+    mark = None
+    if baseline is not None:
+        mark = guess / end, f"Always answering {quoted(baseline.label)}: {percent(guess)}"
+    stack = Stack(pieces, ("Ceiling", shown(saved, upper, "up")), mark)
+    return Section("Where the ceiling comes from", [stack])
+
+
+def _choice(saved: Saved) -> str:
+    certificate = saved.certificate
+    if certificate.method == "sequential":
+        return "For being free to stop labelling at any time."
+    if not certificate.bits:
+        return f"None: the model was fixed before the counted {unit_of(saved)}s were seen."
+    reason = {
+        "spelled": "for spelling the model out, so that it may have been tuned on these very rows",
+        "menu": "for picking this model among all the candidates",
+        "single": f"for picking the best of {certificate.tried:,} tried",
+    }[saved.rungs[saved.model.rung].code]
+    return f"{certificate.bits:.1f} bits, {reason}."
+
+
+def breakdown_sections(saved: Saved) -> list[Section]:
+    """Classes and subgroups, with a table for each set of claims that hold together."""
+    certificate = saved.certificate
+    by_set: dict[str, list[Claim]] = {}
+    for claim in certificate.claims:
+        if claim.kind in ("class", "rest", "precision", "subgroup"):
+            by_set.setdefault(claim.together, []).append(claim)
+    caption = Text(
+        f"The ceilings of one table hold all at once, with {exact_percent(certificate.confidence)} "
+        "confidence. Each table is a separate claim.",
+        "quiet",
+    )
+
+    def grid(together: str, title: str) -> list[Grid]:
+        if not (claims := by_set.get(together)):
+            return []
+        alike = [c for c in certificate.claims if c.label is not None]
+        cells = ClaimCells(saved, claims if together == "subgroups" else alike)
+        return [Grid([title, *cells.header], [[_among(c), *cells.of(c)] for c in claims])]
+
+    tables = {
+        "Errors by class": grid("classes", "Among") + grid("precision", "Among"),
+        "Errors by subgroup": grid("subgroups", str(certificate.by)),
+    }
+    return [Section(title, [*grids, caption]) for title, grids in tables.items() if grids]
+
+
+def _among(claim: Claim) -> str:
+    label = quoted(claim.label or "")
+    return {
+        "class": f"those truly {label}",
+        "rest": f"those not truly {label} (wrong if answered so)",
+        "precision": f"those answered {label}",
+    }.get(claim.kind) or ("(missing)" if claim.subgroup is None else claim.subgroup)
+
+
+def front_section(saved: Saved) -> Section | None:
+    front = front_of(saved)
+    if len(front) < 2:
+        return None
+    sizes, ceilings = zip(*front, strict=True)
+    across, up = Scale.around(0, max(sizes), finest=1), Scale.around(min(ceilings), max(ceilings))
+    chosen = (saved.model.conditions, saved.certificate.error_upper)
+    dots = [
+        Dot(
+            across.place(size),
+            up.place(ceiling),
+            "good" if (size, ceiling) == chosen else "plain",
+            f"{plural(size, 'condition')}: at most {figure(saved, ceiling, 'up')}",
+        )
+        for size, ceiling in front
+    ]
+    tick = number_tick if has_range(saved) else percent_tick
+    axes = across.axis("Conditions", number_tick), up.axis("Ceiling", tick)
+    chart = Chart("", *axes, dots, [(dot.x, dot.y) for dot in dots])
+    listing = "; ".join(f"{size}: {figure(saved, ceiling, 'up')}" for size, ceiling in front)
+    caption = (
+        f"Ceilings by number of conditions – {listing}. The large dot is this model. All of them "
+        "hold at once, so a smaller one may be taken instead (certlearn shrink)."
+    )
+    return Section("Size against ceiling", [Charts([chart]), Text(caption, "quiet")])
+
+
+def every_claim_section(saved: Saved) -> Section:
+    rows = []
+    for claim in saved.certificate.claims:
+        if claim.lower is None:
+            bound = f"≤ {rounded(claim.upper or 0.0, 'up', 6)}"
+        else:
+            bound = f"≥ {rounded(claim.lower, 'down', 6)}"
+        counts = f"{claim.rows:,}", f"{claim.errors:,.8g}", f"{claim.bits:.2f}"
+        rows.append([claim_name(claim), claim.together, claim.theorem, *counts, bound])
+    header = [
+        "Claim",
+        "Set",
+        "Theorem",
+        f"{unit_of(saved).capitalize()}s",
+        "Errors",
+        "Bits",
+        "Bound",
+    ]
+    caption = (
+        f"A claim may fail with chance {saved.certificate.claims[0].delta:g}, halved for each bit. "
+        "The claims of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
+        f"{unit_of(saved)}."
+    )
+    return Section("Every claim", [Grid(header, rows), Text(caption, "quiet")])

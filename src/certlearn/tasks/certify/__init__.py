@@ -1,0 +1,1 @@
+"""`certify`: claims about a model that was made elsewhere."""

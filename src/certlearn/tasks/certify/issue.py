@@ -1,0 +1,125 @@
+"""Certifying a model that was made elsewhere: a black box, or a readable one with no test set."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from certlearn.certificate.candidate import Candidate, spelled
+from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
+from certlearn.certificate.sample import Sample
+from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.tally import Count, mistakes
+from certlearn.certificate.terms import Terms
+from certlearn.data.columns import Rows, text_key
+from certlearn.families.simplify.judge import Judge
+from certlearn.families.simplify.search import simplified
+from certlearn.models.forms import Sum, conditions, merged
+from certlearn.models.model import Model
+from certlearn.models.text.parser import cheapest_model
+from certlearn.support.errors import InputError, quoted, suggestion
+from certlearn.support.parallel import Workers
+from certlearn.tasks.certify.drift import Drift
+from certlearn.tasks.certify.prices import Prices, prices_of
+from certlearn.tasks.certify.sequential.betting import Sequential, sequential
+
+
+@dataclass(frozen=True, repr=False)
+class Certification:
+    """A certificate, and what else was learned on the way.
+
+    `simpler` certifies a simpler model with a lower ceiling; `original` is the model as given,
+    when the simpler one took its place. Their claims hold together with those of `saved`.
+    """
+
+    saved: Saved
+    prices: Prices | None = None
+    simpler: Saved | None = None
+    original: Saved | None = None
+    drift: Drift | None = None
+    sequential: Sequential | None = None
+
+
+def certify_fixed(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Certification:
+    """Certify a model that was fixed before these rows were seen."""
+    counts = _counted(rows, model, terms, workers)
+    saved = issue_counted(rows, [model], counts, terms)
+    if isinstance(model.form, BlackBox) and rows.schema.labels:
+        tally = counts.tallies[0]
+        saved = noticed(saved, _unanswered(int(tally.rows[tally.answer < 0].sum()), saved))
+    return Certification(saved)
+
+
+def certify_sequential(
+    rows: Rows, model: Candidate, terms: Terms, workers: Workers
+) -> Certification:
+    """Test the target after each row in turn, and certify the first decision."""
+    if rows.schema.range is not None or rows.schema.group is not None or terms.by is not None:
+        raise InputError(
+            "A sequential test takes one right or wrong answer at a time. It cannot be used "
+            "with groups, subgroups or a range."
+        )
+    test = sequential(mistakes(model.form, rows), terms.goals["error"], terms.delta, terms.tried)
+    saved = issue_sequential(
+        rows, model, Count(test.rows, test.errors), test.decision, terms, workers
+    )
+    return Certification(saved, sequential=test)
+
+
+def certify_spelled(
+    rows: Rows, sample: Sample, model: Model, terms: Terms, workers: Workers, simplify: bool
+) -> Certification:
+    """Certify a readable model on the very rows that it was tuned on, by paying for its length."""
+
+    def issued(model: Model) -> Saved:
+        candidate = spelled(model.family, model.form, sample)
+        return issue_counted(rows, [candidate], _counted(rows, candidate, terms, workers), terms)
+
+    if not isinstance(model.form, Sum):
+        model = cheapest_model(merged(model.form), model.schema)
+    saved = noticed(issued(model), *_unseen_categories(model, sample))
+    judge = Judge(model, sample, terms.delta / terms.tried)
+    shorter = cheapest_model(simplified(model.form, judge), model.schema)
+    simpler = None if shorter == model else issued(shorter)
+    if simpler is None or simpler.certificate.error_upper >= saved.certificate.error_upper:
+        return Certification(saved, prices_of(model, judge))
+    if not simplify:
+        return Certification(saved, prices_of(model, judge), simpler)
+    prices = prices_of(shorter, Judge(shorter, sample, terms.delta / terms.tried))
+    return Certification(replace(simpler, notices=saved.notices), prices, original=saved)
+
+
+def noticed(saved: Saved, *notices: str | None) -> Saved:
+    return replace(saved, notices=(*saved.notices, *filter(None, notices)))
+
+
+def _counted(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Counts:
+    return Counter([model], rungs_for(rows, terms), terms.seed, terms.by).count(rows, workers)
+
+
+def _unanswered(count: int, saved: Saved) -> str | None:
+    if not count:
+        return None
+    assert saved.schema is not None
+    labels = ", ".join(map(quoted, saved.schema.labels[:5])) + ", ..." * bool(
+        saved.schema.labels[5:]
+    )
+    return (
+        f"In {count:,} of {saved.certificate.rows:,} rows the prediction is missing or is not "
+        f"one of the labels ({labels}). Each counts as an error."
+    )
+
+
+def _unseen_categories(model: Model, sample: Sample) -> list[str]:
+    """A category that matches no row is most often a slip of the keyboard."""
+    columns, notices = sample.data.by_name, []
+    named = dict.fromkeys((c.column, text) for c in conditions(model.form) for text in c.categories)
+    held = {
+        name: {text_key(text, columns[name].exact_case) for text in columns[name].categories}
+        for name in {name for name, _ in named}
+    }
+    for name, text in named:
+        if text_key(text, columns[name].exact_case) not in held[name]:
+            hint = suggestion(text, columns[name].categories[:1_000])
+            notices.append(f"No row has {quoted(text)} in {quoted(name)}. {hint}")
+    return notices[:10]

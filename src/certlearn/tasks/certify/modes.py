@@ -1,0 +1,128 @@
+"""Each way of naming the model to `certify`, from its inputs to its certificate."""
+
+import dataclasses
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from certlearn.certificate.candidate import Candidate, fixed
+from certlearn.certificate.issue import issue_bare
+from certlearn.certificate.rungs import Method
+from certlearn.certificate.sample import sample_of
+from certlearn.certificate.saved import BlackBox, Figure, Saved
+from certlearn.certificate.tally import Count
+from certlearn.certificate.terms import Terms, positive_label
+from certlearn.data.columns import Rows, Schema
+from certlearn.support.errors import InputError
+from certlearn.support.options import Share, rate, whole
+from certlearn.tasks.certify import inputs
+from certlearn.tasks.certify.drift import drift_of, refuse_old_rows
+from certlearn.tasks.certify.estimator import predicted
+from certlearn.tasks.certify.inputs import Reading
+from certlearn.tasks.certify.issue import (
+    Certification,
+    certify_fixed,
+    certify_sequential,
+    certify_spelled,
+    noticed,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """The options that shape the claims. `max_error` is in the target's units if it has a range."""
+
+    delta: Fraction
+    tried: int
+    max_error: Share | None
+    positive: object
+    sequential: bool
+
+    def terms(self, method: Method, schema: Schema | None, by: str | None = None) -> Terms:
+        positive = None
+        if schema is not None and schema.labels:
+            positive = positive_label(self.positive, schema)
+        elif self.positive is not None:
+            raise InputError("There are no labels here. Leave out --positive.")
+        goals: dict[Figure, Fraction] = {}
+        if self.max_error is not None:
+            has_units = schema is not None and schema.range is not None
+            goals["error"] = (_amount if has_units else rate)(self.max_error, "max_error")
+        return Terms(method, self.delta, self.tried, 0, positive, by, goals)
+
+
+def of_counts(errors: object, rows: object, asked: Asked) -> Certification:
+    count = whole(rows, "rows", 1, 10**15)
+    seen = Count(count, whole(errors, "errors", 0, count))
+    return Certification(issue_bare(seen, asked.terms("fixed", None)))
+
+
+def of_predictions(column: str, reading: Reading, asked: Asked) -> Certification:
+    return _of_black_box(*inputs.with_predictions(reading, column), reading, asked)
+
+
+def of_losses(reading: Reading, asked: Asked) -> Certification:
+    return _of_black_box(*inputs.with_losses(reading), reading, asked)
+
+
+def of_estimator(estimator: Any, reading: Reading, y: Any, asked: Asked) -> Certification:
+    reading, column = predicted(estimator, reading, y)
+    outcome = of_predictions(column, reading, asked)
+    tree = getattr(estimator, "tree_", None)
+    if tree is None or tree.n_node_samples[0] != outcome.saved.certificate.rows:
+        return outcome
+    notice = (
+        "This tree was fitted on exactly as many rows as are counted here. If they are the same "
+        "rows, this ceiling is void: give the tree as rules= instead, which pays for that."
+    )
+    return _noticed(outcome, notice)
+
+
+def of_saved(old: Saved, reading: Reading, asked: Asked) -> Certification:
+    """A saved model is fixed, so on later rows it costs no bits."""
+    rows = inputs.later_rows(reading, old)
+    if rows.count >= old.certificate.rows:
+        refuse_old_rows(old, reading.table, reading.sheet)
+    if asked.positive is None:
+        asked = dataclasses.replace(asked, positive=old.certificate.positive)
+    outcome = _of_fixed(rows, fixed(old.model.form, old.model.family), reading, asked)
+    assert old.schema is not None
+    if asked.sequential:  # A floor at a fixed number of rows does not allow peeking.
+        return outcome
+    if rows.schema.group != old.schema.group:
+        notice = "The old ceiling was not tested: it averages over other units than this one does."
+        return _noticed(outcome, notice)
+    return Certification(outcome.saved, drift=drift_of(old, outcome.saved))
+
+
+def of_rules(rules: Any, reading: Reading, asked: Asked, simplify: bool) -> Certification:
+    rows = reading.rows()
+    sample = sample_of(rows)
+    model = inputs.readable_model(rules, sample.data)
+    terms = asked.terms("occam", rows.schema, inputs.subgroup_column(reading, rows.schema))
+    return certify_spelled(rows, sample, model, terms, reading.workers, simplify)
+
+
+def _of_black_box(rows: Rows, form: BlackBox, reading: Reading, asked: Asked) -> Certification:
+    outcome = _of_fixed(rows, fixed(form), reading, asked)
+    return _noticed(outcome, *inputs.dependence_notices(reading, rows))
+
+
+def _of_fixed(rows: Rows, model: Candidate, reading: Reading, asked: Asked) -> Certification:
+    if model.form == BlackBox("losses"):
+        inputs.refuse_missing_losses(rows)
+    by = inputs.subgroup_column(reading, rows.schema)
+    terms = asked.terms("sequential" if asked.sequential else "fixed", rows.schema, by)
+    run = certify_sequential if asked.sequential else certify_fixed
+    return run(rows, model, terms, reading.workers)
+
+
+def _noticed(outcome: Certification, *notices: str) -> Certification:
+    return dataclasses.replace(outcome, saved=noticed(outcome.saved, *notices))
+
+
+def _amount(value: Share, name: str) -> Fraction:
+    try:
+        return Fraction(repr(float(value)))
+    except (ValueError, OverflowError):
+        raise InputError(f"{name} must be a number in the range's units, got {value!r}.") from None

@@ -1,0 +1,1 @@
+"""Safe peeking: test a target after every label, and stop at the first decision."""

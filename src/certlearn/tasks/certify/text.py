@@ -1,0 +1,94 @@
+"""What `certify` says beside the certificate: prices, a simpler model, drift, a sequential test."""
+
+from certlearn.certificate.saved import Saved
+from certlearn.display.words import columns, exact_percent, inert, plural, rounded
+from certlearn.tasks.certified.text import certificate_text, figure
+from certlearn.tasks.certify.drift import Drift
+from certlearn.tasks.certify.issue import Certification
+from certlearn.tasks.certify.prices import Prices
+from certlearn.tasks.certify.sequential.text import sequential_text
+
+_MOST_PRICES = 30
+
+
+def certification_text(result: Certification, verbose: bool = False) -> str:
+    saved = result.saved
+    if result.sequential is not None:
+        assumed = [f"  {inert(line)}" for line in saved.certificate.assumptions[1:]]
+        notes = [f"Note: {inert(notice)}" for notice in saved.notices]
+        return "\n".join([sequential_text(result.sequential, verbose), *assumed, *notes])
+    sections = [[certificate_text(saved, verbose)], *findings(result, verbose)]
+    return "\n\n".join("\n".join(lines) for lines in sections)
+
+
+def findings(result: Certification, verbose: bool = False) -> list[list[str]]:
+    """The paragraphs that follow the certificate, each as its lines."""
+    saved, found = result.saved, []
+    if result.drift is not None:
+        found.append(_drift_lines(result.drift, saved))
+    if result.prices is not None and result.prices.conditions:
+        found.append(_price_lines(result.prices, saved, verbose))
+    if result.simpler is not None:
+        found.append(_offer_lines(result.simpler))
+    elif result.original is not None:
+        found.append([f"This is the simpler model. The one given has {_summary(result.original)}."])
+    elif result.prices is not None:
+        found.append(["No simpler rules with a lower ceiling were found."])
+    return found
+
+
+def _drift_lines(drift: Drift, saved: Saved) -> list[str]:
+    old, floor = figure(saved, drift.old_upper, "up"), figure(saved, drift.error_lower, "down")
+    if drift.refuted:
+        confidence = exact_percent(saved.certificate.confidence)
+        return [
+            f"The old ceiling of {old} is refuted: here the true figure is at least {floor} "
+            f"({confidence}, a separate claim).",
+            "  The source of the rows has changed, or the old claim's assumptions failed. "
+            "Refit on recent rows.",
+        ]
+    if saved.certificate.error_upper <= drift.old_upper:
+        return [f"The old ceiling of {old} is not refuted, and these rows confirm it."]
+    return [f"The old ceiling of {old} is not refuted, but these rows do not confirm it either."]
+
+
+def _price_lines(prices: Prices, saved: Saved, verbose: bool) -> list[str]:
+    rate, shown = prices.errors_per_bit, prices.conditions[: None if verbose else _MOST_PRICES]
+    places = 0 if isinstance(saved.certificate.errors, int) else 1
+    rows = [
+        (
+            price.condition,
+            f"{price.bits:.1f}",
+            f"{price.errors_saved:z,.{places}f}",
+            "" if rate is None or price.errors_saved >= rate * price.bits else "does not pay",
+        )
+        for price in shown
+    ]
+    lines = ["What each condition costs, and what it buys:"]
+    lines += [f"  {line}" for line in columns([("", "bits", "errors saved", ""), *rows], "<>><")]
+    if hidden := len(prices.conditions) - len(shown):
+        lines.append(f"  ... and {hidden:,} more; --verbose lists them all.")
+    if rate is not None:
+        lines.append(
+            f"  One bit raises the ceiling as much as {rounded(rate, 'nearest', 2)} errors."
+        )
+    if saved.schema is not None and saved.schema.range is not None:
+        lines.append("  One error here is a miss by the whole width of the range.")
+    if prices.estimated:
+        lines.append("  Errors saved are estimated from a part of the rows.")
+    return lines
+
+
+def _offer_lines(simpler: Saved) -> list[str]:
+    return [
+        f"A simpler model has {_summary(simpler)}. Certify it with --simplify.",
+        *(f"  {line}" for line in simpler.model.text.split("\n")),
+    ]
+
+
+def _summary(saved: Saved) -> str:
+    certificate = saved.certificate
+    parts = [plural(saved.model.conditions, "condition"), f"{certificate.bits:.1f} bits"]
+    if isinstance(certificate.errors, int):
+        parts.append(plural(certificate.errors, "error"))
+    return f"{', '.join(parts)} and a ceiling of {figure(saved, certificate.error_upper, 'up')}"

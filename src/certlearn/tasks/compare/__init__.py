@@ -1,0 +1,1 @@
+"""`compare`: rank several models that were scored on the same items."""

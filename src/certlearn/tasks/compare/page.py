@@ -1,0 +1,78 @@
+"""The page of `compare`."""
+
+from certlearn.display.html.axes import Scale, number_tick, percent_tick
+from certlearn.display.html.blocks import Bar, Bullets, Grid, Section, Text, Tile, Tone
+from certlearn.display.html.page import Page, assumptions_section, notice_stamps
+from certlearn.display.words import plural
+from certlearn.tasks.compare import text as words
+from certlearn.tasks.compare.ranking import Comparison
+
+
+def comparison_page(comparison: Comparison) -> Page:
+    models, figures = comparison.models, words.Figures(comparison)
+    top, notices = models[0], comparison.notices
+    units = "items" if comparison.group is None else "groups"
+    tiles = [
+        Tile(
+            "Could be the best", f"{len(comparison.could_be_best):,}", f"of {len(models):,} models"
+        ),
+        Tile("Top score", figures.score(top.score), f"truly {figures.score_span(top)}"),
+        Tile("Sample", f"{comparison.units:,}", f"{units}, taken as independent"),
+    ]
+    scope = [words.joint_claims(comparison), *filter(None, [words.disagreement(comparison)])]
+    methods = [f"{claim}: {method}" for claim, method in words.methods(comparison)]
+    again = "Nothing here is random: certlearn compare on the same scores gives the same figures."
+    sections = [
+        _standings(comparison),
+        _gaps(comparison),
+        Section("Which claims hold together", [*map(Text, scope), Bullets(methods, "Methods")]),
+        assumptions_section([words.assumption(comparison)], notices),
+        Section("How to verify", [Text(again)]),
+    ]
+    return Page(
+        "Comparison",
+        f"{plural(len(models), 'model')} on {plural(comparison.items, 'item')}",
+        words.verdict(comparison),
+        words.top_two(comparison),
+        notice_stamps(notices),
+        tiles,
+        sections,
+    )
+
+
+def _standings(comparison: Comparison) -> Section:
+    models, figures = comparison.models, words.Figures(comparison)
+    scale = Scale.around(min(m.lower for m in models), max(m.upper for m in models))
+    tick = percent_tick if figures.shares else number_tick
+    rows: list[list[str | Bar]] = []
+    for model in models:
+        tone: Tone = "plain" if model.rank_best == 1 else "quiet"
+        places = map(scale.place, (model.lower, model.upper, model.score))
+        bar = Bar(next(places), next(places), next(places), tone=tone)
+        spans = figures.score_span(model), words.rank_span(model)
+        rows.append([model.name, figures.score(model.score), *spans, bar])
+    header = [
+        "Model",
+        "Score",
+        "True score",
+        "True rank",
+        f"{tick(scale.low)} to {tick(scale.high)}",
+    ]
+    caption = " ".join([*words.quantity(comparison), "Blue models could be the best."])
+    return Section("Scores and ranks", [Grid(header, rows), Text(caption, "quiet")])
+
+
+def _gaps(comparison: Comparison) -> Section:
+    gaps = comparison.gaps
+    least, most = min(0, *(gap.lower for gap in gaps)), max(0, *(gap.upper for gap in gaps))
+    scale = Scale.around(least, most)
+    header, *table = words.gap_table(comparison)
+    rows: list[list[str | Bar]] = []
+    for gap, cells in zip(gaps, table, strict=True):
+        lower, upper, seen, zero = map(scale.place, (gap.lower, gap.upper, gap.gap, 0))
+        rows.append([*cells, Bar(lower, upper, seen, zero, "quiet" if gap.separated else "plain")])
+    notes = ["The upright line is no lead at all.", words.cautious_leads(comparison)]
+    grid = Grid([*map(str.capitalize, header), ""], rows)
+    return Section(
+        words.gap_title(comparison), [grid, Text(" ".join(filter(None, notes)), "quiet")]
+    )

@@ -1,0 +1,173 @@
+"""`compare`: rank several models that were scored on the same items."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from certlearn.data.reading import Declared, Source
+from certlearn.display.charts import plot_format
+from certlearn.display.result import Result
+from certlearn.support.errors import InputError
+from certlearn.support.files import PathLike, check_output
+from certlearn.support.options import Share, delta_of, one_of, whole
+from certlearn.tasks.compare.logs.align import align
+from certlearn.tasks.compare.logs.runs import Choices
+from certlearn.tasks.compare.logs.sources import read_runs
+from certlearn.tasks.compare.notices import MISSING_POLICIES
+from certlearn.tasks.compare.plot import save_plot
+from certlearn.tasks.compare.ranking import Comparison, Gap, compare_scores
+from certlearn.tasks.compare.text import comparison_text
+
+if TYPE_CHECKING:
+    from certlearn.display.html.page import Page
+
+_MOST_ITEMS = 10**7
+
+
+class Compared(Comparison, Result):
+    """The outcome of `compare`."""
+
+    def gap(self, first: str, second: str) -> Gap:
+        """How far one model scores above another. The gaps of all pairs hold together."""
+        return self.evidence.gap(first, second)
+
+    def plot(self, path: PathLike) -> None:
+        """Draw the score and rank intervals to an SVG, PNG or PDF file."""
+        save_plot(self, path)
+
+    def _page(self) -> "Page":
+        from certlearn.tasks.compare.page import comparison_page
+
+        return comparison_page(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "models": [asdict(model) | {"beats": list(model.beats)} for model in self.models],
+            "could_be_best": list(self.could_be_best),
+            "gaps": [asdict(gap) for gap in self.gaps],
+            "disagreement_upper": self.disagreement_upper,
+            "quantity": "item mean" if self.group is None else "group mean",
+            "items": self.items,
+            "units": self.units,
+            "group": self.group,
+            "binary": self.binary,
+            "range": list(self.range),
+            "confidence": self.confidence,
+            "hold_together": [
+                ["models.lower", "models.upper"],
+                ["models.rank_best", "models.rank_worst", "models.beats", "could_be_best"],
+                ["gaps.lower", "gaps.upper"],
+                *([["disagreement_upper"]] if self.disagreement_upper is not None else []),
+            ],
+            "notices": list(self.notices),
+        }
+
+    def text(self, verbose: bool = False) -> str:
+        return comparison_text(self, verbose)
+
+
+def compare(
+    *files: Source | Sequence[Source],
+    id: str | None = None,
+    group: str | None = None,
+    model_column: str | None = None,
+    metric: str | None = None,
+    filter: str | None = None,
+    task: str | Sequence[str] | None = None,
+    drop: str | Sequence[str] | None = None,
+    range: tuple[float, float] | None = None,
+    items: int | PathLike | Sequence[str] | None = None,
+    missing: str = "unknown",
+    against: str | None = None,
+    schema: Declared = None,
+    sheet: str | None = None,
+    confidence: Share = 0.95,
+    plot: PathLike | None = None,
+    report: PathLike | None = None,
+) -> Compared:
+    """Bound the true score and rank of each model, and say which could be the best.
+
+    Args:
+        files: Tables or frames of scores (higher is better), logs of lm-evaluation-harness or
+            Inspect, SWE-bench results, or folders of these.
+        id: The column or field that names the items.
+        group: Items that share this column or field count as one draw. "task" and "prefix" (an
+            id up to its last separator) need no column.
+        model_column: The column that names the model, in a table with a row a model and item.
+        metric: The column, metric or scorer to read.
+        filter: The filter to read from logs of lm-evaluation-harness.
+        task: Use only these tasks.
+        drop: Columns that are not models.
+        range: The lowest and highest possible score; 0 and 1 by default.
+        items: How many items the benchmark has, or their ids, or a file with one id a line.
+        missing: A missing score is "unknown", or "zero" (the lowest), or we "drop" its item.
+        against: The model whose gaps to the others are listed; by default the top one.
+        schema: Declares how a table's columns are written, as for `fit`.
+        sheet: The sheet to read from a workbook.
+        confidence: How sure each set of claims must be.
+        plot: Also draw the intervals to this SVG, PNG or PDF file.
+        report: Also write an HTML report to this file.
+    """
+    sources = [
+        s for given in files for s in (given if isinstance(given, list | tuple) else [given])
+    ]
+    if not sources:
+        raise InputError("Give compare a table of scores, or the logs of two models or more.")
+    delta, span = delta_of(confidence), _span(range)
+    one_of(missing, "--missing", tuple(MISSING_POLICIES))
+    for output in (plot, report):
+        check_output(output, *sources, items, schema)
+    if plot is not None:
+        plot_format(plot)
+    choices = Choices(
+        id, group, model_column, metric, filter, _names(task), _names(drop), sheet, schema
+    )
+    benchmark = _benchmark(items)
+    runs, notices = read_runs(sources, choices)
+    scores = align(runs, choices, span, benchmark)
+    del runs  # On a large table, they are as much memory again.
+    scores = replace(scores, notices=(*notices, *scores.notices))
+    result = Compared._of(
+        compare_scores(scores, delta, group=group, span=span, missing=missing, against=against)
+    )
+    if plot is not None:
+        result.plot(plot)
+    if report is not None:
+        result.report(report)
+    return result
+
+
+def _names(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def _span(given: tuple[float, float] | None) -> tuple[float, float]:
+    try:
+        low, high = map(float, (0, 1) if given is None else given)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not 0 < high - low < math.inf:
+        raise InputError(
+            f"range must be the lowest and then the highest possible score, got {given!r}."
+        )
+    return low, high
+
+
+def _benchmark(items: int | PathLike | Sequence[str] | None) -> int | list[str] | None:
+    if isinstance(items, str) and items.isdecimal():
+        items = int(items)
+    if items is None or isinstance(items, int | Integral | float):
+        return None if items is None else whole(items, "items", 1, _MOST_ITEMS)
+    if not isinstance(items, str | os.PathLike):
+        return [str(name) for name in items]
+    try:
+        lines = Path(items).read_text("utf-8-sig", "replace").split("\n")
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {items}: {error.strerror}. --items is a number, or a file of ids."
+        ) from None
+    return [line.strip() for line in lines if line.strip()]

@@ -1,0 +1,1 @@
+"""`complexity`: is this class too rich for these rows?"""

@@ -1,0 +1,70 @@
+"""`export`: a model as SQL, Python or rules text, or its table as the checker reads it."""
+
+import io
+import os
+from typing import BinaryIO
+
+from certlearn.certificate.plain_rows import write_rows
+from certlearn.certificate.saved import Saved
+from certlearn.data.columns import Rows
+from certlearn.data.reading import Source
+from certlearn.models.model import Model
+from certlearn.support.errors import InputError
+from certlearn.support.files import PathLike, atomic_output, check_output
+from certlearn.support.options import one_of
+from certlearn.support.parallel import Workers
+from certlearn.tasks.certified.result import Certified, opened
+from certlearn.tasks.export.python import python_text
+from certlearn.tasks.export.sql.query import sql_text
+from certlearn.tasks.verify.run import rows_of
+
+FORMATS = ("sql", "python", "rules", "rows")
+
+
+def export(
+    model: PathLike | Certified,
+    table: Source | None = None,
+    *,
+    to: str,
+    out: PathLike | BinaryIO | None = None,
+    table_name: str = "data",
+    sheet: str | None = None,
+) -> str | None:
+    """Export a saved model. The text is returned, unless it goes to `out`, a path or a stream.
+
+    `to` is "sql" (a query on `table_name`), "python" (a function that needs no package), "rules"
+    (the text that `certify` reads back), or "rows" (`table` as the CSV that the checker reads).
+    """
+    one_of(to, "export format", FORMATS)
+    result = opened(model)
+
+    def write(stream: BinaryIO) -> None:
+        if to == "rows":
+            write_rows(_rows(result.saved, table, sheet), stream)
+        else:
+            stream.write(_model_text(result.model, to, table_name).encode())
+
+    if out is None:
+        write(buffer := io.BytesIO())
+        return buffer.getvalue().decode()
+    if isinstance(out, str | os.PathLike):
+        check_output(out, model, table)
+        with atomic_output(out) as stream:
+            write(stream)
+    else:
+        write(out)
+    return None
+
+
+def _rows(saved: Saved, table: Source | None, sheet: str | None) -> Rows:
+    if saved.schema is None:
+        raise InputError("This certificate was made from bare counts, so it has no rows to export.")
+    if table is None:
+        raise InputError("Give the table too: certlearn export MODEL TABLE --to rows")
+    return rows_of(saved, table, sheet, Workers())
+
+
+def _model_text(model: Model, to: str, table_name: str) -> str:
+    if to == "rules":
+        return model.text + "\n"
+    return python_text(model) if to == "python" else sql_text(model, table_name)

@@ -1,0 +1,1 @@
+"""`fit`: a table in, a readable model and its certificate out."""

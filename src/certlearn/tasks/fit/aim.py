@@ -1,0 +1,106 @@
+"""Which of many certified models the user wants. The choice is free: every bound holds at once."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from certlearn import bounds
+from certlearn.bounds.estimates import near_kl_upper, near_upper
+from certlearn.certificate.saved import Figure
+from certlearn.certificate.tally import Count, Tally
+from certlearn.certificate.terms import Terms
+from certlearn.data.columns import Schema
+from certlearn.support.arrays import Floats, Ints
+
+_SHORTFALL_WEIGHT = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Aim:
+    """Ranks models by their tallies and their prices in bits.
+
+    `scale` is the number of counted units for each one in the tallies. `exact` uses the real
+    bounds in place of quick estimates.
+    """
+
+    terms: Terms
+    schema: Schema
+    cost: float | None = None
+    scale: float = 1.0
+    exact: bool = False
+
+    def order(self, tallies: Sequence[Tally], bits: Floats) -> Ints:
+        """The models from best to worst."""
+        if self.terms.goals or self.cost is not None:
+            return self.class_orders(tallies, bits, [1.0])[0]
+        return np.lexsort((bits, self._ceilings([tally.count() for tally in tallies], bits)))
+
+    def class_orders(
+        self, tallies: Sequence[Tally], bits: Floats, leeways: Sequence[float]
+    ) -> list[Ints]:
+        """An order for each leeway, the targets allowing that many times their mistakes."""
+        labels = self.schema.labels
+        positive = labels.index(str(self.terms.positive))
+        counts: dict[Figure, list[Count]] = {
+            "sensitivity": [tally.of_class(positive) for tally in tallies],
+            "specificity": [tally.of_rest(positive) for tally in tallies],
+            "precision": [tally.of_answer(positive) for tally in tallies],
+        }
+        bits = bits + math.log2(len(labels) * len(self.terms.class_kinds(len(labels))))
+        every = [count for of_figure in counts.values() for count in of_figure]
+        ceilings = dict(
+            zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
+        )
+        seen = {figure: _rates(count) for figure, count in counts.items()}
+        guesses, loss = seen["sensitivity"] + seen["specificity"] >= 1, self._loss(ceilings, counts)
+
+        def order(leeway: float) -> Ints:
+            short, seen_short = self._shortfall(ceilings, leeway), self._shortfall(seen, leeway)
+            # When none meets the targets, prefer one that more rows would carry over them, and
+            # never one that does no better than a guess.
+            standing = np.where(short > 0, 1 + (seen_short > 0) + 2 * guesses, 0)
+            return np.lexsort((bits, loss + _SHORTFALL_WEIGHT * short, standing))
+
+        return [order(leeway) for leeway in leeways]
+
+    def _shortfall(self, wrong: Mapping[Figure, Floats], leeway: float) -> Floats:
+        short = np.zeros(len(wrong["sensitivity"]))
+        for figure, wanted in self.terms.goals.items():
+            short += np.maximum(wrong[figure] - float(1 - wanted) * leeway, 0)
+        return short
+
+    def _loss(self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Count]]) -> Floats:
+        """The expected cost; or else the ceiling on the class that no target holds down."""
+        missed, alarms = wrong["sensitivity"], wrong["specificity"]
+        if self.cost is not None:
+            positives = sum(count.rows for count in counts["sensitivity"])
+            negatives = sum(count.rows for count in counts["specificity"])
+            share = (self.cost * positives + 1) / (self.cost * positives + negatives + 2)
+            return share * missed + (1 - share) * alarms
+        if "sensitivity" not in self.terms.goals:
+            return missed
+        return alarms if len(self.terms.goals) == 1 else missed + alarms
+
+    def _ceilings(self, counts: Sequence[Count], bits: Floats) -> Floats:
+        delta = self.terms.delta
+        is_binomial = self.schema.range is None and self.schema.group is None
+        if self.exact:
+            return np.array(
+                [
+                    bounds.binomial_upper(int(count.errors), count.rows, delta, price)
+                    if is_binomial
+                    else bounds.kl_upper(Fraction(rate), count.rows, delta, price)
+                    for count, rate, price in zip(counts, _rates(counts), bits, strict=True)
+                ]
+            )
+        rows, rates = np.array([count.rows for count in counts]) * self.scale, _rates(counts)
+        if is_binomial:
+            return near_upper(rates * rows, rows, delta, bits)
+        return near_kl_upper(rates, rows, delta, bits)
+
+
+def _rates(counts: Sequence[Count]) -> Floats:
+    return np.array([count.errors / count.rows if count.rows else 1.0 for count in counts])

@@ -1,0 +1,53 @@
+"""From all the models found to the one that is saved, and its front of smaller ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from certlearn.certificate.candidate import Candidate
+from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.rungs import Rung
+from certlearn.certificate.tally import Tally
+from certlearn.data.columns import Rows
+from certlearn.models.spelling import bits_of
+from certlearn.support.parallel import Workers
+from certlearn.tasks.fit.aim import Aim
+from certlearn.tasks.fit.searches import Setting
+
+_FINALISTS = 4
+
+
+def choose(
+    candidates: Sequence[Candidate],
+    rungs: Sequence[Rung],
+    setting: Setting,
+    rows: Rows,
+    workers: Workers,
+) -> tuple[list[Candidate], Counts]:
+    """Rank on the sample, count the finalists on the whole table, and rank those exactly."""
+    sample, aim = setting.sample, setting.aim
+    tallies = Counter(candidates, rungs, sample.seed).tallies(sample.data, sample.positions)
+    held = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
+    estimate = replace(aim, scale=sample.units / held)
+    finalists = [candidates[i] for i in _best(candidates, tallies, rungs, estimate, _FINALISTS)]
+    counts = Counter(finalists, rungs, sample.seed).count(rows, workers)
+    kept = _best(finalists, counts.tallies, rungs, replace(aim, exact=True), 1)
+    return [finalists[i] for i in kept], replace(counts, tallies=[counts.tallies[i] for i in kept])
+
+
+def _best(
+    models: Sequence[Candidate], tallies: list[Tally], rungs: Sequence[Rung], aim: Aim, top: int
+) -> list[int]:
+    """The `top` best; then each that has fewer conditions than all before it in the ranking."""
+    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / aim.terms.tried) for m in models])
+    order = aim.order(tallies, bits).tolist()
+    kept = order[:top]
+    if aim.terms.goals or aim.cost is not None:
+        return kept  # The front ranks by error, which these targets set aside.
+    fewest = models[order[0]].conditions
+    for place in order[1:]:
+        if models[place].conditions < fewest:
+            fewest = models[place].conditions
+            kept.append(place)
+    return list(dict.fromkeys(kept))

@@ -1,0 +1,1 @@
+"""A rung's menu: the few models that its design rows put forward, and their masses."""

@@ -1,0 +1,141 @@
+"""Forecast which of a menu's models will have the lowest ceiling, from the design rows alone.
+
+A model's weight is wasted unless it wins, so the expected ceiling is least when each weight is
+the chance of winning with that weight. The chances come from imagined outcomes on the counted
+rows, in which models that err on the same rows rise and fall together. So near-copies do not
+split their weight, and a model that is unlike the favourite keeps some.
+
+The constants were measured: see docs/ladder.md.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Problem
+from certlearn.models.forms import Form, losses, size
+from certlearn.support.arrays import Floats
+
+# How much of a lead on the design rows, and on the made-up rows, carries over to new rows.
+BY_DESIGN, BY_MADE_UP = 0.2, 0.35
+# Handicaps, in standard deviations of the best model's count of errors.
+BY_FAMILY = {  # For any model, and for each of its conditions.
+    "tree": (0.0, 0.07),
+    "stump": (0.0, 0.07),
+    "rules": (0.28, 0.07),
+    "box": (0.28, 0.07),
+    "score": (0.16, 0.015),
+    "linear": (0.2, 0.015),
+}
+BY_LOG_SIZE, A_RIVAL, UNTAUGHT = 0.55, 0.28, 0.1
+# How far the outcomes spread, against what resampling each kind of row would give.
+DESIGN_SPREAD, MADE_UP_SPREAD = 0.15, 0.6
+
+CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
+SOFTNESS = 0.4
+"""In nats. A narrow loss in an imagined outcome counts as part of a win."""
+USUAL_NATS = 5
+"""About what a winner pays: ln(1/δ) at 95%, its rung and its place in the menu."""
+SHAKEN_UNITS = 4_096
+LOSS_STEPS, SHAKE_STEPS = 1_024, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A model, whether it learned from made-up rows, and whether its search preferred another."""
+
+    family: str
+    form: Form
+    taught: bool = False
+    rival: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Forecast:
+    """For each proposal. `errors` ranks them; only its differences mean anything."""
+
+    design_errors: Floats
+    errors: Floats
+    shares: Floats
+
+
+def forecast(
+    proposals: Sequence[Proposal], problem: Problem, made_up: Dataset | None, counted: int
+) -> Forecast:
+    """Errors are counted in design units: rows, or groups where the rows have them."""
+    real = _unit_losses(proposals, problem)
+    units = real.shape[1]
+    imagined = real
+    if made_up is not None:
+        imagined = np.array([losses(proposal.form, made_up) for proposal in proposals])
+    design_errors = real.sum(axis=1, dtype=float)
+    sizes = np.array([size(proposal.form) for proposal in proposals])
+
+    # A few errors' worth is added, since a model that fits its rows exactly is not certain.
+    an_error = 1.0 if problem.data.schema.range is None else design_errors.min() / units
+    best = np.argmin(design_errors + an_error * sizes / 2)
+    unseen = an_error * (1 + sizes[best] / 2)
+    deviation = np.sqrt(units * real[best].var(dtype=float) + an_error * unseen)
+    errors = BY_DESIGN * design_errors + BY_MADE_UP * units * imagined.mean(axis=1, dtype=float)
+    errors += deviation * np.array([_handicap(proposal) for proposal in proposals])
+    if problem.data.schema.range is not None:  # A useless term fits about one row's error away.
+        errors += an_error * sizes
+
+    contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
+    random, ratio = np.random.default_rng(0), units / max(counted, 1)
+    luck = DESIGN_SPREAD * _shaken(real[contenders], units, random)
+    luck += MADE_UP_SPREAD * _shaken(imagined[contenders], units, random)
+    outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([luck, -luck])
+    rate = min((design_errors[best] + unseen) / units, 0.5)
+    a_nat = ratio * (1 + np.sqrt(counted * rate * (1 - rate) / (2 * USUAL_NATS)))
+    shares = np.zeros(len(proposals))
+    shares[contenders] = _chances(outcomes / a_nat)
+    return Forecast(design_errors, errors, shares)
+
+
+def _unit_losses(proposals: Sequence[Proposal], problem: Problem) -> NDArray[Any]:
+    """Models by units. An average unit weighs 1."""
+    data, weights = problem.data, problem.row_weights
+    by_row = (losses(proposal.form, data) for proposal in proposals)
+    if data.groups is None and problem.weights is None:
+        return np.array(list(by_row))
+    rows = np.arange(data.count)
+    unit_of = rows if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    scaled = weights * ((unit_of.max() + 1) / max(weights.sum(), 1))
+    return np.array([np.bincount(unit_of, loss * scaled).astype(np.float32) for loss in by_row])
+
+
+def _handicap(proposal: Proposal) -> float:
+    """How much better a model looks on the rows that shaped it than it is."""
+    if not (count := size(proposal.form)):
+        return 0.0
+    fixed, a_condition = BY_FAMILY[proposal.family]
+    if proposal.family in ("tree", "stump"):
+        fixed += A_RIVAL * proposal.rival + UNTAUGHT * (not proposal.taught)
+    return fixed + a_condition * count + BY_LOG_SIZE * math.log1p(count)
+
+
+def _shaken(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:
+    """Outcomes by models: how each total over `units` might move if they were drawn afresh.
+
+    The product is of whole numbers, so it is the same in whatever order threads add it up.
+    """
+    loss = np.rint(loss[:, :: loss.shape[1] // SHAKEN_UNITS + 1] * float(LOSS_STEPS))
+    shakes = np.rint(random.standard_normal((OUTCOMES, loss.shape[1])) * SHAKE_STEPS)
+    moves = shakes @ loss.T - np.outer(shakes.sum(axis=1), loss.mean(axis=1))
+    return moves * (np.sqrt(units / loss.shape[1]) / (LOSS_STEPS * SHAKE_STEPS))
+
+
+def _chances(outcomes: Floats) -> Floats:
+    """Weights that equal the chances of winning with them. `outcomes` are in nats."""
+    shares = np.ones(outcomes.shape[1])
+    for _ in range(ROUNDS):
+        leads = (np.log(shares + 1e-6) - outcomes) / SOFTNESS
+        wins = np.exp(leads - leads.max(axis=1, keepdims=True))
+        shares = (wins / wins.sum(axis=1, keepdims=True)).mean(axis=0)
+    return shares

@@ -1,0 +1,43 @@
+"""What a mistake on each row costs a search."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Problem
+from certlearn.support.arrays import Ints
+from certlearn.tasks.fit.options import FitOptions
+
+_GROUP_WEIGHT = 2520
+_CLASS_WEIGHT = 8
+_MOST_RATIO = 1000.0
+
+
+@dataclass(frozen=True, slots=True)
+class Tilt:
+    """A mistake on the rows of one label costs `ratio` times a mistake on the others."""
+
+    label: int
+    ratio: float
+
+
+def group_weights(groups: Ints) -> tuple[Ints, int]:
+    """Each row's 1/(size of its group) in whole units, rounded down, and the weight of a group."""
+    sizes = np.bincount(groups)[groups]
+    distinct = np.unique(sizes).tolist()
+    unit = min(math.lcm(*distinct), _GROUP_WEIGHT * max(distinct, default=1))
+    return unit // sizes, unit
+
+
+def problem_of(data: Dataset, options: FitOptions, tilt: Tilt | None = None) -> Problem:
+    """Every group weighs the same, and a tilted label more or less than the others."""
+    weights = None if data.groups is None else group_weights(data.groups)[0]
+    if tilt is not None:
+        ratio = min(max(tilt.ratio, 1 / _MOST_RATIO), _MOST_RATIO)
+        inside, outside = (round(_CLASS_WEIGHT * max(r, 1)) for r in (ratio, 1 / ratio))
+        by_class = np.where(data.target.values == tilt.label, inside, outside)
+        by_class //= math.gcd(inside, outside)
+        weights = by_class if weights is None else weights * by_class
+    return Problem(data, weights, options.max_depth, options.max_conditions)

@@ -1,0 +1,1 @@
+"""`plan`: how many rows to label, before labelling any."""

@@ -1,0 +1,206 @@
+"""Planning: the rows that a target needs, and what a given number of rows can show."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from certlearn import bounds
+from certlearn.bounds.arguments import MOST_ROWS
+from certlearn.bounds.balls import nats
+from certlearn.bounds.power import allowed_errors, chance_of_at_most, divergence, likely_errors
+from certlearn.bounds.separation import Separation
+from certlearn.bounds.sizes import rows_needed
+from certlearn.bounds.steps import least
+from certlearn.tasks.plan.models import Assumed
+
+USUAL_DISAGREEMENT = Fraction(1, 5)
+_DISAGREEMENTS = (Fraction(1, 20), Fraction(1, 10), USUAL_DISAGREEMENT, Fraction(1, 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What was asked. `rows` is set for the reverse question, and `gap` for a comparison."""
+
+    delta: Fraction
+    power: Fraction
+    model: Assumed
+    max_error: Fraction | None = None
+    true_error: Fraction = Fraction(0)
+    rows: int | None = None
+    sequential: bool = False
+    gap: Fraction | None = None
+    disagreement: Fraction = USUAL_DISAGREEMENT
+    models: int = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """The same question put to another result, which `bound` names, or under another assumption."""
+
+    bound: str
+    rows: int
+    error_upper: float | None = None
+    disagreement: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`rows` show the target with probability `chance`, allowing up to `max_errors` errors.
+
+    Every size from `rows_stable` up has the power too. `rows_by_errors[k]` show the target with k
+    errors, and `chance_clean` is the chance of making none on `rows_by_errors[0]`. For given rows,
+    `error_upper` is the ceiling reached with the power asked for. A sequential test stops after
+    `rows_median` labels at the median, and after `rows_expected` on average, which is
+    also its `rows` unless those were given.
+    """
+
+    question: Question
+    rows: int
+    max_errors: int | None
+    chance: float
+    alternatives: tuple[Alternative, ...]
+    rows_stable: int | None = None
+    rows_by_errors: tuple[int, ...] = ()
+    chance_clean: float | None = None
+    error_upper: float | None = None
+    rows_median: int | None = None
+    rows_expected: int | None = None
+
+
+def make_plan(question: Question) -> Plan:
+    if question.gap is not None:
+        return _for_gap(question, question.gap)
+    if question.max_error is None:
+        assert question.rows is not None
+        return _for_rows(question, question.rows)
+    if question.sequential:
+        return _for_peeking(question, question.max_error)
+    if question.rows is not None:
+        return _for_rows_and_target(question, question.rows, question.max_error)
+    return _for_target(question, question.max_error)
+
+
+def _for_target(question: Question, target: Fraction) -> Plan:
+    p, delta, bits = question.true_error, question.delta, question.model.bits
+    exact = bounds.plan(p, target, delta, question.power, bits)
+    sizes = _rows_by_errors(question, target)
+    return Plan(
+        question,
+        exact.rows,
+        exact.max_errors,
+        exact.power,
+        (Alternative("plan", exact.rows), *_other_sizes(question, target)),
+        rows_stable=exact.rows_stable,
+        rows_by_errors=sizes,
+        chance_clean=chance_of_at_most(0, sizes[0], p),
+    )
+
+
+def _rows_by_errors(question: Question, target: Fraction) -> tuple[int, ...]:
+    delta, bits = question.delta, question.model.bits
+    sizes = (bounds.rows_for_errors(errors, target, delta, bits) for errors in range(4))
+    return tuple(size for size in sizes if size is not None)
+
+
+def _other_sizes(question: Question, target: Fraction) -> list[Alternative]:
+    """Rows by every other result that applies. Those beyond reach of a search are left out."""
+    p, delta, model = question.true_error, question.delta, question.model
+    budget, margin = float(nats(delta, model.bits)), target - p
+    sizes: dict[str, int | None] = {}
+    if p:
+        sizes["occam-binomial"] = rows_needed(p, target, delta, model.bits)
+    sizes["plan-zero"] = bounds.plan_zero(target, delta, model.bits).rows
+    if model.bits:
+        sizes["binomial"] = bounds.plan(p, target, delta, question.power).rows
+    sizes["occam-kl"] = math.ceil(budget / divergence(p, target))
+    sizes["finite-erm"] = bounds.finite_erm_rows(model.class_size, margin, delta).rows
+    sizes["chebyshev"] = bounds.chebyshev_rows(model.class_size, margin, delta).rows
+    if model.vc:
+        sizes["vc"] = least(
+            lambda n: bounds.vc(p, n, delta, vc_dimension=model.vc).value <= target, 1, MOST_ROWS
+        )
+    if d := _perfect_box_dimensions(question):
+        sizes["closure"] = bounds.closure_rows(d, target, delta).rows
+        sizes["closure-tight"] = bounds.rows_for_errors(2 * d - 1, target, delta)
+    return [Alternative(bound, rows) for bound, rows in sizes.items() if rows is not None]
+
+
+def _perfect_box_dimensions(question: Question) -> int | None:
+    """The closure results apply only where some box makes no error at all."""
+    applies = question.model.family == "box" and not question.true_error
+    return question.model.columns if applies else None
+
+
+def _for_rows(question: Question, rows: int) -> Plan:
+    p, delta, model = question.true_error, question.delta, question.model
+    errors = likely_errors(rows, p, question.power)
+    ceiling = bounds.binomial_upper(errors, rows, delta, model.bits)
+    ceilings = {"plan": ceiling}
+    if p:
+        ceilings["occam-binomial"] = bounds.binomial_upper(
+            math.ceil(p * rows), rows, delta, model.bits
+        )
+    ceilings["plan-zero"] = bounds.binomial_upper(0, rows, delta, model.bits)
+    if model.bits:
+        ceilings["binomial"] = bounds.binomial_upper(errors, rows, delta)
+    ceilings["occam-kl"] = bounds.kl_upper(p, rows, delta, model.bits)
+    ceilings["finite-erm"] = p + bounds.occam_excess(model.class_size, rows, delta).value
+    ceilings["chebyshev"] = p + bounds.chebyshev_excess(model.class_size, rows, delta).value
+    if model.vc:
+        ceilings["vc"] = bounds.vc(p, rows, delta, vc_dimension=model.vc).value
+    if d := _perfect_box_dimensions(question):
+        ceilings["closure"] = bounds.closure_error(d, rows, delta).value
+        ceilings["closure-tight"] = bounds.closure_tight(d, rows, delta).value
+    others = tuple(Alternative(bound, rows, min(value, 1.0)) for bound, value in ceilings.items())
+    chance = chance_of_at_most(errors, rows, p)
+    return Plan(question, rows, errors, chance, others, error_upper=ceiling)
+
+
+def _for_rows_and_target(question: Question, rows: int, target: Fraction) -> Plan:
+    allowed = allowed_errors(rows, target, question.delta, question.model.bits)
+    chance = 0.0 if allowed is None else chance_of_at_most(allowed, rows, question.true_error)
+    return replace(
+        _for_rows(question, rows),
+        max_errors=allowed,
+        chance=chance,
+        rows_by_errors=_rows_by_errors(question, target),
+    )
+
+
+def _for_peeking(question: Question, target: Fraction) -> Plan:
+    from certlearn.bounds.stopping import stops  # It needs NumPy, which is slow to import.
+
+    p, delta, bits = question.true_error, question.delta, question.model.bits
+    law = stops(p, target, delta, bits)
+    expected = round(law.mean)
+    rows = question.rows or expected
+    test = bounds.SequentialTest(target, delta, bits)
+    too_many = least(lambda errors: test.rows_to_show(errors) > rows, 0, rows)
+    fixed = bounds.plan(p, target, delta, question.power, bits)
+    return Plan(
+        question,
+        rows,
+        too_many - 1 if too_many else None,
+        law.chance_by(rows),
+        (Alternative("sequential", expected), Alternative("plan", fixed.rows)),
+        rows_stable=law.rows_for(question.power),
+        rows_by_errors=tuple(map(test.rows_to_show, range(4))),
+        rows_median=law.rows_for(Fraction(1, 2)),
+        rows_expected=expected,
+    )
+
+
+def _for_gap(question: Question, gap: Fraction) -> Plan:
+    """`compare` tests each ordered pair, and its strictest level is δ over their number."""
+    level = question.delta / (question.models * (question.models - 1))
+    test = Separation(gap, question.disagreement, level)
+    if question.rows is not None:
+        return Plan(question, question.rows, None, test.power(question.rows), ())
+    rows = test.items(question.power)
+    sizes = {question.disagreement: rows}
+    for share in _DISAGREEMENTS:
+        # Rows grow about in step with disagreement; skip what would be slow to work out.
+        if share >= gap and share not in sizes and rows * share**2 < 10**7 * question.disagreement:
+            sizes[share] = Separation(gap, share, level).items(question.power)
+    others = (Alternative("paired", sizes[s], disagreement=float(s)) for s in sorted(sizes))
+    return Plan(question, rows, None, test.power(rows), tuple(others))

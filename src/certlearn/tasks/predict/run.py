@@ -1,0 +1,83 @@
+"""`predict`: apply a saved model to a table."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import polars as pl
+from numpy.typing import NDArray
+
+from certlearn.data.infer.declared import Declared
+from certlearn.data.read.parquet import SUFFIXES
+from certlearn.data.read.sources import Source
+from certlearn.data.writing import check_format, csv_chunks, write_table
+from certlearn.display.result import Result
+from certlearn.display.words import inert, plural
+from certlearn.models.predictor import Predictor
+from certlearn.support.errors import InputError
+from certlearn.support.files import PathLike, check_output
+from certlearn.tasks.certified.result import Certified, opened
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Result):
+    """What `predict` did. `table` is the output as a polars frame, unless it went to `out`."""
+
+    rows: int
+    out: str | None
+    notices: tuple[str, ...]
+    table: pl.DataFrame | None = field(default=None, repr=False)
+
+    @property
+    def prediction(self) -> NDArray[Any]:
+        """Each row's label, in its own type, or its number."""
+        return self._added(-2)
+
+    @property
+    def rule(self) -> NDArray[Any]:
+        """The rule that answered each row, counted from 1 down the printed model."""
+        return self._added(-1)
+
+    def _added(self, place: int) -> NDArray[Any]:
+        if self.table is None:
+            raise InputError("The predictions were written out. To keep them, leave out `out`.")
+        return self.table.to_series(place).to_numpy()
+
+    def to_dict(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"rows": self.rows, "out": self.out, "notices": list(self.notices)}
+        if self.table is not None:
+            found |= {"prediction": self.prediction.tolist(), "rule": self.rule.tolist()}
+        return found
+
+    def text(self, verbose: bool = False) -> str:
+        saved = "" if self.out is None else f" Saved {inert(self.out)}."
+        notes = (f"Note: {inert(notice)}" for notice in self.notices)
+        return "\n".join([f"Predicted {plural(self.rows, 'row')}.{saved}", *notes])
+
+
+def predict(
+    model: PathLike | Certified,
+    table: Source,
+    *,
+    out: PathLike | BinaryIO | None = None,
+    sheet: str | None = None,
+    schema: Declared = None,
+) -> Predictions:
+    """Add `prediction` and `rule` to the table's columns, which are matched by name.
+
+    With `out`, the rows are streamed to that file (CSV, or Parquet by its name) or binary stream.
+    `schema` can say how an ambiguous number or date is written.
+    """
+    if isinstance(out, str | os.PathLike):
+        check_output(out, model, table, schema)
+        check_format(out)
+    predictor = Predictor(opened(model).model, table, sheet, schema)
+    if out is None:
+        frame = pl.concat(predictor.frames(spelled=False), how="vertical_relaxed")
+        return Predictions(predictor.count, None, predictor.notices, frame)
+    if not isinstance(out, str | os.PathLike):
+        out.writelines(csv_chunks(predictor.frames(spelled=True)))
+        return Predictions(predictor.count, None, predictor.notices)
+    write_table(predictor.frames(spelled=Path(out).suffix.lower() not in SUFFIXES), out)
+    return Predictions(predictor.count, str(out), predictor.notices)

@@ -1,0 +1,1 @@
+"""`report`: verify a saved certificate, and write it up for a reviewer."""

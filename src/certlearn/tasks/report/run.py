@@ -1,0 +1,59 @@
+"""`report`: verify a saved certificate, and write it up for a reviewer."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from certlearn.data.reading import Source
+from certlearn.display.html.page import Page
+from certlearn.support.files import PathLike, check_output
+from certlearn.tasks.certified.result import Certified
+from certlearn.tasks.verify.page import verified_page
+from certlearn.tasks.verify.run import Verified, verify
+
+
+@dataclass(frozen=True, repr=False)
+class Reported(Verified):
+    """The outcome of `verify`, and the `path` of its page if one was written."""
+
+    path: str | None = None
+    arguments: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"report": self.path}
+
+    def _page(self) -> Page:
+        return verified_page(self, self.arguments)
+
+
+def report(
+    model: PathLike | Certified,
+    table: Source | None = None,
+    *,
+    out: PathLike | None = None,
+    replay: bool = False,
+    sheet: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Reported:
+    """Verify a certificate against its table, and write one HTML page with the outcome to `out`.
+
+    The page of a rejected certificate says so, and shows none of its claims.
+    """
+    check_output(out, model, table)
+    outcome = verify(model, table, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
+    arguments = [_file_name(model, "MODEL.json")]
+    arguments += [] if table is None else [_file_name(table, "TABLE")]
+    arguments += [] if sheet is None else ["--sheet", sheet]
+    facts = {name: getattr(outcome, name) for name in outcome.__dataclass_fields__}
+    result = Reported(**facts, path=None if out is None else str(out), arguments=tuple(arguments))
+    if out is not None:
+        result.report(out)
+    return result
+
+
+def _file_name(source: object, otherwise: str) -> str:
+    """Without its folders: the page goes to people who need not know them."""
+    is_file = isinstance(source, str | os.PathLike) and source != "-"
+    return Path(str(source)).resolve().name if is_file else otherwise

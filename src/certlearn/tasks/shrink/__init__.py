@@ -1,0 +1,1 @@
+"""`shrink`: a smaller model from a certificate's front."""

@@ -1,0 +1,1 @@
+"""`verify`: check a saved certificate against its table."""

@@ -1,0 +1,44 @@
+"""The page of a certificate that has been verified, or rejected."""
+
+import shlex
+from collections.abc import Sequence
+
+from certlearn.display.html.blocks import Block, Bullets, Code, Section, Text
+from certlearn.display.html.page import Page
+from certlearn.display.words import plural
+from certlearn.tasks.certified.page.certificate import ANY_FILES, certificate_page, target_stamps
+from certlearn.tasks.verify.checking import Verification
+from certlearn.tasks.verify.text import FAST_PATH
+
+
+def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
+    """A rejected certificate shows none of its figures: a page gets passed on without its stamp."""
+    if outcome.valid:
+        return _valid_page(outcome, files)
+    blocks: list[Block] = [
+        Text("Check that this is the table it was issued for, and that neither file was edited."),
+        Code(f"certlearn verify {shlex.join(files or ANY_FILES)}"),
+    ]
+    return Page(
+        "Certificate",
+        "Rejected certificate",
+        "This certificate did not verify, so nothing is claimed.",
+        stamps=[Text(f"Rejected: {outcome.reason}.", "bad")],
+        sections=[Section("What to do", blocks)],
+    )
+
+
+def _valid_page(outcome: Verification, files: Sequence[str]) -> Page:
+    saved = outcome.saved
+    against = "" if saved.schema is None else " against its table"
+    left = plural(len(outcome.not_checked), "point")
+    stamp = Text(f"Verified{against}. {left} left unchecked; see below.", "good")
+    notes = [*[FAST_PATH] * outcome.fast, *outcome.hints, "Notices are shown as they were saved."]
+    checks: list[Block] = [
+        Bullets(outcome.checked, "Checked"),
+        Bullets(outcome.not_checked, "Not checked"),
+        Text(" ".join(notes), "quiet"),
+    ]
+    return certificate_page(
+        saved, stamps=[stamp, *target_stamps(saved)], checks=checks, files=files
+    )

@@ -1,0 +1,83 @@
+"""`verify --replay`: redo the searches that the stand-alone checker has to take on trust."""
+
+from functools import partial
+
+from certlearn import __version__, checker
+from certlearn.certificate.issue import terms_of
+from certlearn.certificate.releases import can_replay
+from certlearn.certificate.saved import Saved
+from certlearn.data.columns import Rows
+from certlearn.models.forms import respelled
+from certlearn.support.parallel import Workers
+from certlearn.tasks.fit.ladder import FitOptions, fit_rows, setting_for
+from certlearn.tasks.fit.searches import menu_of, search_floors
+
+
+def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> list[str]:
+    """Those of the `wanted` checks that a replay confirms. One that fails raises `Rejected`.
+
+    Searches improve from release to release, so a failure on another's file proves nothing.
+    """
+    if saved.search is None or not can_replay(saved):
+        return []
+    terms, search = terms_of(saved), saved.search
+    options = FitOptions(
+        search.family,
+        terms.method,
+        terms.delta,
+        search.max_depth,
+        search.max_conditions,
+        terms.positive,
+        terms.goals,
+        search.cost,
+        terms.seed,
+        terms.tried,
+        floor=False,
+    )
+    checks = {
+        checker.MENU_NOT_CHECKED: _replay_menus,
+        checker.FLOOR_NOT_CHECKED: _replay_floor,
+        checker.OPTIMUM_NOT_CHECKED: _replay_optimum,
+    }
+    confirmed = []
+    for item in (item for item in wanted if item in checks):
+        try:
+            checks[item](saved, rows, options, workers)
+        except checker.Rejected:
+            if saved.release == __version__:
+                raise
+        else:
+            confirmed.append(item)
+    return confirmed
+
+
+def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
+    setting, rungs = setting_for(rows, options)
+    columns = setting.sample.data.by_name
+    used = sorted({subject.rung for subject in saved.subjects if rungs[subject.rung].share})
+    menus = workers.map(partial(menu_of, setting), [rungs[index] for index in used])
+    for index, menu in zip(used, menus, strict=True):
+        weights = tuple(entry.weight for entry in menu) if rungs[index].code == "menu" else ()
+        agrees = saved.rungs[index].menu == weights and all(
+            subject.base is not None
+            and respelled(subject.base, columns)
+            == respelled(menu[subject.entry or 0].form, columns)
+            for subject in saved.subjects
+            if subject.rung == index
+        )
+        checker.require(agrees, "its menu is not the one that the design rows give")
+
+
+def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
+    floors = search_floors(setting_for(rows, options)[0])
+    for claim in saved.certificate.of_kind("floor"):
+        found = floors.get(claim.depth or 0)
+        proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
+        checker.require(proven, "the search does not prove its floor")
+
+
+def _replay_optimum(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
+    again = fit_rows(rows, options, workers)
+    proven = again.search is not None and again.search.optimal
+    agrees = again.certificate.error_upper == saved.certificate.error_upper
+    checker.require(proven and agrees, "the search does not prove its model the best")
