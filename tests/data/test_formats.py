@@ -20,6 +20,7 @@ import xlsxwriter
 
 from certlearn import InputError
 from certlearn.data import limits
+from certlearn.data.options import FileOptions
 from certlearn.data.reading import column_names, read_columns, read_rows, read_rows_as
 from tests.saved_tables import cells, contents, written
 
@@ -202,7 +203,7 @@ def test_bad_sources_are_refused_by_name(tmp_path):
     for source, options, message in [
         (tmp_path / "loan.csv", {}, 'no file.*Did you mean "loans.csv"'),
         (tmp_path, {}, "holds no .parquet files"),
-        (path, {"sheet": "one"}, "not a workbook"),
+        (path, {"file": FileOptions("one")}, "not a workbook"),
         ([[1, 2]], {}, "not list"),
         ({"x": [1], "y": [1, 2]}, {}, "one value a row"),
         (pd.DataFrame([[1, 2]], columns=["y", "y"]), {}, "two columns named"),
@@ -228,7 +229,7 @@ def test_sheets(tmp_path):
         ("z", "Latter", 'Did you mean "Later"'),
     ]:
         with pytest.raises(InputError, match=message):
-            read_rows(path, target, sheet=sheet)
+            read_rows(path, target, file=FileOptions(sheet))
 
 
 def test_other_types_in_frames():

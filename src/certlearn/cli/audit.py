@@ -1,5 +1,6 @@
 """`certlearn audit`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -45,7 +46,7 @@ def audit(
     plot: Annotated[Path | None, Parameter(help="Draw the trials: a .png, .svg or .pdf.")] = None,
     report: common.Report = None,
     schema: common.SchemaFile = None,
-    sheet: common.Sheet = None,
+    file: common.FileFlags = common.NO_FLAGS,
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
     json: common.Json = False,
@@ -79,7 +80,7 @@ def audit(
             tried=tried,
             time_limit=time_limit,
             schema=schema,
-            sheet=sheet,
+            **asdict(file),
             plot=plot,
             report=report,
             jobs=jobs,

@@ -1,20 +1,22 @@
 """`certlearn certify`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from certlearn.cli.common import (
+    NO_FLAGS,
     Confidence,
     Drop,
+    FileFlags,
     Group,
     Jobs,
     Json,
     Report,
     Scheduler,
     SchemaFile,
-    Sheet,
     Verbose,
     default_output,
     show_saved,
@@ -78,7 +80,7 @@ def certify(
     report: Report = None,
     drop: Drop = None,
     schema: SchemaFile = None,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
@@ -109,10 +111,10 @@ def certify(
         simplify=simplify,
         drop=drop,
         schema=schema,
-        sheet=sheet,
+        **asdict(file),
         out=out,
         report=report,
         jobs=jobs,
         scheduler=scheduler,
     )
-    return show_saved(result, json, verbose, out, table, sheet)
+    return show_saved(result, json, verbose, out, table, file)

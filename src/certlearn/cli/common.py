@@ -5,11 +5,13 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from certlearn.data.options import file_options
 from certlearn.display.words import inert
 from certlearn.support.options import delta_of
 
@@ -22,7 +24,6 @@ Verbose = Annotated[bool, Parameter(help="Also name the theorems and their input
 Seed = Annotated[int, Parameter(help="Seed of every random choice.")]
 Jobs = Annotated[int | None, Parameter(help="Local workers. Default: every core.")]
 Scheduler = Annotated[str | None, Parameter(help="Address of a Dask scheduler to run on.")]
-Sheet = Annotated[str | None, Parameter(help="The sheet to read from a workbook.")]
 SchemaFile = Annotated[
     Path | None, Parameter(help="A JSON file that declares kinds, labels and categories.")
 ]
@@ -44,6 +45,29 @@ Replay = Annotated[bool, Parameter(help="Also redo the searches.")]
 UnusedConfidence = Annotated[str, Parameter(show=False, validator=lambda _, text: delta_of(text))]
 
 
+@Parameter(name="*", group="Reading the file")
+@dataclass(frozen=True)
+class FileFlags:
+    """How to read a file, where its content does not settle it.
+
+    Args:
+        sheet: The sheet to read from a workbook.
+        encoding: The encoding of a text file, such as cp1250.
+        separator: The character between the fields of a text file.
+        header_row: The line or row that names the columns, counted from 1.
+        missing_value: A further spelling of a missing cell, such as -999. May be repeated.
+    """
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    missing_value: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
+
+
+NO_FLAGS = FileFlags()
+
+
 def show(result: "Result", as_json: bool, verbose: bool = False) -> int:
     """Print a result, and return the exit status."""
     print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.text(verbose))
@@ -56,12 +80,12 @@ def show_saved(
     verbose: bool,
     out: Path | None,
     table: str | None,
-    sheet: str | None = None,
+    file: FileFlags = NO_FLAGS,
 ) -> int:
     """`show`, then where the certificate went and the command that checks it."""
     status = show(result, as_json, verbose)
     if out is not None and not as_json:
-        words = [str(out), *([table] if table else []), *(["--sheet", sheet] if sheet else [])]
+        words = [str(out), *([table] if table else []), *file_options(**asdict(file)).flags]
         print(inert(f"Saved {out}. Check it: certlearn verify {shlex.join(words)}"))
     return status
 

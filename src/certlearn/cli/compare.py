@@ -1,11 +1,21 @@
 """`certlearn compare`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from certlearn.cli.common import Confidence, Json, Report, SchemaFile, Sheet, Verbose, show
+from certlearn.cli.common import (
+    NO_FLAGS,
+    Confidence,
+    FileFlags,
+    Json,
+    Report,
+    SchemaFile,
+    Verbose,
+    show,
+)
 from certlearn.support.errors import InputError
 
 
@@ -23,7 +33,7 @@ def compare(
     missing: str = "unknown",
     against: str | None = None,
     schema: SchemaFile = None,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     confidence: Confidence = "0.95",
     plot: Path | None = None,
     report: Report = None,
@@ -67,7 +77,7 @@ def compare(
         missing=missing,
         against=against,
         schema=schema,
-        sheet=sheet,
+        **asdict(file),
         confidence=confidence,
         plot=plot,
         report=report,

@@ -1,5 +1,6 @@
 """certlearn complexity"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -32,7 +33,7 @@ def complexity(
     seed: common.Seed = 0,
     confidence: common.Confidence = "0.95",
     schema: common.SchemaFile = None,
-    sheet: common.Sheet = None,
+    file: common.FileFlags = common.NO_FLAGS,
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
     report: common.Report = None,
@@ -56,7 +57,7 @@ def complexity(
             seed=seed,
             confidence=confidence,
             schema=schema,
-            sheet=sheet,
+            **asdict(file),
             jobs=jobs,
             scheduler=scheduler,
             report=report,

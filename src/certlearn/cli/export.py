@@ -2,12 +2,13 @@
 
 import json as jsonlib
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from certlearn.cli.common import Json, ModelFile, Sheet, UnusedConfidence
+from certlearn.cli.common import NO_FLAGS, FileFlags, Json, ModelFile, UnusedConfidence
 from certlearn.support.errors import InputError
 
 
@@ -24,7 +25,7 @@ def export(
     ],
     out: Annotated[Path | None, Parameter(help="Write here, not to standard output.")] = None,
     table_name: Annotated[str, Parameter(help="The table that the SQL reads.")] = "data",
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     confidence: UnusedConfidence = "0.95",
     json: Json = False,
 ) -> int:
@@ -34,7 +35,7 @@ def export(
     on_screen = sys.stdout.isatty()
     streams = out is None and not json and not on_screen and hasattr(sys.stdout, "buffer")
     destination = sys.stdout.buffer if streams else out
-    text = run(model, table, to=to, out=destination, table_name=table_name, sheet=sheet)
+    text = run(model, table, to=to, out=destination, table_name=table_name, **asdict(file))
     if json:
         print(jsonlib.dumps({"to": to, "out": out and str(out), "text": text}))
     elif text is not None:

@@ -1,5 +1,6 @@
 """`certlearn fit`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +8,10 @@ from cyclopts import Parameter
 
 from certlearn.cli import fit_options
 from certlearn.cli.common import (
+    NO_FLAGS,
     Confidence,
     Drop,
+    FileFlags,
     Group,
     Jobs,
     Json,
@@ -16,7 +19,6 @@ from certlearn.cli.common import (
     Scheduler,
     SchemaFile,
     Seed,
-    Sheet,
     Table,
     Verbose,
     default_output,
@@ -54,7 +56,7 @@ def fit(
     ] = None,
     report: Report = None,
     schema: SchemaFile = None,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
@@ -86,11 +88,11 @@ def fit(
             tried=tried,
             time_limit=time_limit,
             schema=schema,
-            sheet=sheet,
+            **asdict(file),
             out=out,
             report=report,
             jobs=jobs,
             scheduler=scheduler,
             progress=update,
         )
-    return show_saved(result, json, verbose, out, table, sheet)
+    return show_saved(result, json, verbose, out, table, file)

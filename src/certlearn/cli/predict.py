@@ -3,12 +3,22 @@
 import io
 import re
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from certlearn.cli.common import Json, ModelFile, SchemaFile, Sheet, Table, UnusedConfidence, show
+from certlearn.cli.common import (
+    NO_FLAGS,
+    FileFlags,
+    Json,
+    ModelFile,
+    SchemaFile,
+    Table,
+    UnusedConfidence,
+    show,
+)
 from certlearn.support.errors import quoted
 
 
@@ -20,7 +30,7 @@ def predict(
     out: Annotated[
         Path | None, Parameter(help="Write this CSV or Parquet file. Default: CSV on the screen.")
     ] = None,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     schema: SchemaFile = None,
     confidence: UnusedConfidence = "0.95",
     json: Json = False,
@@ -29,12 +39,12 @@ def predict(
     from certlearn.tasks.predict.run import predict as run
 
     if out is not None or json:
-        return show(run(model, table, out=out, sheet=sheet, schema=schema), json)
+        return show(run(model, table, out=out, **asdict(file), schema=schema), json)
     if sys.stdout.isatty():
-        result = run(model, table, out=(buffer := io.BytesIO()), sheet=sheet, schema=schema)
+        result = run(model, table, out=(buffer := io.BytesIO()), **asdict(file), schema=schema)
         print(_harmless(buffer.getvalue().decode()), end="")
     else:
-        result = run(model, table, out=sys.stdout.buffer, sheet=sheet, schema=schema)
+        result = run(model, table, out=sys.stdout.buffer, **asdict(file), schema=schema)
     for notice in result.notices:
         print(f"Note: {notice}", file=sys.stderr)
     return 0

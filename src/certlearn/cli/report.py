@@ -1,18 +1,20 @@
 """`certlearn report`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from certlearn.cli.common import (
+    NO_FLAGS,
+    FileFlags,
     IssuedFor,
     Jobs,
     Json,
     ModelFile,
     Replay,
     Scheduler,
-    Sheet,
     UnusedConfidence,
     Verbose,
     show,
@@ -28,7 +30,7 @@ def report(
         Path | None, Parameter(help="The page to write. Default: the model's name, with .html.")
     ] = None,
     replay: Replay = False,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     confidence: UnusedConfidence = "0.95",
@@ -40,7 +42,9 @@ def report(
     from certlearn.tasks.report.run import report as run
 
     out = out or Path(model.name.removesuffix(".json").removesuffix(".model") + ".html")
-    result = run(model, table, out=out, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
+    result = run(
+        model, table, out=out, replay=replay, **asdict(file), jobs=jobs, scheduler=scheduler
+    )
     status = show(result, json, verbose)
     if not json:
         print(inert(f"Wrote {out}."))

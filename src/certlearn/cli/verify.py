@@ -1,13 +1,16 @@
 """`certlearn verify`."""
 
+from dataclasses import asdict
+
 from certlearn.cli.common import (
+    NO_FLAGS,
+    FileFlags,
     IssuedFor,
     Jobs,
     Json,
     ModelFile,
     Replay,
     Scheduler,
-    Sheet,
     UnusedConfidence,
     Verbose,
     show,
@@ -20,7 +23,7 @@ def verify(
     /,
     *,
     replay: Replay = False,
-    sheet: Sheet = None,
+    file: FileFlags = NO_FLAGS,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     confidence: UnusedConfidence = "0.95",
@@ -30,5 +33,5 @@ def verify(
     """Check a saved certificate against its table, trusting nothing in it."""
     from certlearn.tasks.verify.run import verify as run
 
-    result = run(model, table, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
+    result = run(model, table, replay=replay, **asdict(file), jobs=jobs, scheduler=scheduler)
     return show(result, json, verbose)

@@ -21,6 +21,7 @@ from certlearn.data.infer.target import (
     label_reading,
     label_type,
 )
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.arrays import as_frame, as_vector
 from certlearn.data.read.raw import Piece, RawTable, match_name
 from certlearn.data.read.sources import Source, open_table
@@ -66,7 +67,7 @@ def read_rows(
     group: str | None = None,
     range: Sequence[float] | None = None,
     schema: Declared = None,
-    sheet: str | None = None,
+    file: FileOptions = AS_FOUND,
     text: Iterable[str] = (),
     workers: Workers = _LOCAL,
 ) -> Rows:
@@ -75,7 +76,7 @@ def read_rows(
     The `text` columns are not inferred. Their categories start with the labels, so their values
     compare directly with the target's.
     """
-    raw = open_table(source, sheet).held()
+    raw = open_table(source, file).held()
     target = raw.find(target, " for the target")
     group = None if group is None else raw.find(group, " to group by")
     dropped, text = _found(raw, drop, " to drop"), _found(raw, text)
@@ -121,7 +122,7 @@ def read_rows_as(
     source: Source,
     schema: Schema,
     *,
-    sheet: str | None = None,
+    file: FileOptions = AS_FOUND,
     needed: Iterable[str] | None = None,
     new_labels: bool = False,
     text: Iterable[str] = (),
@@ -133,7 +134,7 @@ def read_rows_as(
     schema lacks is refused, or with `new_labels` added after its own. `text` names further
     columns to read as `read_rows` does; one that is read anyway keeps its saved kind.
     """
-    raw = open_table(source, sheet).held()
+    raw = open_table(source, file).held()
     used = {field.name for field in schema.columns} if needed is None else set(needed)
     fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
     requests = saved_requests(raw, fields.values())
@@ -166,19 +167,19 @@ def read_columns(
     names: Iterable[str] | None = None,
     *,
     text: Iterable[str] = (),
-    sheet: str | None = None,
+    file: FileOptions = AS_FOUND,
     schema: Declared = None,
 ) -> Table:
     """Some or all columns, under the names asked for. `text` columns are kept as written."""
-    raw = open_table(source, sheet).held()
+    raw = open_table(source, file).held()
     declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
     sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
     requests = [Request(s, name, declared.get(s, Declaration())) for name, s in sources.items()]
     return _table(_surveyed(raw, requests, _LOCAL), requests)
 
 
-def column_names(source: Source, *, sheet: str | None = None) -> tuple[str, ...]:
-    return open_table(source, sheet).names
+def column_names(source: Source, *, file: FileOptions = AS_FOUND) -> tuple[str, ...]:
+    return open_table(source, file).names
 
 
 def dataset_of(

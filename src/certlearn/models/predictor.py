@@ -12,6 +12,7 @@ from certlearn.data.infer.convert import text_column
 from certlearn.data.infer.declared import Declaration, Declared, declarations
 from certlearn.data.infer.survey import Request, Survey, check_cells, saved_requests
 from certlearn.data.labels import label_values
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.raw import Cells, Piece, match_name, runs_of
 from certlearn.data.read.sources import Source, open_table
 from certlearn.models.forms import answers, route, rule_labels, used_columns
@@ -27,9 +28,9 @@ class Predictor:
     """A model set against a table. Only the columns that the model uses need be there."""
 
     def __init__(
-        self, model: Model, source: Source, sheet: str | None = None, schema: Declared = None
+        self, model: Model, source: Source, file: FileOptions = AS_FOUND, schema: Declared = None
     ) -> None:
-        self._model, self._raw = model, open_table(source, sheet).held()
+        self._model, self._raw = model, open_table(source, file).held()
         used = set(used_columns(model.form))
         saved = saved_requests(self._raw, [f for f in model.schema.columns if f.name in used])
         declared = declarations(schema, self._raw, all_present=False)[0]
@@ -98,7 +99,7 @@ def _restyled(request: Request, declared: Declaration | None) -> Request:
 
 
 def predictions(
-    model: Model, source: Source, *, sheet: str | None = None, schema: Declared = None
+    model: Model, source: Source, *, file: FileOptions = AS_FOUND, schema: Declared = None
 ) -> NDArray[Any]:
     """The model's answer for each row, labelled or not, in the labels' own spelling and type."""
-    return Predictor(model, source, sheet, schema).values()
+    return Predictor(model, source, file, schema).values()

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.delimited import open_delimited
 from certlearn.data.read.frames import is_frame, open_frame
 from certlearn.data.read.json_lines import looks_like_json, open_json
@@ -18,7 +19,8 @@ Source = Any
 """A path, a folder of Parquet files, "-" for standard input, a frame, or a dict of columns."""
 
 
-def open_table(source: Source, sheet: str | None = None) -> RawTable:
+def open_table(source: Source, options: FileOptions = AS_FOUND) -> RawTable:
+    sheet = options.sheet
     if not isinstance(source, str | os.PathLike):
         if not is_frame(source):
             raise InputError(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from certlearn.data.columns import Column, Dataset, Field, Schema
 from certlearn.data.labels import label_key, label_places, label_values
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.arrays import as_frame, as_vector
 from certlearn.data.read.raw import match_name
 from certlearn.data.read.sources import open_table
@@ -33,7 +34,7 @@ class Reading:
     positive: object = None
     drop: Sequence[str] = ()
     schema: Declared = None
-    sheet: str | None = None
+    file: FileOptions = AS_FOUND
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,17 +79,17 @@ def labelled(reading: Reading) -> Dataset:
         while match_name(name, list(table)):
             name += "_"
         table, target = {**table, name: as_vector(target)}, name
-    rows = read_rows(table, target, drop=reading.drop, schema=reading.schema, sheet=reading.sheet)
+    rows = read_rows(table, target, drop=reading.drop, schema=reading.schema, file=reading.file)
     if not (data := in_memory(rows)).columns:
         raise InputError("No column is left to learn from. Keep at least one beside the target.")
     return _positive_last(data, reading.positive)
 
 
-def other_columns(table: Any, kept: Sequence[str], target: Any, sheet: str | None) -> list[str]:
+def other_columns(table: Any, kept: Sequence[str], target: Any, file: FileOptions) -> list[str]:
     """The columns to drop so that only `kept` and the target are left; none if `kept` is empty."""
     if not kept:
         return []
-    raw = open_table(table if _is_file(table) else as_frame(_as_columns(table)), sheet)
+    raw = open_table(table if _is_file(table) else as_frame(_as_columns(table)), file)
     wanted = {raw.find(name) for name in (*kept, *([target] if isinstance(target, str) else []))}
     return [name for name in raw.names if name not in wanted]
 
@@ -97,7 +98,7 @@ def as_given(reading: Reading) -> Given:
     """The rows with their own types. A file or a dict of columns becomes a polars frame."""
     table, target = reading.table, reading.target
     if _is_file(table):
-        table = frame_of(list(read_columns(table, sheet=reading.sheet).columns.values()))
+        table = frame_of(list(read_columns(table, file=reading.file).columns.values()))
     elif isinstance(table, Mapping):
         import polars as pl
 
@@ -209,11 +210,11 @@ def _as_columns(table: Any) -> Any:
 
 
 def _unlabelled(source: Any, reading: Reading) -> Dataset:
-    raw = open_table(source, reading.sheet)
+    raw = open_table(source, reading.file)
     dropped = {raw.find(name, " to drop") for name in reading.drop}
     if not (kept := [name for name in raw.names if name not in dropped]):
         raise InputError("Every column is dropped. Keep at least one.")
-    table = read_columns(source, kept, sheet=reading.sheet, schema=reading.schema)
+    table = read_columns(source, kept, file=reading.file, schema=reading.schema)
     columns = tuple(table.columns.values())
     fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
     blank = Column("", "number", np.zeros(table.count))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from certlearn.bounds import Bound
 from certlearn.certificate.rungs import Method
+from certlearn.data.options import AS_FOUND, file_options
 from certlearn.data.reading import Declared, Source, in_memory, read_rows
 from certlearn.display.charts import plot_format
 from certlearn.display.result import Result
@@ -82,6 +83,10 @@ def audit(
     time_limit: float | None = None,
     schema: Declared = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     plot: PathLike | None = None,
     report: PathLike | None = None,
     jobs: int | None = None,
@@ -97,6 +102,7 @@ def audit(
     `predict` (or give an estimator), and `bound(model, X, y)`, which returns the ceiling. With no
     `bound` it is the model's own `error_upper` if it has one, and otherwise the naive bound.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     options = fit_options(
         family=family,
         confidence=confidence,
@@ -123,7 +129,7 @@ def audit(
     kind = None if plot is None else plot_format(plot)
     span = range_for(task, range)
     if isinstance(table, str) and table in SOURCES and not (target and Path(table).exists()):
-        if target not in (None, "y") or drop or group or span or schema or sheet:
+        if target not in (None, "y") or drop or group or span or schema or file != AS_FOUND:
             raise InputError(f'The built-in source "{table}" takes no options about columns.')
         source, data = f'the source "{table}"', built_in(table)
     elif target is None:
@@ -134,7 +140,7 @@ def audit(
     else:
         source = Path(table).name if isinstance(table, str | os.PathLike) else "the table"
         read = read_rows(
-            table, target, drop=drop or (), group=group, range=span, schema=schema, sheet=sheet
+            table, target, drop=drop or (), group=group, range=span, schema=schema, file=file
         )
         data = in_memory(read)
     experiment = Experiment(Population(data), rows, sort_by_label, options, methods, own)

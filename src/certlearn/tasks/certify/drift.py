@@ -7,6 +7,7 @@ from certlearn import bounds
 from certlearn.certificate.figures import scale_of
 from certlearn.certificate.saved import Saved
 from certlearn.data.fingerprint import block_digest, fingerprint
+from certlearn.data.options import FileOptions
 from certlearn.data.reading import Source, read_rows_as
 from certlearn.support.errors import InputError
 from certlearn.support.rounding import rounded_down
@@ -40,14 +41,14 @@ def drift_of(old: Saved, new: Saved) -> Drift:
     return Drift(old.certificate.error_upper, rounded_down(offset + Fraction(lower) * width))
 
 
-def refuse_old_rows(old: Saved, table: Source, sheet: str | None) -> None:
+def refuse_old_rows(old: Saved, table: Source, file: FileOptions) -> None:
     """Refuse a table that is, or starts with, the one that the saved file was issued for.
 
     Old rows in another order cannot be told from new ones: the file keeps only a fingerprint.
     """
     assert old.schema is not None
     try:
-        rows = read_rows_as(table, old.schema, sheet=sheet, new_labels=True)
+        rows = read_rows_as(table, old.schema, file=file, new_labels=True)
     except InputError:  # It lacks a column of the old table, so there is nothing to compare.
         return
     count, digests = old.certificate.rows, []

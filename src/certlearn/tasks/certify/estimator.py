@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from certlearn.data.columns import Column
+from certlearn.data.options import AS_FOUND
 from certlearn.data.read.arrays import as_frame, as_vector
 from certlearn.data.read.frames import frame_columns, is_frame, series_of
 from certlearn.data.read.raw import match_name
@@ -34,14 +35,14 @@ def predicted(estimator: Any, reading: Reading, y: Any) -> tuple[Reading, str]:
     table = reading.table
     if y is None and not is_frame(table):
         text = list(filter(None, [reading.target, reading.group]))
-        read = read_columns(table, text=text, sheet=reading.sheet, schema=reading.schema)
+        read = read_columns(table, text=text, file=reading.file, schema=reading.schema)
         table = {name: _series(column) for name, column in read.columns.items()}
     columns = frame_columns(table) if is_frame(table) else {}
     target = reading.target if y is None else _added(columns, "y", y)
     hidden = [target, reading.group, *reading.drop]
     answers = estimator.predict(table if y is not None else _features(estimator, table, hidden))
     name = _added(columns, "prediction", answers)
-    return replace(reading, table=columns, target=target, sheet=None), name
+    return replace(reading, table=columns, target=target, file=AS_FOUND), name
 
 
 def _added(columns: dict[str, Any], name: str, values: Any) -> str:

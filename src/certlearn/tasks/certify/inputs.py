@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from certlearn.certificate.saved import BlackBox, Saved
 from certlearn.data.columns import Dataset, Field, Rows, Schema
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import Declared, Source, column_names, read_rows, read_rows_as
 from certlearn.models.forms import used_columns
@@ -35,7 +36,7 @@ class Reading:
     range: Sequence[float] | None = None
     drop: Sequence[str] = ()
     schema: Declared = None
-    sheet: str | None = None
+    file: FileOptions = AS_FOUND
 
     def rows(self, *, text: Sequence[str] = (), only: Sequence[str] | None = None) -> Rows:
         """With `only`, no other column is read, so that none can be a cause for refusal."""
@@ -43,7 +44,7 @@ class Reading:
             raise InputError("Name the column of true answers with --target.")
         drop = self.drop
         if only is not None:
-            names = column_names(self.table, sheet=self.sheet)
+            names = column_names(self.table, file=self.file)
             kept = {match_name(name, names) for name in (self.target, self.by, *only) if name}
             drop = [name for name in names if name not in kept]
         return read_rows(
@@ -53,7 +54,7 @@ class Reading:
             group=self.group,
             range=self.range,
             schema=self.schema,
-            sheet=self.sheet,
+            file=self.file,
             text=text,
             workers=self.workers,
         )
@@ -116,7 +117,7 @@ def later_rows(reading: Reading, old: Saved) -> Rows:
     return read_rows_as(
         reading.table,
         replace(schema, columns=tuple(fields.values()), target=target, group=group),
-        sheet=reading.sheet,
+        file=reading.file,
         needed=[
             name for name, f in fields.items() if f.kind != "dropped" and name not in predicted
         ],

@@ -82,7 +82,7 @@ def of_saved(old: Saved, reading: Reading, asked: Asked) -> Certification:
     """A saved model is fixed, so on later rows it costs no bits."""
     rows = inputs.later_rows(reading, old)
     if rows.count >= old.certificate.rows:
-        refuse_old_rows(old, reading.table, reading.sheet)
+        refuse_old_rows(old, reading.table, reading.file)
     if asked.positive is None:
         asked = dataclasses.replace(asked, positive=old.certificate.positive)
     outcome = _of_fixed(rows, fixed(old.model.form, old.model.family), reading, asked)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from certlearn.certificate.saved import Saved
+from certlearn.data.options import AS_FOUND, file_options
 from certlearn.data.reading import Declared
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
@@ -29,7 +30,7 @@ _NOT_WITH = {
     "rules": "sequential",
     "model": "simplify",
     "saved model": "drop simplify range schema",
-    "errors": "table target group by range drop schema sheet simplify sequential",
+    "errors": "table target group by range drop schema file simplify sequential",
 }
 
 
@@ -84,6 +85,10 @@ def certify(
     drop: str | Iterable[str] | None = None,
     schema: Declared = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     out: PathLike | None = None,
     report: PathLike | None = None,
     jobs: int | None = None,
@@ -96,12 +101,13 @@ def certify(
     that may have been tuned on them is named by `rules` (a file, its text, or a fitted
     scikit-learn tree). With an estimator or rules, `table` and `target` may be an X and a y.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     ways = {"prediction": prediction, "loss": loss, "rules": rules, "model": model}
     way = _one_way(ways | {"errors": errors}, rows)
     if isinstance(model, str | os.PathLike | Certified):
         way = "saved model"
     given = {"table": table, "target": target, "group": group, "by": by, "range": range}
-    given |= {"drop": drop or None, "schema": schema, "sheet": sheet}
+    given |= {"drop": drop or None, "schema": schema, "file": None if file == AS_FOUND else file}
     _check(way, given | {"simplify": simplify or None, "sequential": sequential or None})
     if sequential and max_error is None:
         raise InputError("A sequential test needs its target. Add --max-error, as in 0.02.")
@@ -113,7 +119,7 @@ def certify(
     workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
     dropped = [drop] if isinstance(drop, str) else list(drop or ())
     name, y = (target, None) if isinstance(target, str) else (loss, target)
-    reading = Reading(table, workers, name, group, by, range, dropped, schema, sheet)
+    reading = Reading(table, workers, name, group, by, range, dropped, schema, file)
     if way == "errors":
         outcome = modes.of_counts(errors, rows, asked)
     else:
@@ -144,6 +150,7 @@ def _check(way: str, given: dict[str, Any]) -> None:
     for name in _NOT_WITH[way].split():
         if given[name] is not None:
             what = "A table" if name == "table" else f"--{name}"
+            what = given[name].flags[0] if name == "file" else what
             raise InputError(f"{what} cannot be used with {option}. Leave out one of them.")
     if way != "errors" and given["table"] is None:
         raise InputError(f"Give the table too: certlearn certify TABLE {option} ...")

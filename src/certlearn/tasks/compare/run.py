@@ -2,12 +2,13 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from certlearn.data.options import file_options
 from certlearn.data.reading import Declared, Source
 from certlearn.display.charts import plot_format
 from certlearn.display.result import Result
@@ -85,6 +86,10 @@ def compare(
     against: str | None = None,
     schema: Declared = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     confidence: Share = 0.95,
     plot: PathLike | None = None,
     report: PathLike | None = None,
@@ -112,6 +117,7 @@ def compare(
         plot: Also draw the intervals to this SVG, PNG or PDF file.
         report: Also write an HTML report to this file.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     sources = [
         s for given in files for s in (given if isinstance(given, list | tuple) else [given])
     ]
@@ -124,7 +130,7 @@ def compare(
     if plot is not None:
         plot_format(plot)
     choices = Choices(
-        id, group, model_column, metric, filter, _names(task), _names(drop), sheet, schema
+        id, group, model_column, metric, filter, _names(task), _names(drop), file, schema
     )
     benchmark = _benchmark(items)
     runs, notices = read_runs(sources, choices)

@@ -1,10 +1,11 @@
 """`complexity`: is this class too rich for these rows?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from certlearn.data.options import file_options
 from certlearn.data.reading import Declared
 from certlearn.display.result import Result
 from certlearn.lectures.classes.base import HypothesisClass
@@ -59,6 +60,10 @@ def complexity(
     confidence: Share = 0.95,
     schema: Declared = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     report: PathLike | None = None,
@@ -71,6 +76,7 @@ def complexity(
     `target`, every bound that applies to the class's best model is given too. `draws` is the
     number of sign vectors, and `work` the limit on each search. Rows are numbered from 0.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     chosen, delta = class_of(family, max_depth), delta_of(confidence)
     effort = Effort(
         None if draws is None else whole(draws, "draws", 1, 10**7),
@@ -79,10 +85,8 @@ def complexity(
     )
     workers = Workers(jobs, scheduler)
     check_output(report, table)
-    dropped = [*_names(drop), *other_columns(table, _names(column), target, sheet)]
-    data = chosen.read(
-        Reading(table, target, positive, list(dict.fromkeys(dropped)), schema, sheet)
-    )
+    dropped = [*_names(drop), *other_columns(table, _names(column), target, file)]
+    data = chosen.read(Reading(table, target, positive, list(dict.fromkeys(dropped)), schema, file))
     labelled = target is not None or not chosen.needs_target
     result = Complexity._of(measure(chosen, data, labelled, delta, effort, workers, progress))
     if report is not None:

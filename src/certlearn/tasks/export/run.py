@@ -2,11 +2,13 @@
 
 import io
 import os
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from certlearn.certificate.plain_rows import write_rows
 from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
+from certlearn.data.options import FileOptions, file_options
 from certlearn.data.reading import Source
 from certlearn.models.model import Model
 from certlearn.support.errors import InputError
@@ -29,18 +31,23 @@ def export(
     out: PathLike | BinaryIO | None = None,
     table_name: str = "data",
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
 ) -> str | None:
     """Export a saved model. The text is returned, unless it goes to `out`, a path or a stream.
 
     `to` is "sql" (a query on `table_name`), "python" (a function that needs no package), "rules"
     (the text that `certify` reads back), or "rows" (`table` as the CSV that the checker reads).
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     one_of(to, "export format", FORMATS)
     result = opened(model)
 
     def write(stream: BinaryIO) -> None:
         if to == "rows":
-            write_rows(_rows(result.saved, table, sheet), stream)
+            write_rows(_rows(result.saved, table, file), stream)
         else:
             stream.write(_model_text(result.model, to, table_name).encode())
 
@@ -56,12 +63,12 @@ def export(
     return None
 
 
-def _rows(saved: Saved, table: Source | None, sheet: str | None) -> Rows:
+def _rows(saved: Saved, table: Source | None, file: FileOptions) -> Rows:
     if saved.schema is None:
         raise InputError("This certificate was made from bare counts, so it has no rows to export.")
     if table is None:
         raise InputError("Give the table too: certlearn export MODEL TABLE --to rows")
-    return rows_of(saved, table, sheet, Workers())
+    return rows_of(saved, table, file, Workers())
 
 
 def _model_text(model: Model, to: str, table_name: str) -> str:

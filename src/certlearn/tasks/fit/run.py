@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from certlearn.data.options import file_options
 from certlearn.data.reading import Declared, Source, read_rows
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share
@@ -34,6 +35,10 @@ def fit(
     time_limit: float | None = None,
     schema: Declared = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     out: PathLike | None = None,
     report: PathLike | None = None,
     jobs: int | None = None,
@@ -45,6 +50,7 @@ def fit(
     `table` is a path or a frame, and the options are those of `certlearn fit`. Nothing is written
     unless `out` or `report` is given. If a class target is missed, the result's `ok` is false.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     options = fit_options(
         family=family,
         method=method,
@@ -70,7 +76,7 @@ def fit(
         group=group,
         range=range_for(task, range),
         schema=schema,
-        sheet=sheet,
+        file=file,
         workers=workers,
     )
     result = Certified(fit_rows(rows, options, workers, progress))

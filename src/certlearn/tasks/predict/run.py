@@ -1,6 +1,7 @@
 """`predict`: apply a saved model to a table."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from certlearn.data.infer.declared import Declared
+from certlearn.data.options import file_options
 from certlearn.data.read.parquet import SUFFIXES
 from certlearn.data.read.sources import Source
 from certlearn.data.writing import check_format, csv_chunks, write_table
@@ -62,6 +64,10 @@ def predict(
     *,
     out: PathLike | BinaryIO | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     schema: Declared = None,
 ) -> Predictions:
     """Add `prediction` and `rule` to the table's columns, which are matched by name.
@@ -69,10 +75,11 @@ def predict(
     With `out`, the rows are streamed to that file (CSV, or Parquet by its name) or binary stream.
     `schema` can say how an ambiguous number or date is written.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     if isinstance(out, str | os.PathLike):
         check_output(out, model, table, schema)
         check_format(out)
-    predictor = Predictor(opened(model).model, table, sheet, schema)
+    predictor = Predictor(opened(model).model, table, file, schema)
     if out is None:
         frame = pl.concat(predictor.frames(spelled=False), how="vertical_relaxed")
         return Predictions(predictor.count, None, predictor.notices, frame)

@@ -1,16 +1,19 @@
 """`report`: verify a saved certificate, and write it up for a reviewer."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from certlearn.data.options import file_options
 from certlearn.data.reading import Source
 from certlearn.display.html.page import Page
 from certlearn.support.files import PathLike, check_output
-from certlearn.tasks.certified.result import Certified
+from certlearn.support.parallel import Workers
+from certlearn.tasks.certified.result import Certified, opened
 from certlearn.tasks.verify.page import verified_page
-from certlearn.tasks.verify.run import Verified, verify
+from certlearn.tasks.verify.run import Verified, verified
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +37,10 @@ def report(
     out: PathLike | None = None,
     replay: bool = False,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Reported:
@@ -41,11 +48,12 @@ def report(
 
     The page of a rejected certificate says so, and shows none of its claims.
     """
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
     check_output(out, model, table)
-    outcome = verify(model, table, replay=replay, sheet=sheet, jobs=jobs, scheduler=scheduler)
+    outcome = verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
     arguments = [_file_name(model, "MODEL.json")]
     arguments += [] if table is None else [_file_name(table, "TABLE")]
-    arguments += [] if sheet is None else ["--sheet", sheet]
+    arguments += file.flags
     facts = {name: getattr(outcome, name) for name in outcome.__dataclass_fields__}
     result = Reported(**facts, path=None if out is None else str(out), arguments=tuple(arguments))
     if out is not None:

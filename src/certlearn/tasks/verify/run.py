@@ -1,9 +1,11 @@
 """`verify`: check a saved certificate against its table."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from certlearn.certificate.saved import BlackBox, Saved
 from certlearn.data.columns import Rows
+from certlearn.data.options import FileOptions, file_options
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import Source, column_names, read_rows_as
 from certlearn.display.result import Result
@@ -54,6 +56,10 @@ def verify(
     *,
     replay: bool = False,
     sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing_value: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Verified:
@@ -61,19 +67,24 @@ def verify(
 
     `replay` also redoes the searches. Only a certificate of bare counts needs no table.
     """
-    saved = opened(model).saved
-    workers = Workers(jobs, scheduler)
+    file = file_options(sheet, encoding, separator, header_row, missing_value)
+    return verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
+
+
+def verified(
+    saved: Saved, table: Source | None, file: FileOptions, workers: Workers, replay: bool
+) -> Verified:
     if saved.schema is None:
         return Verified._of(verify_rows(saved, None, [], workers))
     if table is None:
         raise InputError("Give the table too: certlearn verify MODEL TABLE")
     known = [field.name for field in (*saved.schema.columns, saved.schema.target)]
-    columns = [match_name(name, known) or name for name in column_names(table, sheet=sheet)]
-    rows = rows_of(saved, table, sheet, workers)
+    columns = [match_name(name, known) or name for name in column_names(table, file=file)]
+    rows = rows_of(saved, table, file, workers)
     return Verified._of(verify_rows(saved, rows, columns, workers, replay))
 
 
-def rows_of(saved: Saved, table: Source, sheet: str | None, workers: Workers) -> Rows:
+def rows_of(saved: Saved, table: Source, file: FileOptions, workers: Workers) -> Rows:
     """A table read just as it was when this certificate was issued."""
     assert saved.schema is not None
     form, schema = saved.model.form, saved.schema
@@ -81,5 +92,5 @@ def rows_of(saved: Saved, table: Source, sheet: str | None, workers: Workers) ->
     needed = [f.name for f in schema.columns if f.kind != "dropped" and f.name != answers]
     text = [] if answers is None else [answers]  # Matched to the labels, so that 1.0 is 1.
     return read_rows_as(
-        table, schema, sheet=sheet, needed=needed, new_labels=True, text=text, workers=workers
+        table, schema, file=file, needed=needed, new_labels=True, text=text, workers=workers
     )

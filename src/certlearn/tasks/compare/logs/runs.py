@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from certlearn.data.infer.declared import Declared
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError, quoted, suggestion
 
@@ -36,7 +37,7 @@ class Choices:
     filter: str | None = None
     tasks: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
-    sheet: str | None = None
+    file: FileOptions = AS_FOUND
     schema: Declared = None
 
     def wants(self, task: str) -> bool:

@@ -40,13 +40,13 @@ def read_table(source: Source, choices: Choices, name: str) -> list[Run]:
     """The runs in a table. `name` is the model's, if the table itself names none."""
     path = Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
     title = str(path or name)
-    header = _Header(column_names(source, sheet=choices.sheet), choices, title)
+    header = _Header(column_names(source, file=choices.file), choices, title)
     long = header.model is not None
     if long or choices.metric is not None:
         header.narrow_to_one_score()
     keys = [*dict.fromkeys(filter(None, (header.id, header.model, header.group, header.task)))]
     wanted = [*keys, *header.rest]
-    table = read_columns(source, wanted, text=keys, sheet=choices.sheet, schema=choices.schema)
+    table = read_columns(source, wanted, text=keys, file=choices.file, schema=choices.schema)
     notices = [*table.notices, *header.notices]
     if header.id is None:
         header.id = _distinct_column(table, header)
