@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from certlearn import InputError, OptimalTreeClassifier
-from certlearn.estimators import tree_watch
+from certlearn.estimators.optimal_tree import progress as tree_watch
 from certlearn.estimators.optimal_tree.costs import whole_costs
 from certlearn.families.family import Problem
 from tests.oracles import trees as oracle

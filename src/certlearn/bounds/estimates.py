@@ -7,11 +7,20 @@ from certlearn.bounds.balls import Number
 from certlearn.bounds.sizes import rows_needed
 from certlearn.support.arrays import Floats
 
-__all__ = ["near_kl_upper", "near_upper", "rows_needed"]
+__all__ = ["near_ceiling", "near_kl_upper", "near_upper", "rows_needed"]
 
 _NEWTON_STEPS = 4
 _FRACTION_DEPTH = 3
 _MOST_LOG_ODDS = 40.0  # Beyond this, the probability is 1 in floats.
+
+
+def near_ceiling(
+    errors: ArrayLike, units: ArrayLike, delta: Number, bits: ArrayLike, *, binomial: bool
+) -> Floats:
+    """About the ceiling that a summed loss of `errors` would get, over arrays."""
+    if binomial:
+        return near_upper(errors, units, delta, bits)
+    return near_kl_upper(np.divide(errors, np.maximum(units, 1e-300)), units, delta, bits)
 
 
 def near_upper(errors: ArrayLike, rows: ArrayLike, delta: Number, bits: ArrayLike = 0.0) -> Floats:

@@ -49,6 +49,10 @@ class Schema(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     range: tuple[float, float] | None = None
     group: str | None = None
 
+    @property
+    def is_regression(self) -> bool:
+        return self.target.kind == "number"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Column:

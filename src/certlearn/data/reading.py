@@ -151,7 +151,7 @@ def read_rows_as(
         raise _two_roles(wanted.source)
 
     survey = _surveyed(raw, [*requests, wanted], workers)
-    if schema.range:
+    if schema.is_regression:
         answers = survey.reading(wanted)
     else:
         answers = label_reading(survey, wanted, schema.labels, new_labels)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from certlearn.data.columns import Column, Dataset, Schema, text_key
 from certlearn.models.condition import Condition
+from certlearn.models.losses import loss_of
 from certlearn.support.arrays import Codes, Floats, Mask
 
 Columns = Mapping[str, Column]
@@ -177,10 +178,7 @@ def answers(form: Form, schema: Schema, columns: Columns, count: int) -> NDArray
 def losses(form: Form, data: Dataset) -> NDArray[Any]:
     """Each row's loss in [0, 1]: whether it is wrong, or its absolute error over the range."""
     found = answers(form, data.schema, data.by_name, data.count)
-    if data.schema.range is None:
-        return found != data.target.values
-    low, high = data.schema.range
-    return np.abs(found - data.target.values) / (high - low)
+    return loss_of(data.schema).of(found, data.target.values)
 
 
 def respelled(form: Form, columns: Columns) -> Form:

@@ -51,7 +51,7 @@ class Predictor:
         found = np.concatenate(
             list(workers.map(lambda run: self._answered(run, *run.read(self._sources))[0], runs))
         )
-        return found if schema.range else label_values(schema).take(found)
+        return found if schema.is_regression else label_values(schema).take(found)
 
     def frames(self, spelled: bool) -> Iterator[pl.DataFrame]:
         """The table's columns as they were, the prediction, and the rule's number from 1.
@@ -64,7 +64,7 @@ class Predictor:
             count, cells = piece.read(self._raw.names)
             found, rules = self._answered(piece, count, cells)
             added = (
-                pl.Series(found) if schema.range else labels.gather(found),
+                pl.Series(found) if schema.is_regression else labels.gather(found),
                 pl.Series(rules + 1),
             )
             yield pl.DataFrame(cells | dict(zip(self.names, added, strict=True)))
@@ -75,7 +75,7 @@ class Predictor:
         for text in self._texts:
             check_cells(series := cells[text.source], text.source, piece)
             columns[text.name] = text_column(text.name, series, text.declared.exact_case)
-        if schema.range:
+        if schema.is_regression:
             return answers(form, schema, columns, count), np.zeros(count, np.int32)
         rules = route(form, columns, count)
         places = np.array([schema.labels.index(label) for label in rule_labels(form)], np.int32)

@@ -79,7 +79,7 @@ def _condition_is_sound(condition: Condition, field: Field | None) -> bool:
 
 def _sum_fault(form: Sum, schema: Schema, fields: dict[str, Field]) -> str | None:
     labels = rule_labels(form)
-    if schema.range is not None:
+    if schema.is_regression:
         if len(form.scores) != 1:
             return "a regression model has exactly one sum"
     elif not form.scores or len(set(labels)) != len(form.scores) + 1:

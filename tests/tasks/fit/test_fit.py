@@ -17,7 +17,7 @@ from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Branch, Leaf, losses
 from certlearn.models.validity import belongs
-from certlearn.tasks.fit.ladder import searches
+from certlearn.tasks.fit import searches
 from tests.certificates import columns
 
 TABLE = {name: columns()[name] for name in ("size", "colour", "shelf", "kind")}

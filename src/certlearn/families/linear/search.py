@@ -31,14 +31,14 @@ class Linear:
     name: str = "linear"
 
     def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        if problem.data.schema.range is not None:
+        if problem.data.schema.is_regression:
             _, path = FOR_REGRESSION.path(problem, work_of(budget))
             return [_level(problem, 4), *(fitted.rounded(FINE / 4) for fitted in path)]
         sample, path = FOR_NEW_ROWS.path(problem, work_of(budget))
         return lively((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
 
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        regression = problem.data.schema.range is not None
+        regression = problem.data.schema.is_regression
         constant = _level(problem, None) if regression else problem.constant()
         objective = Objective(self.name, problem, price, budget, constant)
         if regression and objective.price is not None:
@@ -72,7 +72,7 @@ def _lower_bound(objective: Objective) -> float:
     """
     schema = objective.problem.data.schema
     bound, label, otherwise = objective.cost, None, None
-    if schema.range is not None:  # No constant errs less than the median, or is shorter than 0.
+    if schema.is_regression:  # No constant errs less than the median, or is shorter than 0.
         bound = objective.problem.errors(_level(objective.problem, None))
         bound += objective.charge(Sum((Score(Decimal(0), ()),)))
     elif len(schema.labels) > 1:

@@ -7,11 +7,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from certlearn.bounds.estimates import near_kl_upper, near_upper
+from certlearn.bounds.estimates import near_ceiling
 from certlearn.data.columns import Dataset
 from certlearn.models.code import SpelledCode
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, Leaf, Sum, conditions, losses
+from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model
 from certlearn.models.spelling import bits_of
 from certlearn.models.text.parser import cheapest_model
@@ -74,6 +75,5 @@ class Judge:
 
     def ceiling(self, errors: float, bits: float) -> float:
         errors, delta = min(errors, self._units), float(self._delta)
-        if self.data.groups is None and self.data.schema.range is None:
-            return float(near_upper(errors, self._units, delta, bits))
-        return float(near_kl_upper(errors / self._units, self._units, delta, bits))
+        binomial = is_binomial(self.data.schema)
+        return float(near_ceiling(errors, self._units, delta, bits, binomial=binomial))

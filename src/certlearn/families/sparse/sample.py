@@ -63,7 +63,7 @@ class Sample:
         if not (len(rows) and data.columns and problem.max_conditions > 0):
             return
         shares = weights[rows] / weights[rows].mean()
-        if data.schema.range is None:
+        if not data.schema.is_regression:
             held, target = np.unique(data.target.values, return_inverse=True)
             self.labels = [data.schema.labels[code] for code in held]
             if len(held) < 2:

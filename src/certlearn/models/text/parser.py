@@ -39,7 +39,7 @@ def parse_rules(text: str, schema: Schema, source: str = "The rules") -> Model:
     form: Form
     if reader.finished:
         reader.expected('a rule such as "if age > 60:  yes"')
-    if schema.range is not None:
+    if schema.is_regression:
         form = read_regression(reader)
     elif reader.sees(SUM_START):
         form = read_classifier(reader)

@@ -104,7 +104,7 @@ class Experiment:
             outcomes[method] = ceiling, self.population.true_error(wrong)
             if not baselines:
                 baselines["naive"] = self._naive(wrong, sample, rows)
-        if everyone.schema.range is None:
+        if not everyone.schema.is_regression:
             wrong = self.population.memorizer_losses(rows)
             baselines["memorizer"] = self._naive(wrong, sample, rows)
         return outcomes | baselines
@@ -155,7 +155,10 @@ def run_audit(
             _record(name, experiment, [outcome[name] for outcome in outcomes])
             for name in outcomes[0]
         ),
-        notices=(*population.data.notices, *([_AS_SHARES] if population.data.schema.range else [])),
+        notices=(
+            *population.data.notices,
+            *([_AS_SHARES] if population.data.schema.is_regression else []),
+        ),
     )
 
 

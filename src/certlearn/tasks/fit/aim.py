@@ -13,6 +13,7 @@ from certlearn.certificate.saved import Figure
 from certlearn.certificate.tally import Count, Tally
 from certlearn.certificate.terms import Terms
 from certlearn.data.columns import Schema
+from certlearn.models.losses import is_binomial
 from certlearn.support.arrays import Floats, Ints
 
 _SHORTFALL_WEIGHT = 3.0
@@ -86,18 +87,17 @@ class Aim:
 
     def _ceilings(self, counts: Sequence[Count], bits: Floats) -> Floats:
         delta = self.terms.delta
-        is_binomial = self.schema.range is None and self.schema.group is None
         if self.exact:
             return np.array(
                 [
                     bounds.binomial_upper(int(count.errors), count.rows, delta, price)
-                    if is_binomial
+                    if is_binomial(self.schema)
                     else bounds.kl_upper(Fraction(rate), count.rows, delta, price)
                     for count, rate, price in zip(counts, _rates(counts), bits, strict=True)
                 ]
             )
         rows, rates = np.array([count.rows for count in counts]) * self.scale, _rates(counts)
-        if is_binomial:
+        if is_binomial(self.schema):
             return near_upper(rates * rows, rows, delta, bits)
         return near_kl_upper(rates, rows, delta, bits)
 

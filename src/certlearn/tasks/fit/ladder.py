@@ -94,7 +94,7 @@ def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], 
 
 def _constants(sample: Sample) -> list[Form]:
     schema = sample.data.schema
-    if schema.range is None:
+    if not schema.is_regression:
         return [Leaf(label) for label in schema.labels]
     middle = float(np.median(sample.data.target.values))
     values: list[Decimal] = [decimal_of(middle, digits) for digits in (1, 2, 3)]

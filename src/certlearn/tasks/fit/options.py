@@ -41,7 +41,7 @@ class FitOptions:
 
     def families(self, schema: Schema) -> tuple[str, ...]:
         """The families to search. Stumps are among the trees."""
-        if schema.range is None:
+        if not schema.is_regression:
             auto = ("tree", "rules", "box", "score", "linear")
             return auto if self.family == "auto" else (self.family,)
         if self.family not in ("auto", "linear"):
@@ -49,7 +49,7 @@ class FitOptions:
         return ("linear",)
 
     def terms(self, schema: Schema) -> Terms:
-        if schema.range is not None and (self.aims_at_classes or self.positive is not None):
+        if schema.is_regression and (self.aims_at_classes or self.positive is not None):
             raise InputError(
                 "Regression has no classes. Leave out --positive, --cost and the class targets."
             )

@@ -23,6 +23,7 @@ from certlearn.families.simplify.judge import Judge
 from certlearn.families.simplify.search import simplified
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Form, Sum, respelled
+from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model
 from certlearn.models.spelling import bits_of
 from certlearn.support.rounding import rounded_down
@@ -162,7 +163,7 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
 
     def score(errors: float, bits: float) -> float:
         rate = min(errors / total, 1.0)
-        if schema.range is None and schema.group is None:
+        if is_binomial(schema):
             return binomial_upper(round(rate * units), units, delta, bits)
         return float(near_kl_upper(rate, units, delta, bits))
 
@@ -173,7 +174,7 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
         found = search(problem, Price(per_bit, code), budget)
         return point(found.model, found.optimal)
 
-    simplest = solve(total) if schema.range else point(problem.constant(), optimal=True)
+    simplest = solve(total) if schema.is_regression else point(problem.constant(), optimal=True)
     hull = walk_hull(solve, simplest, score, 10 if in_full else 2)
     return [visited.model for visited in hull.points], hull.proven
 

@@ -64,7 +64,7 @@ def build_menu(
 def _made_up(problem: Problem, families: Sequence[str], counted: int) -> Dataset | None:
     """Rows labelled by a forest, where they are worth their cost."""
     data = problem.data
-    if data.schema.range is not None or data.count not in TAUGHT_ROWS or not data.columns:
+    if data.schema.is_regression or data.count not in TAUGHT_ROWS or not data.columns:
         return None
     count = min(MADE_UP_A_ROW * data.count, MOST_MADE_UP, MOST_MADE_UP_CELLS // len(data.columns))
     if count < data.count or (data.count + counted) * len(families) < TAUGHT_FROM:
@@ -82,7 +82,7 @@ def _proposals(
     A box is a rule list, and any model with one condition reads best as a tree. Those are left to
     the family that includes them.
     """
-    if problem.data.schema.range is None:
+    if not problem.data.schema.is_regression:
         yield Proposal(families[0], problem.constant())
     for name in families:
         if name in ("tree", "stump"):

@@ -77,13 +77,13 @@ def forecast(
     sizes = np.array([size(proposal.form) for proposal in proposals])
 
     # A few errors' worth is added, since a model that fits its rows exactly is not certain.
-    an_error = 1.0 if problem.data.schema.range is None else design_errors.min() / units
+    an_error = 1.0 if not problem.data.schema.is_regression else design_errors.min() / units
     best = np.argmin(design_errors + an_error * sizes / 2)
     unseen = an_error * (1 + sizes[best] / 2)
     deviation = np.sqrt(units * real[best].var(dtype=float) + an_error * unseen)
     errors = BY_DESIGN * design_errors + BY_MADE_UP * units * imagined.mean(axis=1, dtype=float)
     errors += deviation * np.array([_handicap(proposal) for proposal in proposals])
-    if problem.data.schema.range is not None:  # A useless term fits about one row's error away.
+    if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
         errors += an_error * sizes
 
     contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
