@@ -14,8 +14,8 @@ from certlearn.certificate.issue import issue, issue_counted, issue_sequential, 
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.saved import BlackBox
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
-from certlearn.certificate.terms import Terms
 from certlearn.data.reading import read_rows
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf
@@ -69,8 +69,8 @@ def rows_of(name):
 
 def edited(rows):
     """A menu stump whose cut is moved, and one of whose leaves is grown."""
-    terms = Terms("ladder", positive="yes")
-    rungs = rungs_for(rows, terms)
+    spec = ClaimSpec("ladder", positive="yes")
+    rungs = rungs_for(rows, spec)
     grid = Grid(sample_of(rows).design(rungs[1]))
     cuts = list(grid.cuts("size"))
     base = Branch((Condition("size", ">", Decimal("13.1")),), Leaf("yes"), Leaf("no"))
@@ -78,7 +78,7 @@ def edited(rows):
     form = Branch((Condition("size", ">", min(c for c in cuts if c > 14)),), Leaf("yes"), blue)
     model = Candidate("tree", form, EditCode(grid).mass(form, base) / 4, 1, 1, base)
     menus = [(), (MENU_TOTAL * 3 // 4, MENU_TOTAL // 4), *[()] * len(rungs)]
-    return issue_counted(rows, [model], Counter([model], rungs).count(rows, ONE), terms, menus)
+    return issue_counted(rows, [model], Counter([model], rungs).count(rows, ONE), spec, menus)
 
 
 @cache
@@ -89,17 +89,17 @@ def certificate(name):
     if name == "pointers":
         blue = Condition("colour", "in", categories=("ultramarine",))
         box = Branch((blue, Condition("size", ">=", Decimal(4))), Leaf("yes"), Leaf("no"))
-        return issue(rows, spelled("box", box, sample_of(rows)), Terms("occam"), ONE)
+        return issue(rows, spelled("box", box, sample_of(rows)), ClaimSpec("occam"), ONE)
     if name == "black box":
-        terms = Terms(
+        spec = ClaimSpec(
             "fixed", tried=3, positive="yes", by="colour", goals={"error": Fraction(1, 20)}
         )
-        return issue(rows, guess, terms, ONE)
+        return issue(rows, guess, spec, ONE)
     if name == "sequential":
-        terms = Terms("sequential", goals={"error": Fraction(1, 5)})
-        test = sequential(mistakes(guess.form, rows), terms.goals["error"], terms.delta)
+        spec = ClaimSpec("sequential", goals={"error": Fraction(1, 5)})
+        test = sequential(mistakes(guess.form, rows), spec.goals["error"], spec.delta)
         return issue_sequential(
-            rows, guess, Count(test.rows, test.errors), test.decision, terms, ONE
+            rows, guess, Count(test.rows, test.errors), test.decision, spec, ONE
         )
     options = {
         "occam": FitOptions("tree", "occam", max_depth=2),

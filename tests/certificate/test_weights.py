@@ -14,7 +14,7 @@ from certlearn.certificate.claims import bits_up
 from certlearn.certificate.issue import issue
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.terms import FLOOR_DEPTHS, Terms
+from certlearn.certificate.spec import FLOOR_DEPTHS, ClaimSpec
 from certlearn.models.code import SpelledCode
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf
@@ -49,9 +49,9 @@ def test_the_hash_is_splitmix64_and_the_checker_has_the_same():
 def test_each_set_of_claims_on_a_fixed_model_spends_at_most_one_delta(labels, goals):
     rows = dataset({"x": np.arange(12) % 5, "site": list("pqrp") * 3}, (labels * 6)[:12])
     wanted = dict.fromkeys(goals, Fraction(1, 2))
-    terms = Terms("fixed", tried=3, positive="a", by="site", goals=wanted)
+    spec = ClaimSpec("fixed", tried=3, positive="a", by="site", goals=wanted)
     spent = defaultdict(float)
-    for claim in issue(rows, fixed(STUMP, "stump"), terms, Workers(1)).certificate.claims:
+    for claim in issue(rows, fixed(STUMP, "stump"), spec, Workers(1)).certificate.claims:
         assert 2**-claim.bits <= Fraction(claim.weight) * (1 + 1e-15)
         spent[claim.together] += 2**-claim.bits
     assert {"error", "classes", "rules", "subgroups"} <= spent.keys()

@@ -10,8 +10,8 @@ from certlearn import bounds
 from certlearn.certificate.candidate import Candidate, spelled_rule_masses
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.saved import BlackBox, Claim, Kind, Verdict
+from certlearn.certificate.spec import FLOOR_DEPTHS, ClaimSpec
 from certlearn.certificate.tally import Count, Tally
-from certlearn.certificate.terms import FLOOR_DEPTHS, Terms
 from certlearn.data.columns import Schema
 
 _THEOREMS: dict[Kind, str] = {
@@ -39,7 +39,7 @@ def bits_up(mass: Fraction) -> float:
 class Claimant:
     """Makes the claims of one certificate. `schema` is None when only counts are known."""
 
-    terms: Terms
+    spec: ClaimSpec
     schema: Schema | None
     rungs: tuple[Rung, ...]
 
@@ -50,7 +50,7 @@ class Claimant:
     def classes(self, model: Candidate, tally: Tally) -> list[Claim]:
         """The error on each class (`per-class`), and among the rows given each answer."""
         labels = self.schema.labels if self.schema else ()
-        kinds = self.terms.class_kinds(len(labels))
+        kinds = self.spec.class_kinds(len(labels))
 
         def claim(kind: Kind, place: int, count: Count) -> Claim:
             together = "classes" if kind in kinds else "precision"
@@ -60,7 +60,7 @@ class Claimant:
 
         claims = [claim("class", place, tally.of_class(place)) for place in range(len(labels))]
         if "rest" in kinds:
-            place = labels.index(str(self.terms.positive))
+            place = labels.index(str(self.spec.positive))
             claims.append(claim("rest", place, tally.of_rest(place)))
         return claims + [claim("precision", p, tally.of_answer(p)) for p in range(len(labels))]
 
@@ -99,8 +99,8 @@ class Claimant:
 
     def floor(self, depth: int, least: Count) -> Claim:
         """`best-in-class`: `least` must not exceed the errors of any tree of that depth."""
-        weight = Fraction(1, FLOOR_DEPTHS * self.terms.tried)
-        bits, delta = bits_up(weight), self.terms.delta
+        weight = Fraction(1, FLOOR_DEPTHS * self.spec.tried)
+        bits, delta = bits_up(weight), self.spec.delta
         if self._is_binomial:
             lower = bounds.binomial_lower(int(least.errors), least.rows, delta, bits)
         else:
@@ -109,9 +109,9 @@ class Claimant:
 
     def sequential(self, stop: Count, verdict: Verdict) -> Claim:
         """`sequential`: a ceiling on a fixed model that holds wherever the labelling stopped."""
-        weight, wanted = Fraction(1, self.terms.tried), float(self.terms.goals["error"])
+        weight, wanted = Fraction(1, self.spec.tried), float(self.spec.goals["error"])
         bits = bits_up(weight)
-        upper = bounds.sequential_upper(int(stop.errors), stop.rows, self.terms.delta, bits).value
+        upper = bounds.sequential_upper(int(stop.errors), stop.rows, self.spec.delta, bits).value
         about = {"model": 0, "max_error": wanted, "verdict": verdict, "upper": upper}
         return self._claim("sequential", "sequential", stop, weight, bits, **about)
 
@@ -129,8 +129,8 @@ class Claimant:
         count: Count,
         **about: Any,
     ) -> Claim:
-        weight = share * self.rungs[candidate.rung].weight / self.terms.tried
-        bits, delta = bits_up(weight * mass), self.terms.delta
+        weight = share * self.rungs[candidate.rung].weight / self.spec.tried
+        bits, delta = bits_up(weight * mass), self.spec.delta
         if self._is_binomial:
             upper = bounds.binomial_upper(int(count.errors), count.rows, delta, bits)
         else:
@@ -149,7 +149,7 @@ class Claimant:
             theorem=theorem,
             rows=count.rows,
             errors=count.errors,
-            delta=float(self.terms.delta),
+            delta=float(self.spec.delta),
             weight=str(weight),
             bits=bits,
             **rest,

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from certlearn.bounds.sizes import rows_needed
 from certlearn.certificate.saved import BlackBox, Claim, Figure, Subject, Target
-from certlearn.certificate.terms import Terms
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Schema
 from certlearn.support.rounding import rounded_down, rounded_up
 
@@ -44,12 +44,12 @@ def floor_of(claim: Claim | None) -> float | None:
 
 
 def targets_of(
-    terms: Terms, claims: Sequence[Claim], scale: tuple[Fraction, Fraction], units: int
+    spec: ClaimSpec, claims: Sequence[Claim], scale: tuple[Fraction, Fraction], units: int
 ) -> tuple[Target, ...]:
     """Each goal beside what was certified. A missed one says how large a table might do."""
     targets = []
-    for figure, wanted in terms.goals.items():
-        claim = claim_behind(figure, claims, terms.positive)
+    for figure, wanted in spec.goals.items():
+        claim = claim_behind(figure, claims, spec.positive)
         if figure == "error":
             assert claim is not None and claim.upper is not None
             reached, most = in_units(claim.upper, scale), (wanted - scale[0]) / scale[1]
@@ -57,7 +57,7 @@ def targets_of(
         else:
             reached, most = floor_of(claim) or 0.0, 1 - wanted
             met = reached >= float(wanted)
-        needed = None if met or claim is None else _table_needed(claim, most, terms.delta, units)
+        needed = None if met or claim is None else _table_needed(claim, most, spec.delta, units)
         targets.append(
             Target(
                 figure=figure, wanted=float(wanted), reached=reached, met=met, rows_needed=needed

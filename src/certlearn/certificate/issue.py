@@ -23,8 +23,8 @@ from certlearn.certificate.saved import (
     Subject,
     Verdict,
 )
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count
-from certlearn.certificate.terms import Terms
 from certlearn.data.columns import Rows, Schema
 from certlearn.data.fingerprint import fingerprint
 from certlearn.support.parallel import Workers
@@ -40,34 +40,34 @@ class Seen:
     fingerprint: str | None = None
 
 
-def rungs_for(rows: Rows, terms: Terms) -> tuple[Rung, ...]:
-    return rungs_of(terms.method, rows.count if rows.group_count is None else rows.group_count)
+def rungs_for(rows: Rows, spec: ClaimSpec) -> tuple[Rung, ...]:
+    return rungs_of(spec.method, rows.count if rows.group_count is None else rows.group_count)
 
 
-def issue(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Saved:
+def issue(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Saved:
     """Count one model on a table, and certify it."""
-    counts = Counter([model], rungs_for(rows, terms), terms.seed, terms.by).count(rows, workers)
-    return issue_counted(rows, [model], counts, terms)
+    counts = Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
+    return issue_counted(rows, [model], counts, spec)
 
 
-def issue_bare(count: Count, terms: Terms) -> Saved:
+def issue_bare(count: Count, spec: ClaimSpec) -> Saved:
     """Certify a fixed model from its number of errors alone."""
-    model, rungs = fixed(BlackBox("counts")), rungs_of(terms.method, count.rows)
-    claim = Claimant(terms, None, rungs).error(model, count)
+    model, rungs = fixed(BlackBox("counts")), rungs_of(spec.method, count.rows)
+    claim = Claimant(spec, None, rungs).error(model, count)
     records = (_record(rungs[0], 0, 0, ()),)
-    return assemble(Seen(None, count.rows), [model.subject(None)], [claim], records, terms)
+    return assemble(Seen(None, count.rows), [model.subject(None)], [claim], records, spec)
 
 
 def issue_sequential(
-    rows: Rows, model: Candidate, stop: Count, verdict: Verdict, terms: Terms, workers: Workers
+    rows: Rows, model: Candidate, stop: Count, verdict: Verdict, spec: ClaimSpec, workers: Workers
 ) -> Saved:
     """Certify a sequential test of a fixed model that stopped after the first `stop.rows` rows."""
-    rungs = rungs_for(rows, terms)
+    rungs = rungs_for(rows, spec)
     digests = Counter([], rungs).count(rows, workers).digests
-    claim = Claimant(terms, rows.schema, rungs).sequential(stop, verdict)
+    claim = Claimant(spec, rows.schema, rungs).sequential(stop, verdict)
     seen = Seen(rows.schema, rows.count, None, fingerprint(digests))
     records = (_record(rungs[0], 0, 0, ()),)
-    saved = assemble(seen, [model.subject(rows.schema)], [claim], records, terms)
+    saved = assemble(seen, [model.subject(rows.schema)], [claim], records, spec)
     return replace(saved, notices=tuple(rows.notices))
 
 
@@ -75,7 +75,7 @@ def issue_counted(
     rows: Rows,
     models: Sequence[Candidate],
     counts: Counts,
-    terms: Terms,
+    spec: ClaimSpec,
     menus: Sequence[Sequence[int]] = (),
     floor: tuple[int, Count] | None = None,
 ) -> Saved:
@@ -83,8 +83,8 @@ def issue_counted(
 
     `menus` has each rung's menu weights; `floor` is a depth and the least errors at that depth.
     """
-    schema, rungs = rows.schema, rungs_for(rows, terms)
-    claimant, model, tally = Claimant(terms, schema, rungs), models[0], counts.tallies[0]
+    schema, rungs = rows.schema, rungs_for(rows, spec)
+    claimant, model, tally = Claimant(spec, schema, rungs), models[0], counts.tallies[0]
     claims = [claimant.error(m, counts.tallies[i].count(), i) for i, m in enumerate(models)]
     claims += claimant.classes(model, tally) + claimant.rules(model, tally)
     claims += claimant.subgroups(model, counts.subgroups)
@@ -95,7 +95,7 @@ def issue_counted(
         for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
     )
     seen = Seen(schema, rows.count, rows.group_count, fingerprint(counts.digests))
-    saved = assemble(seen, [model.subject(schema) for model in models], claims, records, terms)
+    saved = assemble(seen, [model.subject(schema) for model in models], claims, records, spec)
     baseline = None
     if schema.labels:
         commonest = int(counts.label_rows.argmax())
@@ -109,14 +109,14 @@ def assemble(
     models: Sequence[Subject],
     claims: Sequence[Claim],
     rungs: tuple[RungRecord, ...],
-    terms: Terms,
+    spec: ClaimSpec,
 ) -> Saved:
     """The record of these claims, of which the first is the headline."""
     headline, scale = claims[0], scale_of(models[0], seen.schema)
     assert headline.upper is not None
     certificate = Certificate(
-        method=terms.method,
-        confidence=float(1 - terms.delta),
+        method=spec.method,
+        confidence=float(1 - spec.delta),
         rows=seen.rows,
         groups=seen.groups,
         rows_counted=headline.rows,
@@ -124,32 +124,32 @@ def assemble(
         bits=headline.bits,
         error_upper=in_units(headline.upper, scale),
         error_floor=next((claim.lower for claim in claims if claim.kind == "floor"), None),
-        positive=terms.positive,
-        sensitivity_lower=floor_of(claim_behind("sensitivity", claims, terms.positive)),
-        specificity_lower=floor_of(claim_behind("specificity", claims, terms.positive)),
-        precision_lower=floor_of(claim_behind("precision", claims, terms.positive)),
-        by=terms.by,
-        tried=terms.tried,
-        seed=terms.seed if terms.method in ("ladder", "holdout") else None,
+        positive=spec.positive,
+        sensitivity_lower=floor_of(claim_behind("sensitivity", claims, spec.positive)),
+        specificity_lower=floor_of(claim_behind("specificity", claims, spec.positive)),
+        precision_lower=floor_of(claim_behind("precision", claims, spec.positive)),
+        by=spec.by,
+        tried=spec.tried,
+        seed=spec.seed if spec.method in ("ladder", "holdout") else None,
         fingerprint=seen.fingerprint,
         claims=tuple(claims),
-        assumptions=assumptions_of(terms, seen.schema),
+        assumptions=assumptions_of(spec, seen.schema),
     )
     return Saved(
         release=__version__,
         model=models[0],
         certificate=certificate,
-        targets=targets_of(terms, claims, scale, seen.groups or seen.rows),
+        targets=targets_of(spec, claims, scale, seen.groups or seen.rows),
         schema=seen.schema,
         rungs=rungs,
         front=tuple(models[1:]),
     )
 
 
-def terms_of(saved: Saved) -> Terms:
-    """The terms on which a saved certificate was issued."""
+def spec_of(saved: Saved) -> ClaimSpec:
+    """What a saved certificate was asked to claim."""
     certificate = saved.certificate
-    return Terms(
+    return ClaimSpec(
         certificate.method,
         Fraction(repr(certificate.claims[0].delta)),
         certificate.tried,

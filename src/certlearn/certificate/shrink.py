@@ -4,7 +4,7 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
-from certlearn.certificate.issue import Seen, assemble, terms_of
+from certlearn.certificate.issue import Seen, assemble, spec_of
 from certlearn.certificate.saved import Saved
 from certlearn.support.errors import InputError
 
@@ -31,7 +31,7 @@ def shrunk(saved: Saved, max_conditions: int) -> Saved:
         [subjects[claim.model or 0] for claim in fitting],
         claims + certificate.of_kind("floor"),
         saved.rungs,
-        with_fields(terms_of(saved), goals={}),
+        with_fields(spec_of(saved), goals={}),
     )
     search = saved.search and replace(saved.search, optimal=False)
     kept = {"release": saved.release, "notices": saved.notices, "baseline": saved.baseline}

@@ -11,7 +11,7 @@ from certlearn.certificate import claims
 from certlearn.certificate.candidate import fixed, spelled
 from certlearn.certificate.issue import issue
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.terms import Terms
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.exact import search_tree
 from certlearn.support.parallel import Workers
@@ -54,6 +54,6 @@ def test_the_best_stump_on_noise_holds_only_when_it_is_spelled_out():
         stump = search_tree(Problem(rows, max_depth=1), None, Budget()).model
         models = {"occam": spelled("stump", stump, sample_of(rows)), "fixed": fixed(stump, "stump")}
         for method, model in models.items():
-            saved = issue(rows, model, Terms(method, DELTA), Workers(1))
+            saved = issue(rows, model, ClaimSpec(method, DELTA), Workers(1))
             misses[method] += saved.certificate.error_upper < 0.5
     assert misses["occam"] <= allowed(60) < misses["fixed"]

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from certlearn.certificate.assumptions import assumptions_of
 from certlearn.certificate.figures import in_units, scale_of
-from certlearn.certificate.issue import terms_of
+from certlearn.certificate.issue import spec_of
 from certlearn.certificate.saved import BlackBox, Claim, Saved
 from certlearn.display.words import (
     Side,
@@ -33,7 +33,7 @@ def certificate_text(saved: Saved, verbose: bool = False) -> str:
     model = [] if isinstance(saved.model.form, BlackBox) else [annotated_model(saved), ""]
     lines = [*model, headline(saved), *(f"  {line}" for line in details(saved))]
     lines += subgroup_lines(saved) + target_lines(saved) + advice(saved)
-    assumed = assumptions_of(terms_of(saved), saved.schema)  # Not the file's own words for them.
+    assumed = assumptions_of(spec_of(saved), saved.schema)  # Not the file's own words for them.
     lines += [f"Holds if {line[0].lower()}{line[1:]}" for line in assumed[:1]]
     if verbose:
         lines += [f"  Also assumed: {inert(line)}" for line in assumed[1:]]

@@ -13,7 +13,7 @@ from certlearn.data.read.frames import frame_columns, is_frame, series_of
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import read_columns
 from certlearn.support.errors import InputError, quoted, suggestion
-from certlearn.tasks.certify.inputs import Reading
+from certlearn.tasks.certify.inputs import TableInput
 
 
 def joined_with_target(X: Any, y: Any) -> tuple[dict[str, Any], str]:
@@ -22,7 +22,7 @@ def joined_with_target(X: Any, y: Any) -> tuple[dict[str, Any], str]:
     return columns, _added(columns, "y", y)
 
 
-def predicted(estimator: Any, reading: Reading, y: Any) -> tuple[Reading, str]:
+def predicted(estimator: Any, reading: TableInput, y: Any) -> tuple[TableInput, str]:
     """A table of the estimator's answers beside the truth, and the name of their column.
 
     With `y`, the table is X and reaches the estimator untouched.

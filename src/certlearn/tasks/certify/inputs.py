@@ -25,7 +25,7 @@ _SCANNED_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class TableInput:
     """A table, and the options that say how to read it."""
 
     table: Source
@@ -65,7 +65,7 @@ def field_named(name: str, schema: Schema) -> Field | None:
     return next((field for field in schema.columns if field.name == found), None)
 
 
-def with_predictions(reading: Reading, column: str) -> tuple[Rows, BlackBox]:
+def with_predictions(reading: TableInput, column: str) -> tuple[Rows, BlackBox]:
     is_label = reading.range is None
     rows = reading.rows(text=[column] if is_label else [], only=[column])
     field = field_named(column, rows.schema)
@@ -77,7 +77,7 @@ def with_predictions(reading: Reading, column: str) -> tuple[Rows, BlackBox]:
     return rows, BlackBox("predictions", field.name)
 
 
-def with_losses(reading: Reading) -> tuple[Rows, BlackBox]:
+def with_losses(reading: TableInput) -> tuple[Rows, BlackBox]:
     """The column of losses takes the place of the target."""
     if reading.range is None:
         raise InputError(
@@ -96,7 +96,7 @@ def refuse_missing_losses(rows: Rows) -> None:
         )
 
 
-def later_rows(reading: Reading, old: Saved) -> Rows:
+def later_rows(reading: TableInput, old: Saved) -> Rows:
     """The rows under the saved problem statement, reading only what the model uses."""
     if old.schema is None:
         raise InputError(
@@ -127,7 +127,7 @@ def later_rows(reading: Reading, old: Saved) -> Rows:
     )
 
 
-def subgroup_column(reading: Reading, schema: Schema) -> str | None:
+def subgroup_column(reading: TableInput, schema: Schema) -> str | None:
     """The `by` column as the schema spells it."""
     if reading.by is None:
         return None
@@ -141,7 +141,7 @@ def subgroup_column(reading: Reading, schema: Schema) -> str | None:
     return field.name
 
 
-def dependence_notices(reading: Reading, rows: Rows) -> list[str]:
+def dependence_notices(reading: TableInput, rows: Rows) -> list[str]:
     """Repeated ids and copied rows, in the columns that a black box has no need to read."""
     if rows.schema.group is not None or rows.count * len(rows.schema.columns) > _SCANNED_CELLS:
         return []

@@ -9,8 +9,8 @@ from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
 from certlearn.certificate.sample import Sample
 from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
-from certlearn.certificate.terms import Terms
 from certlearn.data.columns import Rows, text_key
 from certlearn.families.simplify.judge import Judge
 from certlearn.families.simplify.search import simplified
@@ -40,10 +40,10 @@ class Certification:
     sequential: Sequential | None = None
 
 
-def certify_fixed(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Certification:
+def certify_fixed(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Certification:
     """Certify a model that was fixed before these rows were seen."""
-    counts = _counted(rows, model, terms, workers)
-    saved = issue_counted(rows, [model], counts, terms)
+    counts = _counted(rows, model, spec, workers)
+    saved = issue_counted(rows, [model], counts, spec)
     if isinstance(model.form, BlackBox) and rows.schema.labels:
         tally = counts.tallies[0]
         saved = noticed(saved, _unanswered(int(tally.rows[tally.answer < 0].sum()), saved))
@@ -51,41 +51,41 @@ def certify_fixed(rows: Rows, model: Candidate, terms: Terms, workers: Workers) 
 
 
 def certify_sequential(
-    rows: Rows, model: Candidate, terms: Terms, workers: Workers
+    rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers
 ) -> Certification:
     """Test the target after each row in turn, and certify the first decision."""
-    if rows.schema.range is not None or rows.schema.group is not None or terms.by is not None:
+    if rows.schema.range is not None or rows.schema.group is not None or spec.by is not None:
         raise InputError(
             "A sequential test takes one right or wrong answer at a time. It cannot be used "
             "with groups, subgroups or a range."
         )
-    test = sequential(mistakes(model.form, rows), terms.goals["error"], terms.delta, terms.tried)
+    test = sequential(mistakes(model.form, rows), spec.goals["error"], spec.delta, spec.tried)
     saved = issue_sequential(
-        rows, model, Count(test.rows, test.errors), test.decision, terms, workers
+        rows, model, Count(test.rows, test.errors), test.decision, spec, workers
     )
     return Certification(saved, sequential=test)
 
 
 def certify_spelled(
-    rows: Rows, sample: Sample, model: Model, terms: Terms, workers: Workers, simplify: bool
+    rows: Rows, sample: Sample, model: Model, spec: ClaimSpec, workers: Workers, simplify: bool
 ) -> Certification:
     """Certify a readable model on the very rows that it was tuned on, by paying for its length."""
 
     def issued(model: Model) -> Saved:
         candidate = spelled(model.family, model.form, sample)
-        return issue_counted(rows, [candidate], _counted(rows, candidate, terms, workers), terms)
+        return issue_counted(rows, [candidate], _counted(rows, candidate, spec, workers), spec)
 
     if not isinstance(model.form, Sum):
         model = cheapest_model(merged(model.form), model.schema)
     saved = noticed(issued(model), *_unseen_categories(model, sample))
-    judge = Judge(model, sample, terms.delta / terms.tried)
+    judge = Judge(model, sample, spec.delta / spec.tried)
     shorter = cheapest_model(simplified(model.form, judge), model.schema)
     simpler = None if shorter == model else issued(shorter)
     if simpler is None or simpler.certificate.error_upper >= saved.certificate.error_upper:
         return Certification(saved, prices_of(model, judge))
     if not simplify:
         return Certification(saved, prices_of(model, judge), simpler)
-    prices = prices_of(shorter, Judge(shorter, sample, terms.delta / terms.tried))
+    prices = prices_of(shorter, Judge(shorter, sample, spec.delta / spec.tried))
     return Certification(replace(simpler, notices=saved.notices), prices, original=saved)
 
 
@@ -93,8 +93,8 @@ def noticed(saved: Saved, *notices: str | None) -> Saved:
     return replace(saved, notices=(*saved.notices, *filter(None, notices)))
 
 
-def _counted(rows: Rows, model: Candidate, terms: Terms, workers: Workers) -> Counts:
-    return Counter([model], rungs_for(rows, terms), terms.seed, terms.by).count(rows, workers)
+def _counted(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Counts:
+    return Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
 
 
 def _unanswered(count: int, saved: Saved) -> str | None:

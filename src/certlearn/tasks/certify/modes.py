@@ -10,15 +10,15 @@ from certlearn.certificate.issue import issue_bare
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.saved import BlackBox, Figure, Saved
+from certlearn.certificate.spec import ClaimSpec, positive_label
 from certlearn.certificate.tally import Count
-from certlearn.certificate.terms import Terms, positive_label
 from certlearn.data.columns import Rows, Schema
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, rate, whole
 from certlearn.tasks.certify import inputs
 from certlearn.tasks.certify.drift import drift_of, refuse_old_rows
 from certlearn.tasks.certify.estimator import predicted
-from certlearn.tasks.certify.inputs import Reading
+from certlearn.tasks.certify.inputs import TableInput
 from certlearn.tasks.certify.issue import (
     Certification,
     certify_fixed,
@@ -38,7 +38,7 @@ class Asked:
     positive: object
     sequential: bool
 
-    def terms(self, method: Method, schema: Schema | None, by: str | None = None) -> Terms:
+    def spec(self, method: Method, schema: Schema | None, by: str | None = None) -> ClaimSpec:
         positive = None
         if schema is not None and schema.labels:
             positive = positive_label(self.positive, schema)
@@ -48,24 +48,24 @@ class Asked:
         if self.max_error is not None:
             has_units = schema is not None and schema.range is not None
             goals["error"] = (_amount if has_units else rate)(self.max_error, "max_error")
-        return Terms(method, self.delta, self.tried, 0, positive, by, goals)
+        return ClaimSpec(method, self.delta, self.tried, 0, positive, by, goals)
 
 
 def of_counts(errors: object, rows: object, asked: Asked) -> Certification:
     count = whole(rows, "rows", 1, 10**15)
     seen = Count(count, whole(errors, "errors", 0, count))
-    return Certification(issue_bare(seen, asked.terms("fixed", None)))
+    return Certification(issue_bare(seen, asked.spec("fixed", None)))
 
 
-def of_predictions(column: str, reading: Reading, asked: Asked) -> Certification:
+def of_predictions(column: str, reading: TableInput, asked: Asked) -> Certification:
     return _of_black_box(*inputs.with_predictions(reading, column), reading, asked)
 
 
-def of_losses(reading: Reading, asked: Asked) -> Certification:
+def of_losses(reading: TableInput, asked: Asked) -> Certification:
     return _of_black_box(*inputs.with_losses(reading), reading, asked)
 
 
-def of_estimator(estimator: Any, reading: Reading, y: Any, asked: Asked) -> Certification:
+def of_estimator(estimator: Any, reading: TableInput, y: Any, asked: Asked) -> Certification:
     reading, column = predicted(estimator, reading, y)
     outcome = of_predictions(column, reading, asked)
     tree = getattr(estimator, "tree_", None)
@@ -78,7 +78,7 @@ def of_estimator(estimator: Any, reading: Reading, y: Any, asked: Asked) -> Cert
     return _noticed(outcome, notice)
 
 
-def of_saved(old: Saved, reading: Reading, asked: Asked) -> Certification:
+def of_saved(old: Saved, reading: TableInput, asked: Asked) -> Certification:
     """A saved model is fixed, so on later rows it costs no bits."""
     rows = inputs.later_rows(reading, old)
     if rows.count >= old.certificate.rows:
@@ -95,26 +95,26 @@ def of_saved(old: Saved, reading: Reading, asked: Asked) -> Certification:
     return Certification(outcome.saved, drift=drift_of(old, outcome.saved))
 
 
-def of_rules(rules: Any, reading: Reading, asked: Asked, simplify: bool) -> Certification:
+def of_rules(rules: Any, reading: TableInput, asked: Asked, simplify: bool) -> Certification:
     rows = reading.rows()
     sample = sample_of(rows)
     model = inputs.readable_model(rules, sample.data)
-    terms = asked.terms("occam", rows.schema, inputs.subgroup_column(reading, rows.schema))
-    return certify_spelled(rows, sample, model, terms, reading.workers, simplify)
+    spec = asked.spec("occam", rows.schema, inputs.subgroup_column(reading, rows.schema))
+    return certify_spelled(rows, sample, model, spec, reading.workers, simplify)
 
 
-def _of_black_box(rows: Rows, form: BlackBox, reading: Reading, asked: Asked) -> Certification:
+def _of_black_box(rows: Rows, form: BlackBox, reading: TableInput, asked: Asked) -> Certification:
     outcome = _of_fixed(rows, fixed(form), reading, asked)
     return _noticed(outcome, *inputs.dependence_notices(reading, rows))
 
 
-def _of_fixed(rows: Rows, model: Candidate, reading: Reading, asked: Asked) -> Certification:
+def _of_fixed(rows: Rows, model: Candidate, reading: TableInput, asked: Asked) -> Certification:
     if model.form == BlackBox("losses"):
         inputs.refuse_missing_losses(rows)
     by = inputs.subgroup_column(reading, rows.schema)
-    terms = asked.terms("sequential" if asked.sequential else "fixed", rows.schema, by)
+    spec = asked.spec("sequential" if asked.sequential else "fixed", rows.schema, by)
     run = certify_sequential if asked.sequential else certify_fixed
-    return run(rows, model, terms, reading.workers)
+    return run(rows, model, spec, reading.workers)
 
 
 def _noticed(outcome: Certification, *notices: str) -> Certification:

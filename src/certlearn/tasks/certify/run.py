@@ -16,7 +16,7 @@ from certlearn.support.parallel import Workers
 from certlearn.tasks.certified.result import Certified, opened
 from certlearn.tasks.certify import modes
 from certlearn.tasks.certify.estimator import joined_with_target
-from certlearn.tasks.certify.inputs import Reading
+from certlearn.tasks.certify.inputs import TableInput
 from certlearn.tasks.certify.issue import Certification
 from certlearn.tasks.certify.text import certification_text
 
@@ -35,7 +35,7 @@ _NOT_WITH = {
 
 
 @dataclass(frozen=True, repr=False)
-class Audited(Certification, Certified):
+class CertifyResult(Certification, Certified):
     """A `Certified`, with what `certify` found beside it: `prices`, `drift` or `sequential`."""
 
     @property
@@ -93,7 +93,7 @@ def certify(
     report: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Audited:
+) -> CertifyResult:
     """Certify one model. The options are those of `certlearn certify`.
 
     A model that never saw these rows is named by `prediction` or `loss` (a column), by `model`
@@ -119,12 +119,12 @@ def certify(
     workers = Workers(None if jobs is None else whole(jobs, "jobs", 1), scheduler)
     dropped = [drop] if isinstance(drop, str) else list(drop or ())
     name, y = (target, None) if isinstance(target, str) else (loss, target)
-    reading = Reading(table, workers, name, group, by, range, dropped, schema, file)
+    reading = TableInput(table, workers, name, group, by, range, dropped, schema, file)
     if way == "errors":
         outcome = modes.of_counts(errors, rows, asked)
     else:
         outcome = _on_table(way, ways[way.removeprefix("saved ")], reading, y, asked, simplify)
-    result = Audited._of(outcome)
+    result = CertifyResult._of(outcome)
     if out is not None:
         result.save(out)
     if report is not None:
@@ -157,7 +157,7 @@ def _check(way: str, given: dict[str, Any]) -> None:
 
 
 def _on_table(
-    way: str, subject: Any, reading: Reading, y: Any, asked: modes.Asked, simplify: bool
+    way: str, subject: Any, reading: TableInput, y: Any, asked: modes.Asked, simplify: bool
 ) -> Certification:
     if way == "model":
         return modes.of_estimator(subject, reading, y, asked)

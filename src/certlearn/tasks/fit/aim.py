@@ -10,8 +10,8 @@ import numpy as np
 from certlearn import bounds
 from certlearn.bounds.estimates import near_kl_upper, near_upper
 from certlearn.certificate.saved import Figure
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, Tally
-from certlearn.certificate.terms import Terms
 from certlearn.data.columns import Schema
 from certlearn.models.losses import is_binomial
 from certlearn.support.arrays import Floats, Ints
@@ -27,7 +27,7 @@ class Aim:
     bounds in place of quick estimates.
     """
 
-    terms: Terms
+    spec: ClaimSpec
     schema: Schema
     cost: float | None = None
     scale: float = 1.0
@@ -35,7 +35,7 @@ class Aim:
 
     def order(self, tallies: Sequence[Tally], bits: Floats) -> Ints:
         """The models from best to worst."""
-        if self.terms.goals or self.cost is not None:
+        if self.spec.goals or self.cost is not None:
             return self.class_orders(tallies, bits, [1.0])[0]
         return np.lexsort((bits, self._ceilings([tally.count() for tally in tallies], bits)))
 
@@ -44,13 +44,13 @@ class Aim:
     ) -> list[Ints]:
         """An order for each leeway, the targets allowing that many times their mistakes."""
         labels = self.schema.labels
-        positive = labels.index(str(self.terms.positive))
+        positive = labels.index(str(self.spec.positive))
         counts: dict[Figure, list[Count]] = {
             "sensitivity": [tally.of_class(positive) for tally in tallies],
             "specificity": [tally.of_rest(positive) for tally in tallies],
             "precision": [tally.of_answer(positive) for tally in tallies],
         }
-        bits = bits + math.log2(len(labels) * len(self.terms.class_kinds(len(labels))))
+        bits = bits + math.log2(len(labels) * len(self.spec.class_kinds(len(labels))))
         every = [count for of_figure in counts.values() for count in of_figure]
         ceilings = dict(
             zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
@@ -69,7 +69,7 @@ class Aim:
 
     def _shortfall(self, wrong: Mapping[Figure, Floats], leeway: float) -> Floats:
         short = np.zeros(len(wrong["sensitivity"]))
-        for figure, wanted in self.terms.goals.items():
+        for figure, wanted in self.spec.goals.items():
             short += np.maximum(wrong[figure] - float(1 - wanted) * leeway, 0)
         return short
 
@@ -81,12 +81,12 @@ class Aim:
             negatives = sum(count.rows for count in counts["specificity"])
             share = (self.cost * positives + 1) / (self.cost * positives + negatives + 2)
             return share * missed + (1 - share) * alarms
-        if "sensitivity" not in self.terms.goals:
+        if "sensitivity" not in self.spec.goals:
             return missed
-        return alarms if len(self.terms.goals) == 1 else missed + alarms
+        return alarms if len(self.spec.goals) == 1 else missed + alarms
 
     def _ceilings(self, counts: Sequence[Count], bits: Floats) -> Floats:
-        delta = self.terms.delta
+        delta = self.spec.delta
         if self.exact:
             return np.array(
                 [

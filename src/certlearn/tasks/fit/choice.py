@@ -40,10 +40,10 @@ def _best(
     models: Sequence[Candidate], tallies: list[Tally], rungs: Sequence[Rung], aim: Aim, top: int
 ) -> list[int]:
     """The `top` best; then each that has fewer conditions than all before it in the ranking."""
-    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / aim.terms.tried) for m in models])
+    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / aim.spec.tried) for m in models])
     order = aim.order(tallies, bits).tolist()
     kept = order[:top]
-    if aim.terms.goals or aim.cost is not None:
+    if aim.spec.goals or aim.cost is not None:
         return kept  # The front ranks by error, which these targets set aside.
     fewest = models[order[0]].conditions
     for place in order[1:]:

@@ -57,7 +57,7 @@ def fit_rows(
     menus = dict(finding.menu for finding in findings if finding.menu)
     floor = next((finding.floor for finding in findings if finding.floor), None)
     weights = [menus.get(index, ()) for index in range(len(rungs))]
-    saved = issue_counted(rows, models, counts, setting.aim.terms, weights, floor)
+    saved = issue_counted(rows, models, counts, setting.aim.spec, weights, floor)
     proven = options.method == "occam" and all(finding.optimal for finding in findings)
     search = Search(
         family=options.family,
@@ -71,10 +71,10 @@ def fit_rows(
 
 
 def setting_for(rows: Rows, options: FitOptions) -> tuple[Setting, tuple[Rung, ...]]:
-    terms = options.terms(rows.schema)
-    rungs = rungs_for(rows, terms)
+    spec = options.spec(rows.schema)
+    rungs = rungs_for(rows, spec)
     sample = sample_of(rows, rungs, 0 if options.method == "occam" else options.seed)
-    return Setting(sample, options, Aim(terms, rows.schema, options.cost), Budget()), rungs
+    return Setting(sample, options, Aim(spec, rows.schema, options.cost), Budget()), rungs
 
 
 def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], Finding]]:

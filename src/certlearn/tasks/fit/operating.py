@@ -43,7 +43,7 @@ _TAIL = (
 
 def tilts(data: Dataset, aim: Aim) -> list[Tilt]:
     """The class weights worth searching under."""
-    label, goals = data.schema.labels.index(str(aim.terms.positive)), aim.terms.goals
+    label, goals = data.schema.labels.index(str(aim.spec.positive)), aim.spec.goals
     positives = int((data.target.values == label).sum())
     balanced = (data.count - positives + 1) / (positives + 1)
     ratios = [] if aim.cost is None else [aim.cost]
@@ -89,9 +89,9 @@ def _beyond(start: int, tallies: list[Tally], aim: Aim, positive: int) -> list[t
     much of the other class a point gives up.
     """
     held, other = Tally.of_class, Tally.of_rest
-    if "sensitivity" not in aim.terms.goals:
+    if "sensitivity" not in aim.spec.goals:
         held, other = other, held
-    if not aim.terms.goals or held(tallies[start], positive).errors:
+    if not aim.spec.goals or held(tallies[start], positive).errors:
         return []
     right = np.array([c.rows - c.errors for c in (other(tally, positive) for tally in tallies)])
     return [

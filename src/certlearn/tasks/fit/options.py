@@ -8,7 +8,7 @@ from typing import cast
 
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.saved import Figure
-from certlearn.certificate.terms import Terms, positive_label
+from certlearn.certificate.spec import ClaimSpec, positive_label
 from certlearn.data.columns import Schema
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, one_of, rate, whole
@@ -48,7 +48,7 @@ class FitOptions:
             raise InputError(f"Regression has no {self.family} family. Use --family linear.")
         return ("linear",)
 
-    def terms(self, schema: Schema) -> Terms:
+    def spec(self, schema: Schema) -> ClaimSpec:
         if schema.is_regression and (self.aims_at_classes or self.positive is not None):
             raise InputError(
                 "Regression has no classes. Leave out --positive, --cost and the class targets."
@@ -56,7 +56,7 @@ class FitOptions:
         if self.aims_at_classes and len(schema.labels) < 2:
             raise InputError("A class target needs rows of at least two labels; these have one.")
         positive = positive_label(self.positive, schema, needed=self.aims_at_classes)
-        return Terms(self.method, self.delta, self.tried, self.seed, positive, None, self.goals)
+        return ClaimSpec(self.method, self.delta, self.tried, self.seed, positive, None, self.goals)
 
 
 def fit_options(

@@ -14,8 +14,8 @@ from certlearn.certificate.grid import Grid
 from certlearn.certificate.menu import MENU_TOTAL, Entry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
+from certlearn.certificate.spec import FLOOR_DEPTHS
 from certlearn.certificate.tally import Count
-from certlearn.certificate.terms import FLOOR_DEPTHS
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
 from certlearn.families.registry import FAMILIES, prepared

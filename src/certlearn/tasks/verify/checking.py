@@ -7,7 +7,7 @@ import numpy as np
 
 from certlearn import __version__, checker
 from certlearn.certificate.counting import Counter, Counts
-from certlearn.certificate.issue import rungs_for, terms_of
+from certlearn.certificate.issue import rungs_for, spec_of
 from certlearn.certificate.plain_rows import plain_columns
 from certlearn.certificate.releases import can_replay, floor_may_be_too_high
 from certlearn.certificate.sample import sample_of
@@ -100,12 +100,12 @@ def plain_evidence(judge: checker.Checker, rows: Rows) -> checker.Evidence:
 
 def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidence:
     """The same evidence from the code that `fit` counts with."""
-    terms = terms_of(saved)
-    rungs = rungs_for(rows, terms)
-    counts = Counter(saved.subjects, rungs, terms.seed, terms.by).count(rows, workers)
+    spec = spec_of(saved)
+    rungs = rungs_for(rows, spec)
+    counts = Counter(saved.subjects, rungs, spec.seed, spec.by).count(rows, workers)
     design_rows: list[list[checker.Row]] = [[] for _ in rungs]
     if edited := {s.rung for s in saved.subjects if s.base is not None and s.base != s.form}:
-        sample = sample_of(rows, rungs, terms.seed)
+        sample = sample_of(rows, rungs, spec.seed)
         design_rows = [_plain(sample.design(r)) if i in edited else [] for i, r in enumerate(rungs)]
     places = sorted({p.row for s in saved.subjects for p in s.pointers if 0 <= p.row < rows.count})
     pointed = _plain(rows.take(np.array(places))) if places else []

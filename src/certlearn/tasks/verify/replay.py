@@ -3,7 +3,7 @@
 from functools import partial
 
 from certlearn import __version__, checker
-from certlearn.certificate.issue import terms_of
+from certlearn.certificate.issue import spec_of
 from certlearn.certificate.releases import can_replay
 from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
@@ -20,18 +20,18 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
     """
     if saved.search is None or not can_replay(saved):
         return []
-    terms, search = terms_of(saved), saved.search
+    spec, search = spec_of(saved), saved.search
     options = FitOptions(
         search.family,
-        terms.method,
-        terms.delta,
+        spec.method,
+        spec.delta,
         search.max_depth,
         search.max_conditions,
-        terms.positive,
-        terms.goals,
+        spec.positive,
+        spec.goals,
         search.cost,
-        terms.seed,
-        terms.tried,
+        spec.seed,
+        spec.tried,
         floor=False,
     )
     checks = {

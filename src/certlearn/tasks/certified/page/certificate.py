@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from certlearn.certificate.assumptions import assumptions_of
-from certlearn.certificate.issue import terms_of
+from certlearn.certificate.issue import spec_of
 from certlearn.certificate.saved import BlackBox, Saved
 from certlearn.display.html.blocks import Block, Bullets, Code, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
@@ -45,7 +45,7 @@ def certificate_page(
     stamps = target_stamps(saved) if stamps is None else list(stamps)
     stamps += notice_stamps(saved.notices)
     # Worked out afresh: the wording in a saved file is not verified, and could have been edited.
-    assumed = assumptions_of(terms_of(saved), saved.schema)
+    assumed = assumptions_of(spec_of(saved), saved.schema)
     proviso = f"That is about new {unit_of(saved)}s, not only those counted here. It holds if "
     proviso += assumed[0][0].lower() + assumed[0][1:]
     if saved.certificate.method in ("fixed", "sequential"):

@@ -36,7 +36,7 @@ class Sequential:
     contradicted: bool
 
 
-class Tally:
+class RunningTest:
     """The running counts of one sequential test, on the best of `tried` preset models."""
 
     def __init__(self, max_error: Fraction, delta: Fraction, tried: int = 1) -> None:
@@ -89,9 +89,9 @@ def sequential(
     outcomes: ArrayLike, max_error: Fraction, delta: Fraction, tried: int = 1
 ) -> Sequential:
     """Run the test over outcomes in arrival order: 1 or True for an error, 0 or False for none."""
-    tally = Tally(max_error, delta, tried)
-    tally.add(outcomes)
-    return tally.standing()
+    test = RunningTest(max_error, delta, tried)
+    test.add(outcomes)
+    return test.standing()
 
 
 def _mistakes(outcomes: ArrayLike) -> Mask:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from certlearn.bounds.peeking import Decision
 from certlearn.display.result import Result
 from certlearn.support.options import Share, delta_of, rate
-from certlearn.tasks.certify.sequential.betting import Tally
+from certlearn.tasks.certify.sequential.betting import RunningTest
 from certlearn.tasks.certify.sequential.text import sequential_text
 
 
@@ -28,49 +28,49 @@ class Monitor(Result):
     """
 
     def __init__(self, max_error: Share, confidence: Share = 0.95, *, tried: int = 1) -> None:
-        self._tally = Tally(rate(max_error, "max_error"), delta_of(confidence), tried)
+        self._test = RunningTest(rate(max_error, "max_error"), delta_of(confidence), tried)
 
     def update(self, wrong: ArrayLike) -> Decision:
         """Count one outcome, or many in arrival order: 1 or True where the model was wrong.
 
         Returns "shown", "refuted" or "keep going". If any outcome is not 0 or 1, none is counted.
         """
-        self._tally.add(wrong)
+        self._test.add(wrong)
         return self.decision
 
     @property
     def decision(self) -> Decision:
-        return self._tally.decision
+        return self._test.decision
 
     @property
     def rows(self) -> int:
         """Labels up to the decision, or so far."""
-        return self._tally.rows
+        return self._test.rows
 
     @property
     def errors(self) -> int:
         """Errors among those labels."""
-        return self._tally.errors
+        return self._test.errors
 
     @property
     def error_upper(self) -> float:
         """A ceiling on the true error from those labels, valid whenever it is read."""
-        return self._tally.standing().error_upper
+        return self._test.standing().error_upper
 
     @property
     def ok(self) -> bool:
         """Whether the target is shown, and later labels do not say the opposite."""
-        return self.decision == "shown" and not self._tally.standing().contradicted
+        return self.decision == "shown" and not self._test.standing().contradicted
 
     def to_dict(self) -> dict[str, Any]:
-        standing = self._tally.standing()
+        standing = self._test.standing()
         return asdict(standing) | {
             "max_error": float(standing.max_error),
             "delta": float(standing.delta),
         }
 
     def text(self, verbose: bool = False) -> str:
-        return sequential_text(self._tally.standing(), verbose)
+        return sequential_text(self._test.standing(), verbose)
 
     def __repr__(self) -> str:
         return f"<Monitor: {self.decision}, errors={self.errors}, rows={self.rows}>"

@@ -29,7 +29,7 @@ _USUAL_POSITIVES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class ClaimSpec:
     """`goals` are the figures wanted: a most for "error", a least for the others."""
 
     method: Method
