@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 NATIVE := CMakeLists.txt $(shell find native -type f)
 
-.PHONY: demo test test-browser test-sanitized lint dist test-dist clean
+.PHONY: demo test test-browser test-sanitized test-threads lint dist test-dist clean
 
 demo: $(VENV)/installed
 	mkdir -p build/demo
@@ -19,8 +19,24 @@ test: $(VENV)/installed
 test-browser: $(VENV)/installed
 	$(BIN)/pytest -m browser tests/browser
 
-test-sanitized:
-	native/tree/sanitize.sh address
+# Builds every kernel with sanitizers, and runs tests/native and the tests that call the kernels.
+# It needs GCC. A new kernel is covered once its tests lie under KERNEL_TESTS.
+KERNEL_TESTS := tests/families
+test-sanitized: $(VENV)/installed
+	$(call build_sanitized,address$(COMMA)undefined)
+	build/sanitized/certlearn/test_tree
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	  ASAN_OPTIONS=detect_leaks=0 \
+	  $(BIN)/python -m pytest -p tests.native.sanitized --capture=sys -n 2 $(KERNEL_TESTS)
+
+# Only the exact tree search starts threads.
+test-threads: $(VENV)/installed
+	$(call build_sanitized,thread)
+	build/sanitized/certlearn/test_tree
+
+COMMA := ,
+build_sanitized = $(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/sanitized \
+  -C cmake.build-type=Debug -C cmake.define.CERTLEARN_SANITIZE=$(1) .
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-#include "evidence.hpp"
+#include "grow/evidence.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,14 +28,15 @@ std::vector<double> rising_logs(double prior, double unit, int most) {
 
 }  // namespace
 
-LeafCode::LeafCode(const Table& table) : unit_(table.unit), prior_(kPriorRows / table.label_count) {
+LeafCode::LeafCode(const ByteTable& table)
+    : unit_(table.unit), prior_(kPriorRows / table.label_count) {
   const int total = std::accumulate(table.weights, table.weights + table.rows, 0);
   of_total_ = rising_logs(kPriorRows, unit_, total);
   of_label_ = rising_logs(prior_, unit_, total);
 }
 
-double LeafCode::cost(const Counts& counts) const {
-  double cost = of_total(std::accumulate(counts.begin(), counts.end(), 0));
+double LeafCode::cost(const LabelWeights& counts) const {
+  double cost = of_total(total_of(counts));
   for (const int weight : counts) cost -= of_label(weight);
   return cost;
 }
@@ -66,7 +67,7 @@ CutEstimate estimate_cut(const std::vector<Gap>& gaps) {
   return {least - std::log(total), least, median - reach, median + reach};
 }
 
-void place_cut(const Table& table, const CutEstimate& estimate, Split& split) {
+void place_cut(const ByteTable& table, const CutEstimate& estimate, BinSplit& split) {
   const double* places = table.places_of(split.column);
   const double middle = (estimate.low + estimate.high) / 2;
   const std::size_t lefts = std::upper_bound(places, places + kMissing, middle) - places;

@@ -2,7 +2,7 @@
 #pragma once
 #include <vector>
 
-#include "table.hpp"
+#include "grow/table.hpp"
 
 namespace certlearn::grow {
 
@@ -10,12 +10,12 @@ namespace certlearn::grow {
 // for learning the leaf's rates, so a split that isolates a few rows gains little.
 class LeafCode {
  public:
-  explicit LeafCode(const Table& table);
+  explicit LeafCode(const ByteTable& table);
 
   // A leaf costs `of_total` of its weight, less `of_label` of each label's weight.
   double of_total(int weight) const { return of_total_[weight]; }
   double of_label(int weight) const { return of_label_[weight]; }
-  double cost(const Counts& counts) const;
+  double cost(const LabelWeights& counts) const;
   // What one more row of a label would cost in a leaf that holds `weight` of it, of `total`.
   double surprise(int weight, int total) const;
 
@@ -40,6 +40,6 @@ struct CutEstimate {
 CutEstimate estimate_cut(const std::vector<Gap>& gaps);
 
 // Makes `split` the cut of `estimate`, leaving missing values where they go.
-void place_cut(const Table& table, const CutEstimate& estimate, Split& split);
+void place_cut(const ByteTable& table, const CutEstimate& estimate, BinSplit& split);
 
 }  // namespace certlearn::grow

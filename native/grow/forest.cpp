@@ -1,10 +1,10 @@
-#include "forest.hpp"
+#include "grow/forest.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <random>
 
-#include "evidence.hpp"
+#include "grow/evidence.hpp"
 
 namespace certlearn::grow {
 namespace {
@@ -14,42 +14,42 @@ constexpr int kDeepest = 32, kFewestToSplit = 4;
 // No tree is kept: the rows to be labelled travel down beside those that it is grown on.
 class Forest {
  public:
-  Forest(const Table& table, std::vector<float>& votes, float share)
+  Forest(const ByteTable& table, std::vector<float>& votes, float share)
       : table_(table), votes_(votes), share_(share), columns_(table.columns) {
     std::iota(columns_.begin(), columns_.end(), 0);
   }
 
-  void grow(const Rows& known, const Rows& asked, int depth) {
-    if (asked.empty()) return;
-    const Counts counts = count_labels(table_, known);
-    const int total = std::accumulate(counts.begin(), counts.end(), 0);
+  void grow(const Rows& training, const Rows& queries, int depth) {
+    if (queries.empty()) return;
+    const LabelWeights counts = count_labels(table_, training);
+    const int total = total_of(counts);
     const bool pure = *std::max_element(counts.begin(), counts.end()) == total;
-    Split split;
+    BinSplit split;
     if (!pure && total >= kFewestToSplit * table_.unit && depth < kDeepest)
-      split = choose(known, counts);
-    if (split.column < 0) return vote(counts, total, asked);
-    Rows known_left, known_right, asked_left, asked_right;
-    divide(table_, split, known, known_left, known_right);
-    divide(table_, split, asked, asked_left, asked_right);
-    grow(known_left, asked_left, depth + 1);
-    grow(known_right, asked_right, depth + 1);
+      split = choose(training, counts);
+    if (split.column < 0) return vote(counts, total, queries);
+    Rows training_left, training_right, queries_left, queries_right;
+    divide(table_, split, training, training_left, training_right);
+    divide(table_, split, queries, queries_left, queries_right);
+    grow(training_left, queries_left, depth + 1);
+    grow(training_right, queries_right, depth + 1);
   }
 
  private:
-  void vote(const Counts& counts, int total, const Rows& asked) {
+  void vote(const LabelWeights& counts, int total, const Rows& queries) {
     for (std::size_t label = 0; label < counts.size(); ++label)
       if (const float part = share_ * counts[label] / total)
-        for (const std::uint32_t row : asked) votes_[row * counts.size() + label] += part;
+        for (const std::uint32_t row : queries) votes_[row * counts.size() + label] += part;
   }
 
   // The purest of one random split a column, tried in random order for the sake of ties.
   // Its column is -1 if none divides the rows.
-  Split choose(const Rows& rows, const Counts& counts) {
-    Split best;
+  BinSplit choose(const Rows& rows, const LabelWeights& counts) {
+    BinSplit best;
     double purest = 0;
     for (int at = 0; at < table_.columns; ++at) {
       std::swap(columns_[at], columns_[at + random_() % (table_.columns - at)]);
-      const Split split = random_split(columns_[at], rows);
+      const BinSplit split = random_split(columns_[at], rows);
       if (const double found = purity(split, rows, counts); found > purest) {
         best = split;
         purest = found;
@@ -58,9 +58,9 @@ class Forest {
     return best;
   }
 
-  Split random_split(int column, const Rows& rows) {
+  BinSplit random_split(int column, const Rows& rows) {
     const std::uint8_t* cells = table_.column(column);
-    Split split{column, {}};
+    BinSplit split{column, {}};
     if (table_.is_text[column]) {
       split.left.set(cells[rows[random_() % rows.size()]]);
       return split;
@@ -73,7 +73,7 @@ class Forest {
     split.left[kMissing] = random_() & 1;
     if (lowest < highest) {
       const double* places = table_.places_of(column);
-      const double share = (random_() + 0.5) / 4294967296.0;
+      const double share = draw_uniform(random_);
       const double place = places[lowest] + share * (places[highest] - places[lowest]);
       place_cut(table_, {0, 0, place, place}, split);
     }
@@ -81,7 +81,7 @@ class Forest {
   }
 
   // Rises as the Gini impurity falls. 0 if a side is empty.
-  double purity(const Split& split, const Rows& rows, const Counts& counts) {
+  double purity(const BinSplit& split, const Rows& rows, const LabelWeights& counts) {
     const std::uint8_t* cells = table_.column(split.column);
     left_.assign(counts.size(), 0);
     for (const std::uint32_t row : rows)
@@ -94,23 +94,23 @@ class Forest {
     return lefts && rights ? left_squares / lefts + right_squares / rights : 0;
   }
 
-  const Table& table_;
+  const ByteTable& table_;
   std::vector<float>& votes_;
   const float share_;
   std::vector<int> columns_;
-  Counts left_;
+  LabelWeights left_;
   std::mt19937 random_;
 };
 
 }  // namespace
 
-std::vector<float> forest_votes(const Table& table, int trees) {
-  Rows known, asked;
+std::vector<float> forest_votes(const ByteTable& table, int trees) {
+  Rows training, queries;
   for (std::uint32_t row = 0; row < table.rows; ++row)
-    (table.weights[row] ? known : asked).push_back(row);
+    (table.weights[row] ? training : queries).push_back(row);
   std::vector<float> votes(table.rows * table.label_count);
   Forest forest(table, votes, 1.0f / trees);
-  for (int tree = 0; tree < trees && !known.empty(); ++tree) forest.grow(known, asked, 0);
+  for (int tree = 0; tree < trees && !training.empty(); ++tree) forest.grow(training, queries, 0);
   return votes;
 }
 

@@ -1,48 +1,48 @@
-#include "graph.hpp"
+#include "grow/graph.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
-#include <numeric>
 
 namespace certlearn::grow {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr std::size_t kOptions = 8;  // Splits kept for each region.
 constexpr int kLargestAllowance = 8;
-constexpr double kLeastGain = -0.5;   // A split that loses a little may open the way to a good one.
-constexpr double kOvergrowth = 1.5;   // The greedy tree's size over the size allowed.
-constexpr double kAnError = 2.5;      // Nats. It is errors that a ceiling counts.
-constexpr double kPriceShare = 0.7;   // Of a split's price, when whole trees are compared.
-constexpr double kWorthListing = 4;   // Nats by which a tree may be worse than a smaller one.
-constexpr std::int64_t kWorkBetweenAsks = 20'000'000;
+constexpr double kLeastGain = -0.5;  // A split that loses a little may open the way to a good one.
+constexpr double kOvergrowth = 1.5;  // The greedy tree's size over the size allowed.
+constexpr double kAnError = 2.5;     // Nats. A ceiling counts errors, so they cost extra.
+constexpr double kPriceShare = 0.7;  // Of a split's price, when whole trees are compared.
+constexpr double kWorthListing = 4;  // Nats by which a tree may be worse than a smaller one.
 
-// Logistic noise from the generator's own bits: standard distributions differ between libraries.
-double draw_noise(std::mt19937& random) {
-  const double uniform = (random() + 0.5) / 4294967296.0;
+double logistic_noise(std::mt19937& random) {
+  const double uniform = draw_uniform(random);
   return std::log(uniform / (1 - uniform));
 }
 
 }  // namespace
 
-Graph::Graph(const Table& table, const LeafCode& code, const Limits& limits)
-    : table_(table), code_(code), limits_(limits), splitter_(table, code), least_gain_(kLeastGain) {
+Graph::Graph(const ByteTable& table, const LeafCode& code, Limits limits, WorkBudget& budget)
+    : table_(table),
+      code_(code),
+      limits_(limits),
+      budget_(budget),
+      splitter_(table, code, budget),
+      least_gain_(kLeastGain) {
   Rows rows;
   for (std::uint32_t row = 0; row < table.rows; ++row)
     if (table.weights[row]) rows.push_back(row);
   add_region(rows, 0);
   grow_greedily(rows);
-  for (int allowance = 1; allowance <= kLargestAllowance && !out_of_work(); ++allowance)
+  for (int allowance = 1; allowance <= kLargestAllowance && !budget_.exhausted(); ++allowance)
     explore(0, rows, allowance);
 }
 
 int Graph::add_region(const Rows& rows, int depth) {
-  const Counts counts = count_labels(table_, rows);
-  const auto commonest = std::max_element(counts.begin(), counts.end());
-  const int errors = std::accumulate(counts.begin(), counts.end(), 0) - *commonest;
-  Region region{depth, int(commonest - counts.begin()), code_.cost(counts), 0, {}, -1, {}};
+  const LabelWeights counts = count_labels(table_, rows);
+  const int label = argmax(counts.data(), table_.label_count);
+  const int errors = total_of(counts) - counts[label];
+  Region region{depth, label, code_.cost(counts), 0, {}, -1, {}};
   region.cost = region.code_length + kAnError * errors / table_.unit;
   if (errors && depth < std::min(limits_.depth, limits_.splits))
     for (const Candidate& candidate : splitter_.candidates(rows, counts))
@@ -80,14 +80,15 @@ void Graph::grow_greedily(const Rows& rows) {
   if (!waiting.empty()) least_gain_ = waiting.begin()->first;
 }
 
-// Limited discrepancy search: taking a region's k-th best split uses k - 1 of the allowance.
+// Limited discrepancy search: taking a region's k-th best split uses k - 1 of the `allowance` of
+// discrepancies.
 void Graph::explore(int index, const Rows& rows, int allowance) {
   Region& region = regions_[index];
   if (region.explored >= allowance) return;
   region.explored = allowance;
   Rows left, right;
   const int ranks = std::min(allowance + 1, int(region.options.size()));
-  for (int rank = ranks - 1; rank >= 0 && !out_of_work(); --rank) {
+  for (int rank = ranks - 1; rank >= 0 && !budget_.exhausted(); --rank) {
     Option& option = region.options[rank];
     // The root is split whatever it gains: two columns may tell together what neither tells alone.
     const double gain = region.code_length - option.candidate.cost;
@@ -98,14 +99,6 @@ void Graph::explore(int index, const Rows& rows, int allowance) {
   }
 }
 
-bool Graph::out_of_work() {
-  if (!stopped_ && splitter_.work() >= asked_at_ + kWorkBetweenAsks) {
-    asked_at_ = splitter_.work();
-    stopped_ = limits_.stopped();
-  }
-  return stopped_ || splitter_.work() >= limits_.work;
-}
-
 void Graph::choose(Region& region, double noise, std::mt19937& random) {
   region.best.assign(1, {region.cost, 0, 0});
   const std::size_t most = limits_.splits - region.depth;
@@ -113,9 +106,9 @@ void Graph::choose(Region& region, double noise, std::mt19937& random) {
     const Option& option = region.options[rank];
     if (!option.left) continue;
     const Region &left = regions_[option.left], &right = regions_[option.right];
-    const double price = kPriceShare * option.candidate.price + noise * draw_noise(random);
+    const double price = kPriceShare * option.candidate.price + noise * logistic_noise(random);
     const std::size_t reach = std::min(most, left.best.size() + right.best.size() - 1);
-    if (region.best.size() <= reach) region.best.resize(reach + 1, {kNever, 0, 0});
+    if (region.best.size() <= reach) region.best.resize(reach + 1, {kInfinity, 0, 0});
     for (std::size_t a = 0; a < left.best.size(); ++a)
       for (std::size_t b = 0; b < right.best.size() && a + b < reach; ++b) {
         if (a + b == 0 && left.label == right.label) continue;  // It would change no answer.
@@ -126,7 +119,7 @@ void Graph::choose(Region& region, double noise, std::mt19937& random) {
   }
 }
 
-void Graph::write(int index, int splits, Tree& tree) const {
+void Graph::write(int index, int splits, GrownTree& tree) const {
   const Region& region = regions_[index];
   const std::size_t at = tree.size();
   tree.push_back({{}, 0, region.label});
@@ -139,11 +132,11 @@ void Graph::write(int index, int splits, Tree& tree) const {
   write(option.right, splits - 1 - choice.left_splits, tree);
 }
 
-std::vector<Tree> Graph::best_trees(double noise, std::mt19937& random) {
+std::vector<GrownTree> Graph::best_trees(double noise, std::mt19937& random) {
   for (auto region = regions_.rbegin(); region != regions_.rend(); ++region)
     choose(*region, noise, random);
-  std::vector<Tree> trees;
-  double least = kNever;
+  std::vector<GrownTree> trees;
+  double least = kInfinity;
   for (std::size_t splits = 0; splits < regions_[0].best.size(); ++splits) {
     const double cost = regions_[0].best[splits].cost;
     if (cost < least + kWorthListing) write(0, int(splits), trees.emplace_back());

@@ -1,33 +1,29 @@
 // graph.hpp: look ahead through several splits a node, then read off the best tree of each size.
 #pragma once
-#include <cstdint>
 #include <deque>
-#include <functional>
 #include <random>
 #include <vector>
 
-#include "evidence.hpp"
-#include "splits.hpp"
-#include "table.hpp"
+#include "grow/evidence.hpp"
+#include "grow/splits.hpp"
+#include "grow/table.hpp"
 
 namespace certlearn::grow {
 
 struct Limits {
-  int depth;
-  int splits;
-  std::int64_t work;             // A greedy tree is always finished, whatever it takes.
-  std::function<bool()> stopped;  // Asked now and then.
+  int depth, splits;
 };
 
 // The regions of rows that have been looked at, each with the splits tried on it. Every way of
 // choosing one split in each region reached is a tree, so a small graph holds very many trees.
 class Graph {
  public:
-  Graph(const Table& table, const LeafCode& code, const Limits& limits);
+  // Finishes a greedy tree whatever that takes, and then explores until the budget runs out.
+  Graph(const ByteTable& table, const LeafCode& code, Limits limits, WorkBudget& budget);
 
   // The cheapest tree with 0, 1, 2... splits, as far as more splits might help. Each split's cost
   // is first moved by random noise of this size, which gives other trees that are nearly as good.
-  std::vector<Tree> best_trees(double noise, std::mt19937& random);
+  std::vector<GrownTree> best_trees(double noise, std::mt19937& random);
 
  private:
   struct Option {
@@ -50,18 +46,16 @@ class Graph {
   void open(Option& option, int depth, const Rows& rows, Rows& left, Rows& right);
   void grow_greedily(const Rows& rows);
   void explore(int index, const Rows& rows, int allowance);
-  bool out_of_work();
   void choose(Region& region, double noise, std::mt19937& random);
-  void write(int index, int splits, Tree& tree) const;
+  void write(int index, int splits, GrownTree& tree) const;
 
-  const Table& table_;
+  const ByteTable& table_;
   const LeafCode& code_;
-  const Limits& limits_;
+  const Limits limits_;
+  WorkBudget& budget_;
   Splitter splitter_;
   std::deque<Region> regions_;  // A region comes before its parts. The first is the root.
   double least_gain_;           // A split that gains less is not tried.
-  std::int64_t asked_at_ = 0;
-  bool stopped_ = false;
 };
 
 }  // namespace certlearn::grow

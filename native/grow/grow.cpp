@@ -1,9 +1,9 @@
-#include "grow.hpp"
+#include "grow/grow.hpp"
 
 #include <set>
 #include <string>
 
-#include "centre.hpp"
+#include "grow/centre.hpp"
 
 namespace certlearn::grow {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 constexpr double kRivalNoise = 1;  // Nats.
 
 // Trees that differ only in their cuts would be centred to nearly the same tree.
-std::string outline(const Tree& tree) {
+std::string outline(const GrownTree& tree) {
   std::string text;
-  for (const Node& node : tree) {
+  for (const GrownNode& node : tree) {
     text += std::to_string(node.is_leaf() ? -1 - node.label : node.split.column) + ' ';
     if (!node.is_leaf() && !node.split.is_cut()) text += node.split.left.to_string();
   }
@@ -22,14 +22,15 @@ std::string outline(const Tree& tree) {
 
 }  // namespace
 
-std::vector<Tree> grow_trees(const Table& table, const Limits& limits, int rivals) {
+std::vector<GrownTree> grow_trees(const ByteTable& table, Limits limits, int rivals,
+                                  WorkBudget& budget) {
   const LeafCode code(table);
-  Graph graph(table, code, limits);
+  Graph graph(table, code, limits, budget);
   std::mt19937 random;
   std::set<std::string> seen;
-  std::vector<Tree> trees;
-  for (int reading = 0; reading <= rivals && !(reading && limits.stopped()); ++reading)
-    for (Tree& tree : graph.best_trees(reading ? kRivalNoise : 0, random)) {
+  std::vector<GrownTree> trees;
+  for (int draw = 0; draw <= rivals && !(draw && budget.poll()); ++draw)
+    for (GrownTree& tree : graph.best_trees(draw ? kRivalNoise : 0, random)) {
       if (!seen.insert(outline(tree)).second) continue;
       centre_cuts(table, code, tree);
       trees.push_back(std::move(tree));

@@ -2,13 +2,14 @@
 #pragma once
 #include <vector>
 
-#include "graph.hpp"
-#include "table.hpp"
+#include "grow/graph.hpp"
+#include "grow/table.hpp"
 
 namespace certlearn::grow {
 
-// The best tree found of each useful size, then those of `rivals` more readings with noise.
+// The best tree found of each useful size, then those of `rivals` more draws with noisy costs.
 // No two have the same shape, columns and sets.
-std::vector<Tree> grow_trees(const Table& table, const Limits& limits, int rivals);
+std::vector<GrownTree> grow_trees(const ByteTable& table, Limits limits, int rivals,
+                                  WorkBudget& budget);
 
 }  // namespace certlearn::grow

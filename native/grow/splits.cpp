@@ -1,14 +1,12 @@
-#include "splits.hpp"
+#include "grow/splits.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 namespace certlearn::grow {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr std::size_t kLongestSet = 32;    // A longer list of categories is not readable.
 constexpr std::size_t kLabelsForSets = 4;  // Categories are ordered by each of the commonest.
 constexpr double kShrinkRows = 4;          // Average rows added to each category, to order them.
@@ -17,7 +15,7 @@ constexpr double kMissingAlonePrice = 1;
 
 }  // namespace
 
-std::vector<Candidate> Splitter::candidates(const Rows& rows, const Counts& counts) {
+std::vector<Candidate> Splitter::candidates(const Rows& rows, const LabelWeights& counts) {
   std::vector<int> commonest, renumbered(counts.size());
   for (int label = 0; label < table_.label_count; ++label)
     if (counts[label]) commonest.push_back(label);
@@ -28,7 +26,7 @@ std::vector<Candidate> Splitter::candidates(const Rows& rows, const Counts& coun
     renumbered[label] = int(totals_.size());
     totals_.push_back(counts[label]);
   }
-  total_ = std::accumulate(totals_.begin(), totals_.end(), 0);
+  total_ = total_of(totals_);
   histogram_.assign(kBins * totals_.size(), 0);
   labels_.clear();
   weights_.clear();
@@ -40,28 +38,28 @@ std::vector<Candidate> Splitter::candidates(const Rows& rows, const Counts& coun
   std::vector<Candidate> found;
   const std::size_t labels = totals_.size();
   for (int column = 0; column < table_.columns; ++column) {
-    tally(column, rows);
-    Candidate best{{column, {}}, kNever, 0};
-    if (held_.size() > 1 && table_.is_text[column]) {
+    fill_histogram(column, rows);
+    Candidate best{{column, {}}, kInfinity, 0};
+    if (filled_.size() > 1 && table_.is_text[column]) {
       const int orders = labels == 2 ? 1 : int(std::min(labels, kLabelsForSets));
       for (int label = 0; label < orders; ++label) try_sets(label, best);
-    } else if (held_.size() > 1) {
+    } else if (filled_.size() > 1) {
       try_cuts(false, best);
-      if (held_.back() == kMissing) {
+      if (filled_.back() == kMissing) {
         try_cuts(true, best);
         try_missing_alone(best);
       }
     }
-    if (best.cost < kNever) found.push_back(best);
-    for (const int bin : held_) std::fill_n(&histogram_[bin * labels], labels, 0);
-    work_ += 500 + 2 * rows.size() + held_.size() * (20 + 4 * labels);
+    if (best.cost < kInfinity) found.push_back(best);
+    for (const int bin : filled_) std::fill_n(&histogram_[bin * labels], labels, 0);
+    budget_.spend(500 + 2 * rows.size() + filled_.size() * (20 + 4 * labels));
   }
   std::stable_sort(found.begin(), found.end(),
                    [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
   return found;
 }
 
-void Splitter::tally(int column, const Rows& rows) {
+void Splitter::fill_histogram(int column, const Rows& rows) {
   const std::uint8_t* cells = table_.column(column);
   const std::size_t labels = totals_.size();
   std::uint8_t seen[kBins] = {};
@@ -70,12 +68,12 @@ void Splitter::tally(int column, const Rows& rows) {
     histogram_[bin * labels + labels_[i]] += weights_[i];
     seen[bin] = 1;
   }
-  int held[kBins + 1], count = 0;
+  int filled[kBins + 1], count = 0;
   for (int bin = 0; bin < kBins; ++bin) {
-    held[count] = bin;
+    filled[count] = bin;
     count += seen[bin];
   }
-  held_.assign(held, held + count);
+  filled_.assign(filled, filled + count);
 }
 
 void Splitter::add_bin(int bin) {
@@ -99,9 +97,9 @@ void Splitter::try_cuts(bool missing_left, Candidate& best) {
   left_.assign(totals_.size(), 0);
   if (missing_left) add_bin(kMissing);
   gaps_.clear();
-  for (std::size_t i = 0; i + 1 < held_.size() && held_[i + 1] != kMissing; ++i) {
-    add_bin(held_[i]);
-    gaps_.push_back({places[held_[i]], places[held_[i + 1]], cost_of_sides()});
+  for (std::size_t i = 0; i + 1 < filled_.size() && filled_[i + 1] != kMissing; ++i) {
+    add_bin(filled_[i]);
+    gaps_.push_back({places[filled_[i]], places[filled_[i + 1]], cost_of_sides()});
   }
   if (gaps_.empty()) return;
   const CutEstimate estimate = estimate_cut(gaps_);
@@ -115,7 +113,7 @@ void Splitter::try_cuts(bool missing_left, Candidate& best) {
 void Splitter::try_missing_alone(Candidate& best) {
   left_.assign(totals_.size(), 0);
   add_bin(kMissing);
-  const Split split{best.split.column, BinSet().set(kMissing)};
+  const BinSplit split{best.split.column, BinSet().set(kMissing)};
   const double cost = cost_of_sides() + kMissingAlonePrice;
   if (cost < best.cost) best = {split, cost, kMissingAlonePrice};
 }
@@ -126,7 +124,7 @@ void Splitter::try_sets(int label, Candidate& best) {
   const std::size_t labels = totals_.size();
   const double mean = double(totals_[label]) / total_;
   std::vector<std::pair<double, int>> order;
-  for (const int bin : held_) {
+  for (const int bin : filled_) {
     if (bin == kUnnamed) continue;
     const int* counts = &histogram_[bin * labels];
     const int weight = std::accumulate(counts, counts + labels, 0);
@@ -134,7 +132,7 @@ void Splitter::try_sets(int label, Candidate& best) {
     order.emplace_back(excess / (weight + kShrinkRows * table_.unit), bin);
   }
   std::sort(order.begin(), order.end());
-  const std::size_t longest = std::min(kLongestSet, held_.size() - 1);
+  const std::size_t longest = std::min(kLongestSet, filled_.size() - 1);
   for (int end = 0; end < 2; ++end) {
     left_.assign(labels, 0);
     BinSet named;
@@ -142,10 +140,10 @@ void Splitter::try_sets(int label, Candidate& best) {
     for (std::size_t size = 1; size <= longest; ++size) {
       add_bin(order[size - 1].second);
       named.set(order[size - 1].second);
-      price += kSetPrice * std::log(double(held_.size() - size + 1) / size);
+      price += kSetPrice * std::log(double(filled_.size() - size + 1) / size);
       // Of a set and its complement, name the lighter, so that a new category joins the heavier;
       // unless its list is much longer.
-      const double share = double(std::accumulate(left_.begin(), left_.end(), 0)) / total_;
+      const double share = double(total_of(left_)) / total_;
       const double cost = cost_of_sides() + price + 0.01 * share + 0.002 * size;
       if (cost < best.cost) best = {{best.split.column, named}, cost, price};
     }

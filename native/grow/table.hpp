@@ -1,9 +1,11 @@
 // table.hpp: the binned rows that trees are grown on, and the splits that divide them.
 #pragma once
 #include <bitset>
-#include <cstddef>
-#include <cstdint>
+#include <numeric>
+#include <random>
 #include <vector>
+
+#include "common/numbers.hpp"
 
 namespace certlearn::grow {
 
@@ -13,11 +15,11 @@ constexpr int kMissing = 255;
 constexpr int kUnnamed = 254;
 
 using Rows = std::vector<std::uint32_t>;
-using Counts = std::vector<std::int32_t>;  // The weight of each label.
+using LabelWeights = std::vector<std::int32_t>;  // The weight of each label.
 using BinSet = std::bitset<kBins>;
 
 // A view of arrays that the caller owns.
-struct Table {
+struct ByteTable {
   std::size_t rows;
   int columns;
   int label_count;
@@ -35,7 +37,7 @@ struct Table {
 };
 
 // Sends the bins of `left` one way and all others the other way.
-struct Split {
+struct BinSplit {
   int column = -1;
   BinSet left;
   // For a cut on a number: any place from `low` to `high` is about as good. Otherwise both are -1.
@@ -45,16 +47,16 @@ struct Split {
 };
 
 // One node of a tree. A tree lists its nodes with each split before its left side, then its right.
-struct Node {
-  Split split;
+struct GrownNode {
+  BinSplit split;
   int right = 0;  // The index of the right side; 0 in a leaf.
   int label = 0;
 
   bool is_leaf() const { return right == 0; }
 };
-using Tree = std::vector<Node>;
+using GrownTree = std::vector<GrownNode>;
 
-inline void divide(const Table& table, const Split& split, const Rows& rows, Rows& left,
+inline void divide(const ByteTable& table, const BinSplit& split, const Rows& rows, Rows& left,
                    Rows& right) {
   const std::uint8_t* cells = table.column(split.column);
   left.resize(rows.size());
@@ -70,8 +72,15 @@ inline void divide(const Table& table, const Split& split, const Rows& rows, Row
   right.resize(rights);
 }
 
-inline Counts count_labels(const Table& table, const Rows& rows) {
-  Counts counts(table.label_count);
+inline int total_of(const LabelWeights& counts) {
+  return std::accumulate(counts.begin(), counts.end(), 0);
+}
+
+// In (0, 1), from the generator's own bits: standard distributions differ between libraries.
+inline double draw_uniform(std::mt19937& random) { return (random() + 0.5) / 4294967296.0; }
+
+inline LabelWeights count_labels(const ByteTable& table, const Rows& rows) {
+  LabelWeights counts(table.label_count);
   for (const std::uint32_t row : rows) counts[table.labels[row]] += table.weights[row];
   return counts;
 }

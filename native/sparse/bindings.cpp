@@ -1,49 +1,29 @@
 // bindings.cpp: certlearn._sparse. The types are described in _sparse.pyi.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
+#include "common/python.hpp"
+#include "sparse/exact/box.hpp"
+#include "sparse/exact/card.hpp"
+#include "sparse/exact/list.hpp"
+#include "sparse/lists/beam_search.hpp"
+#include "sparse/sums/round_card.hpp"
+#include "sparse/sums/selection.hpp"
 
-#include <limits>
-#include <stdexcept>
-
-#include "exact_box.hpp"
-#include "exact_card.hpp"
-#include "exact_list.hpp"
-#include "grow_lists.hpp"
-#include "grow_sums.hpp"
-#include "round_card.hpp"
-
-namespace nb = nanobind;
+using namespace certlearn;
 using namespace certlearn::sparse;
-using namespace nb::literals;
 
 namespace {
 
-template <class T, int Dimensions>
-using Array = nb::ndarray<const T, nb::ndim<Dimensions>, nb::c_contig, nb::device::cpu>;
-
-void require(bool holds, const char* message) {
-  if (!holds) throw std::invalid_argument(message);
+void make_budget(WorkBudget* place, std::int64_t limit, nb::callable stopped) {
+  new (place) WorkBudget(budget_of(limit, std::move(stopped)));
 }
 
-void make_work(Work* work, std::int64_t limit, nb::callable stopped) {
-  new (work) Work(limit, [stopped] {
-    nb::gil_scoped_acquire held;
-    return nb::cast<bool>(stopped());
-  });
-}
-
-void make_table(Table* place, Array<double, 2> cells, const std::vector<bool>& text,
+void make_table(TrainingTable* place, Array<double, 2> cells, const std::vector<bool>& text,
                 Array<double, 1> target, int classes, Array<double, 1> weight) {
   const std::size_t rows = target.shape(0);
   require(cells.shape(0) == text.size() && cells.shape(1) == rows && weight.shape(0) == rows,
           "the arrays differ in length");
   require(rows > 0 && rows < (1u << 31), "need from 1 to 2^31 - 1 rows");
   require(classes == 0 || (classes >= 2 && classes < (1 << 15)), "need 0, or 2 to 32,767 classes");
-  Table table;
+  TrainingTable table;
   table.rows = static_cast<int>(rows), table.classes = classes;
   table.target.assign(target.data(), target.data() + rows);
   table.weight.assign(weight.data(), weight.data() + rows);
@@ -53,7 +33,7 @@ void make_table(Table* place, Array<double, 2> cells, const std::vector<bool>& t
   }
   for (std::size_t index = 0; index < text.size(); ++index)
     table.columns.emplace_back(cells.data() + index * rows, table.rows, text[index]);
-  new (place) Table(std::move(table));
+  new (place) TrainingTable(std::move(table));
 }
 
 void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
@@ -64,7 +44,7 @@ void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
   Pool pool;
   pool.rows = static_cast<int>(rows), pool.classes = static_cast<int>(weights.shape(1));
   pool.weights.assign(weights.data(), weights.data() + weights.size());
-  pool.cheapest = std::numeric_limits<double>::infinity();
+  pool.cheapest = kInfinity;
   for (std::size_t index = 0; index < prices.size(); ++index) {
     Chain& chain = pool.chains.emplace_back();
     chain.reach.assign(reach.data() + index * rows, reach.data() + (index + 1) * rows);
@@ -78,7 +58,7 @@ void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
   new (place) Pool(std::move(pool));
 }
 
-nb::tuple spelled(const Table& table, const Literal& literal) {
+nb::tuple to_python(const TrainingTable& table, const Literal& literal) {
   const Vector& values = table.columns[literal.column].values;
   nb::object gap = nb::none();
   if (literal.cut >= 0) gap = nb::make_tuple(values[literal.cut], values[literal.cut + 1]);
@@ -87,13 +67,13 @@ nb::tuple spelled(const Table& table, const Literal& literal) {
   return nb::make_tuple(literal.column, gap, nb::tuple(members), literal.negated, literal.missing);
 }
 
-nb::list spelled(const Table& table, const std::vector<Scores>& path) {
+nb::list to_python(const TrainingTable& table, const std::vector<Scores>& path) {
   nb::list all;
   for (const Scores& scores : path) {
     nb::list terms;
     for (const auto& [feature, score, weight] : scores.terms) {
       nb::object what = feature->kind == Feature::kValue ? nb::cast(feature->literal.column)
-                                                         : spelled(table, feature->literal);
+                                                         : to_python(table, feature->literal);
       terms.append(nb::make_tuple(score, weight, what, feature->centre, feature->scale));
     }
     all.append(nb::make_tuple(terms, scores.intercepts, scores.otherwise));
@@ -101,38 +81,40 @@ nb::list spelled(const Table& table, const std::vector<Scores>& path) {
   return all;
 }
 
-nb::list lines(const Table& table, Work& work, int max_terms, double value_ridge,
+nb::list lines(const TrainingTable& table, WorkBudget& budget, int max_terms, double value_ridge,
                double literal_ridge, double per_nat, double tempering) {
   const SumOptions options{max_terms, true, value_ridge, literal_ridge, per_nat, tempering};
   std::vector<Scores> path;
   {
     nb::gil_scoped_release released;
-    for (const Sum& sum : grow_sums(table, options, work))
+    for (const Sum& sum : grow_sums(table, options, budget))
       path.push_back(against_default(table, sum));
   }
-  return spelled(table, path);
+  return to_python(table, path);
 }
 
-nb::list cards(const Table& table, Work& work, int max_terms, double ridge, double per_nat,
-               double tempering, double trust, double per_point) {
+nb::list cards(const TrainingTable& table, WorkBudget& budget, int max_terms, double ridge,
+               double per_nat, double tempering, double trust, double per_point) {
   require(table.classes > 0, "a card needs classes");
   require(max_terms <= 1000, "a card has at most 1,000 terms");
   std::vector<Scores> path;
   {
     nb::gil_scoped_release released;
-    for (const Sum& sum : grow_sums(table, {max_terms, false, 0, ridge, per_nat, tempering}, work))
-      path.push_back(round_card(table, sum, trust, per_point, work));
+    for (const Sum& sum :
+         grow_sums(table, {max_terms, false, 0, ridge, per_nat, tempering}, budget))
+      path.push_back(round_card(table, sum, trust, per_point, budget));
   }
-  return spelled(table, path);
+  return to_python(table, path);
 }
 
-nb::list lists(const Table& table, Work& work, int max_literals, int max_rules, int max_length,
-               int beam, double softness, double per_nat) {
+nb::list lists(const TrainingTable& table, WorkBudget& budget, int max_literals, int max_rules,
+               int max_length, int beam, double softness, double per_nat) {
   require(table.classes > 0 && beam > 0 && max_length > 0, "need classes, a beam and a length");
   std::vector<RuleList> path;
   {
     nb::gil_scoped_release released;
-    path = grow_lists(table, {max_literals, max_rules, max_length, beam, softness, per_nat}, work);
+    path =
+        grow_lists(table, {max_literals, max_rules, max_length, beam, softness, per_nat}, budget);
   }
   nb::list all;
   for (const RuleList& list : path) {
@@ -140,7 +122,7 @@ nb::list lists(const Table& table, Work& work, int max_literals, int max_rules, 
     int place = 0;
     for (const Rule& rule : list.rules) {
       nb::list literals;
-      for (const auto& test : rule.tests) literals.append(spelled(table, test->literal));
+      for (const auto& test : rule.tests) literals.append(to_python(table, test->literal));
       rules.append(nb::make_tuple(literals, list.label(place++)));
     }
     all.append(nb::make_tuple(rules, list.label(place)));
@@ -148,24 +130,24 @@ nb::list lists(const Table& table, Work& work, int max_literals, int max_rules, 
   return all;
 }
 
-auto best_box(const Pool& pool, Work& work, int inside, int size, double per_literal,
+auto best_box(const Pool& pool, WorkBudget& budget, int inside, int size, double per_literal,
               double per_bit, double best) {
-  return exact_box(pool, {inside, size, per_literal, per_bit}, best, work);
+  return exact_box(pool, {inside, size, per_literal, per_bit}, best, budget);
 }
 
-auto best_list(const Pool& pool, Work& work, int size, double per_rule, double per_literal,
+auto best_list(const Pool& pool, WorkBudget& budget, int size, double per_rule, double per_literal,
                double per_bit, double best) {
   require(size > 0, "need a size of 1 or more");
-  const ExactList found = exact_list(pool, {size, per_rule, per_literal, per_bit}, best, work);
+  const ExactList found = exact_list(pool, {size, per_rule, per_literal, per_bit}, best, budget);
   return std::tuple(found.list, found.finished, found.size_mattered);
 }
 
-auto best_card(const Pool& pool, Work& work, int size, const std::vector<int>& tables,
+auto best_card(const Pool& pool, WorkBudget& budget, int size, const std::vector<int>& tables,
                const Vector& prices, double best) {
   require(pool.classes == 2 && size > 0 && size <= kLargestExactCard,
           "need 2 classes, size 1 to 4");
   require(!tables.empty() && tables.size() == prices.size(), "need tables, each with a price");
-  const ExactCard found = exact_card(pool, {size, tables, prices}, best, work);
+  const ExactCard found = exact_card(pool, {size, tables, prices}, best, budget);
   return std::pair(found.card, found.finished);
 }
 
@@ -173,12 +155,12 @@ auto best_card(const Pool& pool, Work& work, int size, const std::vector<int>& t
 
 NB_MODULE(_sparse, module) {
   const auto released = nb::call_guard<nb::gil_scoped_release>();
-  nb::class_<Work>(module, "Work")
-      .def("__init__", make_work, "limit"_a, "stopped"_a)
-      .def("spend", &Work::spend, "units"_a)
-      .def("exhausted", &Work::exhausted)
-      .def_prop_ro("left", &Work::left);
-  nb::class_<Table>(module, "Table")
+  nb::class_<WorkBudget>(module, "Work")
+      .def("__init__", make_budget, "limit"_a, "stopped"_a)
+      .def("spend", &WorkBudget::spend, "units"_a)
+      .def("exhausted", &WorkBudget::exhausted)
+      .def_prop_ro("left", &WorkBudget::left);
+  nb::class_<TrainingTable>(module, "Table")
       .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a,
            released);
   module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "value_ridge"_a, "literal_ridge"_a,

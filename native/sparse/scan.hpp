@@ -2,23 +2,22 @@
 #pragma once
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
-#include "table.hpp"
-#include "work.hpp"
+#include "common/budget.hpp"
+#include "sparse/table.hpp"
 
 namespace certlearn::sparse {
 
 // What one row adds to a histogram entry: `base` to slot 0, and `amount` to `slot`.
-struct Item {
+struct RowValues {
   int row, slot;
   double base, amount;
 };
 
-struct Scored {
+struct ScoredLiteral {
   Literal literal;
-  double gain = -std::numeric_limits<double>::infinity();  // Less the penalty.
+  double gain = -kInfinity;  // Less the penalty.
   double penalty = 0;
   int left = 0, right = 0;  // For a cut: the filled entries on either side of it.
 
@@ -32,34 +31,34 @@ template <class Measure>
 class Scanner {
  public:
   // A literal picked from among N alike pays `per_nat` * ln N, as luck alone would gain that much.
-  Scanner(const Table& table, const std::vector<Item>& items, Measure measure, double per_nat,
-          Work& work)
+  Scanner(const TrainingTable& table, const std::vector<RowValues>& items, Measure measure,
+          double per_nat, WorkBudget& budget)
       : table_(table),
         items_(items),
         measure_(measure),
         width_(measure.width()),
         per_nat_(per_nat),
-        work_(work),
+        budget_(budget),
         total_(width_),
         below_(width_),
         side_(width_) {
-    for (const Item& item : items) add(total_.data(), item);
+    for (const RowValues& item : items) add(total_.data(), item);
   }
 
   // The best literal of each column that has one, best first, with cuts only between bins.
-  std::vector<Scored> by_column() {
-    std::vector<Scored> all;
+  std::vector<ScoredLiteral> by_column() {
+    std::vector<ScoredLiteral> all;
     for (int index = 0; index < static_cast<int>(table_.columns.size()); ++index)
-      if (Scored best = coarse(index); best.found()) all.push_back(std::move(best));
+      if (ScoredLiteral best = coarse(index); best.found()) all.push_back(std::move(best));
     std::stable_sort(all.begin(), all.end(), [](auto& a, auto& b) { return a.gain > b.gain; });
     return all;
   }
 
-  Scored coarse(int index) {
+  ScoredLiteral coarse(int index) {
     const Column& column = table_.columns[index];
     clear(column.bins());
-    for (const Item& item : items_) count(column.bin[item.row], item);
-    Scored best;
+    for (const RowValues& item : items_) count(column.bin[item.row], item);
+    ScoredLiteral best;
     if (column.text) {
       scan_sets(index, best);
     } else {
@@ -74,13 +73,13 @@ class Scanner {
   }
 
   // Moves a coarse cut to the best place within the two bins beside it.
-  Scored sharpened(const Scored& rough) {
+  ScoredLiteral refined(const ScoredLiteral& rough) {
     if (rough.literal.cut < 0) return rough;
     const Column& column = table_.columns[rough.literal.column];
     const int first = column.first_rank[rough.left], missing = column.levels();
     const int end = rough.right + 1 < column.bins() ? column.first_rank[rough.right + 1] : missing;
     clear(end - first);
-    for (const Item& item : items_) {
+    for (const RowValues& item : items_) {
       const int rank = column.rank[item.row];
       if (rank < first)
         add(below_.data(), item);
@@ -89,7 +88,7 @@ class Scanner {
       else if (rank == missing)
         count(end - first, item);
     }
-    Scored best;
+    ScoredLiteral best;
     scan_cuts(rough.literal.column, best);
     if (!best.found()) return rough;
     best.literal.cut = roundest_cut(column, first + best.left, first + best.right);
@@ -99,12 +98,12 @@ class Scanner {
  private:
   static constexpr int kLargestSet = 25;  // Half of 50. A longer list is not readable.
 
-  static void add(double* sums, const Item& item) {
+  static void add(double* sums, const RowValues& item) {
     sums[0] += item.base;
     sums[item.slot] += item.amount;
   }
   double* entry(int index) { return &sums_[static_cast<std::size_t>(index) * width_]; }
-  void count(int index, const Item& item) { add(entry(index), item), filled_[index] = 1; }
+  void count(int index, const RowValues& item) { add(entry(index), item), filled_[index] = 1; }
   void take(int index) {
     for (int slot = 0; slot < width_; ++slot) below_[slot] += entry(index)[slot];
   }
@@ -115,11 +114,11 @@ class Scanner {
     sums_.assign(static_cast<std::size_t>(size + 1) * width_, 0.0);
     filled_.assign(size + 1, 0);
     std::fill(below_.begin(), below_.end(), 0.0);
-    work_.spend(5 * items_.size() + size * (12 + 6 * width_) + 300);
+    budget_.spend(5 * items_.size() + size * (12 + 6 * width_) + 300);
   }
 
   // Tries the rows in `below_` and the other present rows, each with and without missing ones.
-  bool improves(Scored& best, int index, double penalty, bool only_missing = false) {
+  bool improves(ScoredLiteral& best, int index, double penalty, bool only_missing = false) {
     const double* absent = entry(size_);
     bool improved = false;
     for (int negated = 0; negated < (Measure::kSymmetric ? 1 : 2); ++negated) {
@@ -139,7 +138,7 @@ class Scanner {
     return improved;
   }
 
-  void scan_cuts(int index, Scored& best) {
+  void scan_cuts(int index, ScoredLiteral& best) {
     const double penalty = per_nat_ * std::log(std::max(1, table_.columns[index].bins() - 1));
     for (int right = 0, left = -1; right < size_; ++right) {
       if (!filled_[right]) continue;
@@ -149,7 +148,7 @@ class Scanner {
   }
 
   // Lists the first or the last few categories of each order.
-  void scan_sets(int index, Scored& best) {
+  void scan_sets(int index, ScoredLiteral& best) {
     const std::vector<int>& rank_of = table_.columns[index].first_rank;
     std::vector<std::pair<double, int>> order;
     for (int bin = 0; bin < size_; ++bin)
@@ -159,7 +158,7 @@ class Scanner {
     for (int way = 0; way < measure_.orders(); ++way) {
       for (auto& [key, bin] : order) key = measure_.key(entry(bin), total_.data(), way);
       std::sort(order.begin(), order.end());
-      work_.spend(40 * order.size());
+      budget_.spend(40 * order.size());
       for (int end = 0; end < 2; ++end, std::reverse(order.begin(), order.end())) {
         std::fill(below_.begin(), below_.end(), 0.0);
         double sets = 1;
@@ -176,14 +175,14 @@ class Scanner {
     }
   }
 
-  const Table& table_;
-  const std::vector<Item>& items_;
+  const TrainingTable& table_;
+  const std::vector<RowValues>& items_;
   Measure measure_;
   int width_, size_ = 0;
   double per_nat_;
-  Work& work_;
+  WorkBudget& budget_;
   Vector total_, below_, side_, sums_;
-  Mask filled_;
+  RowFlags filled_;
 };
 
 }  // namespace certlearn::sparse

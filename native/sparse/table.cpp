@@ -1,9 +1,10 @@
-#include "table.hpp"
+#include "sparse/table.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
+
+#include "common/ranking.hpp"
 
 namespace certlearn::sparse {
 namespace {
@@ -37,29 +38,19 @@ std::vector<int> bin_categories(const std::vector<int>& counts, std::vector<int>
 
 }  // namespace
 
-Column::Column(const double* cells, int rows, bool is_text) : text(is_text), rank(rows), bin(rows) {
-  std::vector<std::pair<double, int>> present;
-  present.reserve(rows);
-  for (int row = 0; row < rows; ++row)
-    if (!std::isnan(cells[row])) present.emplace_back(cells[row], row);
-  std::sort(present.begin(), present.end(), [](auto& a, auto& b) { return a.first < b.first; });
-  std::vector<int> counts;
-  for (const auto& [value, row] : present) {
-    if (values.empty() || value != values.back()) values.push_back(value), counts.push_back(0);
-    rank[row] = levels() - 1;
-    ++counts.back();
-  }
+Column::Column(const double* cells, int rows, bool is_text) : text(is_text) {
+  const RankedColumn ranked(cells, rows);
+  values = ranked.values;
+  rank.assign(ranked.ranks.begin(), ranked.ranks.end());
+  const std::vector<int> counts(ranked.counts.begin(), ranked.counts.end());
   auto bin_of = text ? bin_categories(counts, first_rank) : bin_numbers(counts, rows, first_rank);
   bin_of.push_back(bins());
-  for (int row = 0; row < rows; ++row) {
-    if (std::isnan(cells[row])) rank[row] = levels();
-    bin[row] = static_cast<std::uint8_t>(bin_of[rank[row]]);
-  }
+  for (const int place : rank) bin.push_back(static_cast<std::uint8_t>(bin_of[place]));
 }
 
-Mask rows_where(const Table& table, const Literal& literal) {
+RowFlags rows_where(const TrainingTable& table, const Literal& literal) {
   const Column& column = table.columns[literal.column];
-  Mask answer(column.levels() + 1, literal.negated), holds(table.rows);
+  RowFlags answer(column.levels() + 1, literal.negated), holds(table.rows);
   std::fill_n(answer.begin(), literal.cut + 1, !literal.negated);
   for (int member : literal.members) answer[member] = !literal.negated;
   answer.back() = literal.missing;
@@ -67,7 +58,7 @@ Mask rows_where(const Table& table, const Literal& literal) {
   return holds;
 }
 
-Literal opposite(const Table& table, Literal literal) {
+Literal opposite(const TrainingTable& table, Literal literal) {
   const Column& column = table.columns[literal.column];
   literal.negated = !literal.negated;
   if (std::count(column.rank.begin(), column.rank.end(), column.levels()))

@@ -1,11 +1,12 @@
 // table.hpp: rows as ranks and coarse bins, and a condition on them.
 #pragma once
-#include <cstdint>
 #include <vector>
+
+#include "common/numbers.hpp"
 
 namespace certlearn::sparse {
 
-using Mask = std::vector<std::uint8_t>;  // 0 or 1 for each row.
+using RowFlags = std::vector<std::uint8_t>;  // 0 or 1 for each row.
 using Vector = std::vector<double>;
 using Series = std::vector<float>;  // A number for each row. Heuristics need no more precision.
 
@@ -25,7 +26,7 @@ struct Column {
   std::vector<int> first_rank;
 };
 
-struct Table {
+struct TrainingTable {
   int rows = 0;
   int classes = 0;  // 0 for regression.
   std::vector<Column> columns;
@@ -35,7 +36,7 @@ struct Table {
 };
 
 // `rank <= cut`, or `rank in members`, or with neither a test that no present value passes.
-// `negated` turns the answer for present values; `missing` is the answer for the others.
+// `negated` reverses the answer for present values; `missing` is the answer for the others.
 struct Literal {
   int column = -1;
   int cut = -1;
@@ -49,10 +50,10 @@ struct Literal {
   }
 };
 
-Mask rows_where(const Table& table, const Literal& literal);
+RowFlags rows_where(const TrainingTable& table, const Literal& literal);
 
 // The literal that holds on exactly the other rows.
-Literal opposite(const Table& table, Literal literal);
+Literal opposite(const TrainingTable& table, Literal literal);
 
 // The cut from rank `low` up to, not including, rank `high` whose gap holds the roundest number.
 int roundest_cut(const Column& column, int low, int high);

@@ -1,30 +1,19 @@
 // bindings.cpp: the module certlearn._tree. Its interface is described in _tree.pyi.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
+#include "common/python.hpp"
+#include "tree/search.hpp"
 
-#include <exception>
-#include <stdexcept>
-
-#include "search.hpp"
-
-namespace nb = nanobind;
-using namespace nb::literals;
+using namespace certlearn;
 using namespace certlearn::tree;
 
 namespace {
 
-template <class T>
-using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using Matrix = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+using StridedMatrix = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
 
-void require_rows(const Table& table, std::size_t rows) {
-  if (rows != table.rows()) throw std::invalid_argument("an array has the wrong number of rows");
+void require_rows(const RankedTable& table, std::size_t rows) {
+  require(rows == table.rows(), "an array has the wrong number of rows");
 }
 
-void add_numbers(Table& table, const Matrix& columns) {
+void add_numbers(RankedTable& table, const StridedMatrix& columns) {
   require_rows(table, columns.shape(0));
   // Taking the interpreter's lock back can cost milliseconds, so it is done seldom.
   std::size_t unwatched = 0;
@@ -45,16 +34,16 @@ const Kernels* kernels_named(const std::string& name) {
   throw std::invalid_argument("this processor has no instruction set named " + name);
 }
 
-nb::tuple search_table(const Table& table, const Vector<std::int32_t>& labels, Index classes,
-                       int depth, const std::optional<Vector<Cost>>& weights, Cost unit, Cost base,
-                       const std::vector<Vector<Cost>>& tolls, std::optional<Index> most_splits,
+nb::tuple search_table(const RankedTable& table, const Array<std::int32_t>& labels, Index classes,
+                       int depth, const std::optional<Array<Cost>>& weights, Cost unit, Cost base,
+                       const std::vector<Array<Cost>>& cut_costs, std::optional<Index> most_splits,
                        std::optional<Cost> work, int threads,
                        std::optional<std::size_t> cache_bytes,
                        const std::optional<std::string>& instructions, const nb::object& poll) {
   require_rows(table, labels.size());
   if (weights) require_rows(table, weights->size());
   std::vector<std::vector<Cost>> copied;
-  for (const Vector<Cost>& along : tolls)
+  for (const Array<Cost>& along : cut_costs)
     copied.emplace_back(along.data(), along.data() + along.size());
 
   Request request;
@@ -109,24 +98,24 @@ NB_MODULE(_tree, module) {
       .def_ro("row_above", &Tree::row_above)
       .def_prop_ro("axis", [](const Tree& tree) { return tree.cut.axis; });
 
-  nb::class_<Table>(module, "Table")
+  nb::class_<RankedTable>(module, "Table")
       .def(nb::init<Index>(), "rows"_a)
       .def("add_numbers", add_numbers, "columns"_a)
       .def(
           "add_categories",
-          [](Table& table, const Vector<std::int32_t>& codes, Index categories) {
+          [](RankedTable& table, const Array<std::int32_t>& codes, Index categories) {
             require_rows(table, codes.size());
             table.add_categories(codes.data(), categories);
           },
           "codes"_a, "categories"_a)
-      .def_prop_ro("axis_count", [](const Table& table) { return table.axes().size(); })
+      .def_prop_ro("axis_count", [](const RankedTable& table) { return table.axes().size(); })
       .def(
           "axis",
-          [](const Table& table, Index axis) -> const Axis& { return table.axes().at(axis); },
+          [](const RankedTable& table, Index axis) -> const Axis& { return table.axes().at(axis); },
           "index"_a, nb::rv_policy::reference_internal)
       .def(
           "ranks",
-          [](const Table& table, const Axis& axis) {
+          [](const RankedTable& table, const Axis& axis) {
             return nb::ndarray<nb::numpy, const Index, nb::ndim<1>>(axis.ranks, {table.rows()});
           },
           "axis"_a, nb::rv_policy::reference_internal)

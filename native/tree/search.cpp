@@ -1,19 +1,14 @@
-#include "search.hpp"
+#include "tree/search.hpp"
 
-#include <stdexcept>
-
-#include "errands.hpp"
-#include "explore.hpp"
-#include "team.hpp"
+#include "common/require.hpp"
+#include "tree/heuristic/explore.hpp"
+#include "tree/parallel/root.hpp"
+#include "tree/parallel/tasks.hpp"
 
 namespace certlearn::tree {
 namespace {
 
-void require(bool holds, const char* fault) {
-  if (!holds) throw std::invalid_argument(fault);
-}
-
-void check(const Table& table, const Request& request) {
+void check(const RankedTable& table, const Request& request) {
   const Prices& prices = request.prices;
   const auto in_range = [](Cost cost) { return 0 <= cost && cost <= kLargestCost; };
   require(0 <= request.depth && request.depth <= kDeepest, "the depth is out of range");
@@ -26,12 +21,13 @@ void check(const Table& table, const Request& request) {
     require(0 <= weight && weight <= room, "a weight is negative, or the total is too large");
     room -= weight;
   }
-  if (!prices.has_tolls()) return;
-  require(prices.tolls().size() == table.axes().size(), "each axis needs its tolls");
+  if (!prices.has_cut_costs()) return;
+  require(prices.cut_costs().size() == table.axes().size(), "each axis needs its cut costs");
   for (std::size_t a = 0; a < table.axes().size(); ++a) {
-    const std::vector<Cost>& tolls = prices.tolls()[a];
-    require(tolls.size() == table.axes()[a].thresholds(), "each threshold needs a toll");
-    require(std::all_of(tolls.begin(), tolls.end(), in_range), "a toll is out of range");
+    const std::vector<Cost>& cut_costs = prices.cut_costs()[a];
+    require(cut_costs.size() == table.axes()[a].thresholds(), "each threshold needs a cut cost");
+    require(std::all_of(cut_costs.begin(), cut_costs.end(), in_range),
+            "a cut cost is out of range");
   }
 }
 
@@ -40,22 +36,21 @@ Index widest_exploration(int depth) {
   return depth <= 3 ? 0 : Index{1} << std::min(6 * (depth - 4) + 2, 30);
 }
 
-class Search {
+class TreeSearch {
  public:
-  Search(const Table& table, const Request& request)
+  TreeSearch(const RankedTable& table, const Request& request)
       : request_(request),
-        setting_{table, request.prices, *request.kernels, request.classes, request.weights},
+        context_{table, request.prices, *request.kernels, request.classes, request.weights},
         threads_(request.work == kUnbounded ? request.threads : 1),
-        root_(setting_),
+        root_(context_),
         cache_(request.cache_bytes),
-        meter_(halted_, [this] { return request_.poll && request_.poll(cost_, lower_); }),
-        solver_(cache_, meter_) {}
+        budget_(request.work, [this] { return request_.poll && request_.poll(cost_, lower_); }),
+        solver_(cache_, budget_) {}
 
   Result run() {
     const int depth = request_.depth;
     root_.hold_table(request_.labels);
     if (depth > 2) root_.mark_forced_errors();
-    meter_.stop_at(request_.work);
     record(first_answer(root_, depth));
     if (depth <= 2) {
       record(solver_.solve(root_, depth, 0, kUnbounded));
@@ -64,7 +59,7 @@ class Search {
       search_deep(depth);
     }
     keep_if_best(answer_.plan);
-    return {std::move(*tree_), answer_.lower, meter_.spent()};
+    return {std::move(*tree_), answer_.lower, budget_.spent()};
   }
 
  private:
@@ -73,7 +68,7 @@ class Search {
     // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
     const Cost most_leaves = size_binds() ? Cost{request_.most_splits} + 1 : 0;
     for (int shallow = 1; Cost{1} << shallow <= most_leaves; ++shallow) {
-      meter_.stop_at(request_.work / 4);
+      budget_.set_limit(request_.work / 4);
       const Answer found = solver_.solve(root_, shallow, 0, kUnbounded);
       record({0, found.cost, found.plan});
     }
@@ -82,58 +77,58 @@ class Search {
       explore_round(depth, width);
     if (over()) return;
     // Pair counts are quick, and move along one axis at a time, which threads would undo.
-    if (depth == 3 && Survey::suits(root_) && Tallies::suit(root_)) {
+    if (depth == 3 && StumpBounds::suits(root_) && PairCounts::suit(root_)) {
       cache_.store(root_.path(), depth, answer_);
       return record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
     }
-    solve_together(solver_, root_, depth, threads_, answer_, [this](const Answer& so_far) {
+    solve_root(solver_, root_, depth, threads_, answer_, [this](const Answer& so_far) {
       cost_ = so_far.cost;
       lower_ = so_far.lower;
     });
   }
 
   void explore_round(int depth, Index width) {
-    const Cost before = meter_.spent();
-    std::vector<Errand> errands;
+    const Cost before = budget_.spent();
+    std::vector<Task> tasks;
     for (const Trial& trial : trials(solver_, root_, depth, width, answer_.plan)) {
       const auto run = [this, trial, depth, so_far = answer_](Solver& solver) {
         Answer found = so_far;
         trial.run(solver, root_, depth, found);
         return found;
       };
-      errands.push_back({run, kUnbounded, trial.width});
+      tasks.push_back({run, kUnbounded, trial.width});
     }
-    send(errands);
+    run_all(tasks);
 
-    const Cost round = meter_.spent() - before;
-    errands.clear();
+    const Cost round = budget_.spent() - before;
+    tasks.clear();
     // At depth four, the exact search does what polishing would.
     if (depth > 4)
-      errands.push_back(
-          {[&](Solver& solver) { return polish(solver, root_, depth, width); }, round});
+      tasks.push_back({[&](Solver& solver) { return polish(solver, root_, depth, width); }, round});
     // Small tables and high prices are settled long before the widest exploration.
-    errands.push_back(
+    tasks.push_back(
         {[&](Solver& solver) { return solver.solve(root_, depth, 0, kUnbounded); }, round / 3});
     if (width < widest_exploration(depth))
-      errands.push_back(
+      tasks.push_back(
           {[&](Solver& solver) { return look_ahead(solver, root_, depth, 2 * width); }});
-    send(errands);
+    run_all(tasks);
   }
 
-  void send(const std::vector<Errand>& errands) {
+  void run_all(const std::vector<Task>& tasks) {
     cache_.store(root_.path(), request_.depth, answer_);
     Answer found = answer_;
-    run_errands(solver_, errands, threads_, found,
-                [this](Cost cost) { cost_ = std::min(cost_.load(), cost); });
+    run_tasks(solver_, tasks, threads_, found,
+              [this](Cost cost) { cost_ = std::min(cost_.load(), cost); });
     record(found);
   }
 
-  // Also lifts any limit that was set for one stage.
+  // Whether the optimum is proven or the work is spent. Lifts any limit set for one stage.
   bool over() {
-    meter_.stop_at(request_.work);
-    return answer_.settles(kUnbounded) || meter_.exhausted();
+    budget_.set_limit(request_.work);
+    return answer_.settles(kUnbounded) || budget_.exhausted();
   }
 
+  // Whether a full tree of this depth would have more splits than are allowed.
   bool size_binds() const { return request_.most_splits < (Cost{1} << request_.depth) - 1; }
 
   void record(const Answer& found) {
@@ -152,13 +147,12 @@ class Search {
   }
 
   const Request& request_;
-  const Setting setting_;
+  const SearchContext context_;
   const int threads_;
   Node root_;
   Cache cache_;
-  std::atomic<bool> halted_{false};
   std::atomic<Cost> cost_{0}, lower_{0};  // For `poll`, which may run beside other threads.
-  Meter meter_;
+  WorkBudget budget_;
   Solver solver_;
   Answer answer_;
   Plan last_built_;
@@ -167,9 +161,9 @@ class Search {
 
 }  // namespace
 
-Result search(const Table& table, const Request& request) {
+Result search(const RankedTable& table, const Request& request) {
   check(table, request);
-  return Search(table, request).run();
+  return TreeSearch(table, request).run();
 }
 
 }  // namespace certlearn::tree

@@ -2,7 +2,7 @@
 #pragma once
 #include <functional>
 
-#include "tree.hpp"
+#include "tree/tree.hpp"
 
 namespace certlearn::tree {
 
@@ -32,6 +32,6 @@ struct Result {
 };
 
 // Throws std::invalid_argument if the request does not fit the table.
-Result search(const Table& table, const Request& request);
+Result search(const RankedTable& table, const Request& request);
 
 }  // namespace certlearn::tree

@@ -1,8 +1,8 @@
-#include "tree.hpp"
+#include "tree/tree.hpp"
 
 #include <algorithm>
 
-#include "stump.hpp"
+#include "tree/shallow/stump.hpp"
 
 namespace certlearn::tree {
 namespace {
@@ -14,34 +14,36 @@ void make_leaf(Tree& tree) {
 }
 
 // For each number of splits allowed, the least cost of a subtree and how many go to `then`.
-struct Menu {
+struct PruningCosts {
   std::vector<Cost> costs;
   std::vector<Index> then_splits;
-  std::vector<Menu> sides;
+  std::vector<PruningCosts> sides;
 };
 
-Menu menu_of(const Tree& tree, Index most_splits) {
+PruningCosts pruning_costs(const Tree& tree, Index most_splits) {
   const Index most = std::min(most_splits, tree.splits);
-  Menu menu{std::vector<Cost>(most + 1, tree.leaf_cost), std::vector<Index>(most + 1), {}};
-  if (most == 0) return menu;
-  for (const Tree& side : tree.sides) menu.sides.push_back(menu_of(side, most - 1));
-  const std::vector<Cost>&then = menu.sides[kThen].costs, &otherwise = menu.sides[kOtherwise].costs;
+  PruningCosts options{
+      std::vector<Cost>(most + 1, tree.leaf_cost), std::vector<Index>(most + 1), {}};
+  if (most == 0) return options;
+  for (const Tree& side : tree.sides) options.sides.push_back(pruning_costs(side, most - 1));
+  const std::vector<Cost>&then = options.sides[kThen].costs,
+        &otherwise = options.sides[kOtherwise].costs;
   const Cost price = tree.cost - tree.sides[kThen].cost - tree.sides[kOtherwise].cost;
   for (Index t = 0; t < then.size(); ++t)
     for (Index o = 0; o < otherwise.size() && t + o < most; ++o)
-      if (const Cost cost = price + then[t] + otherwise[o]; cost < menu.costs[t + o + 1]) {
-        menu.costs[t + o + 1] = cost;
-        menu.then_splits[t + o + 1] = t;
+      if (const Cost cost = price + then[t] + otherwise[o]; cost < options.costs[t + o + 1]) {
+        options.costs[t + o + 1] = cost;
+        options.then_splits[t + o + 1] = t;
       }
-  return menu;
+  return options;
 }
 
-void prune(Tree& tree, const Menu& menu, Index splits) {
-  if (menu.costs[splits] == tree.leaf_cost) return make_leaf(tree);
-  const Index then = menu.then_splits[splits];
-  prune(tree.sides[kThen], menu.sides[kThen], then);
-  prune(tree.sides[kOtherwise], menu.sides[kOtherwise], splits - 1 - then);
-  tree.cost = menu.costs[splits];
+void prune(Tree& tree, const PruningCosts& options, Index splits) {
+  if (options.costs[splits] == tree.leaf_cost) return make_leaf(tree);
+  const Index then = options.then_splits[splits];
+  prune(tree.sides[kThen], options.sides[kThen], then);
+  prune(tree.sides[kOtherwise], options.sides[kOtherwise], splits - 1 - then);
+  tree.cost = options.costs[splits];
   tree.splits = 1 + tree.sides[kThen].splits + tree.sides[kOtherwise].splits;
 }
 
@@ -49,11 +51,10 @@ void prune(Tree& tree, const Menu& menu, Index splits) {
 
 Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index stump_axis) {
   Tree tree;
-  tree.class_weights.resize(node.setting().classes);
+  tree.class_weights.resize(node.context().classes);
   for (Index label = 0; label < node.classes(); ++label)
     tree.class_weights[node.table_label(label)] = node.class_weights()[label];
-  const auto heaviest = std::max_element(tree.class_weights.begin(), tree.class_weights.end());
-  tree.label = Index(heaviest - tree.class_weights.begin());
+  tree.label = Index(argmax(tree.class_weights.data(), int(tree.class_weights.size())));
   tree.cost = tree.leaf_cost = node.leaf_cost();
   if (depth == 0 || tree.leaf_cost <= node.prices().base()) return tree;
 
@@ -67,7 +68,7 @@ Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index
   tree.cost = node.prices().of(tree.cut);
   tree.splits = 1;
   for (const Side side : {kThen, kOtherwise}) {
-    const Workspace::Loan rows = space.side_of(node, tree.cut, side);
+    const Workspace::ScopedNode rows = space.side_of(node, tree.cut, side);
     tree.sides.push_back(
         plan ? build_tree(space, *rows, depth - 1, plan->sides[side], plan->stump_axes[side])
              : build_tree(space, *rows, 0, nullptr));
@@ -81,9 +82,10 @@ Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index
 Tree pruned(const Tree& tree, Index most_splits) {
   Tree result = tree;
   if (tree.splits <= most_splits) return result;
-  const Menu menu = menu_of(tree, most_splits);
-  prune(result, menu,
-        Index(std::min_element(menu.costs.begin(), menu.costs.end()) - menu.costs.begin()));
+  const PruningCosts options = pruning_costs(tree, most_splits);
+  prune(
+      result, options,
+      Index(std::min_element(options.costs.begin(), options.costs.end()) - options.costs.begin()));
   return result;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 #include <vector>
 
-#include "answer.hpp"
-#include "workspace.hpp"
+#include "tree/exact/answer.hpp"
+#include "tree/rows/workspace.hpp"
 
 namespace certlearn::tree {
 
@@ -21,7 +21,7 @@ struct Tree {
   Index row_below = 0, row_above = 0;
 };
 
-// Spells a plan out. A split that does no better than a leaf becomes one.
+// Turns a plan into a whole tree. A split that does no better than a leaf becomes one.
 Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan,
                 Index stump_axis = kAnyAxis);
 

@@ -1,6 +1,0 @@
-// The kernels, compiled with the flags that CMakeLists.txt gives this file.
-#include "kernel_set.hpp"
-
-namespace certlearn::tree {
-const Kernels kPortableKernels = kernel_set("portable");
-}

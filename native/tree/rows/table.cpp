@@ -1,0 +1,61 @@
+#include "tree/rows/table.hpp"
+
+#include <algorithm>
+
+#include "common/require.hpp"
+
+namespace certlearn::tree {
+
+RankedTable::RankedTable(Index rows) : rows_(rows) { require(rows < kNewRank, "too many rows"); }
+
+void RankedTable::add_numbers(const double* cells, std::size_t count, std::ptrdiff_t row_step,
+                              std::ptrdiff_t column_step, const std::function<void()>& between) {
+  // Columns that lie side by side in memory are copied out a few at a time, in one pass.
+  const std::size_t at_once = row_step == 1 ? 1 : std::min<std::size_t>(4, count), rows = rows_;
+  Buffer<double> storage;
+  double* const copies = storage.reserve(row_step == 1 ? 0 : at_once * rows);
+  Ranker ranker;
+  Index* lists = new_lists(2 * count);
+  for (std::size_t first = 0; first < count; first += at_once) {
+    const std::size_t width = std::min(at_once, count - first);
+    const double* const corner = cells + std::ptrdiff_t(first) * column_step;
+    for (std::size_t row = 0; row < rows && row_step != 1; ++row)
+      for (std::size_t c = 0; c < width; ++c)
+        copies[c * rows + row] =
+            corner[std::ptrdiff_t(row) * row_step + std::ptrdiff_t(c) * column_step];
+    for (std::size_t c = 0; c < width; ++c) {
+      if (between) between();
+      Ranking ranking{lists, lists + rows};
+      lists += 2 * rows;
+      ranker.rank(row_step == 1 ? corner : copies + c * rows, rows_, ranking);
+      add_ranked(ranking);
+    }
+  }
+}
+
+void RankedTable::add_ranked(const Ranking& ranking) {
+  const Index column = columns_++, known = ranking.known, levels = known + (ranking.missing > 0);
+  if (levels < 2) return;
+  axes_.push_back({column, false, false, levels, ranking.ranks, ranking.order});
+  if (ranking.missing == 0 || known < 2) return;
+  Index *const ranks = new_lists(2), *const order = ranks + rows_,
+               *const end = ranking.order + rows_;
+  for (Index row = 0; row < rows_; ++row)
+    ranks[row] = ranking.ranks[row] == known ? 0 : ranking.ranks[row] + 1;
+  std::rotate_copy(ranking.order, end - ranking.missing, end, order);
+  axes_.push_back({column, false, true, levels, ranks, order});
+}
+
+void RankedTable::add_categories(const std::int32_t* codes, Index categories) {
+  Index* const ranks = new_lists(1);
+  for (Index row = 0; row < rows_; ++row) {
+    ranks[row] = Index(codes[row]) + 1;
+    require(ranks[row] <= categories, "a category is out of range");
+  }
+  const Index column = columns_++;
+  axes_.push_back({column, true, false, categories + 1, ranks, nullptr});
+  if (std::find(ranks, ranks + rows_, Index{0}) != ranks + rows_)
+    axes_.push_back({column, true, true, categories + 1, ranks, nullptr});
+}
+
+}  // namespace certlearn::tree

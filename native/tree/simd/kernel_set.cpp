@@ -1,0 +1,10 @@
+// kernel_set.cpp: every kernel, for one instruction set. CMakeLists.txt compiles this file once
+// for each set, and gives it the flags and the two names.
+#include "tree/simd/lists.hpp"
+#include "tree/simd/pairs.hpp"
+#include "tree/simd/sweep.hpp"
+
+namespace certlearn::tree {
+const Kernels KERNEL_SET = {KERNEL_SET_NAME, mask_blocks, sweep,         best_axis, count_pairs,
+                            score_pairs,     filter,      flag_mistakes, flagged};
+}

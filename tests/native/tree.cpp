@@ -1,0 +1,216 @@
+// The tree search against brute force, with threads. `make test-sanitized` builds and runs it.
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <random>
+
+#include "tree/search.hpp"
+
+using namespace certlearn;
+using namespace certlearn::tree;
+
+namespace {
+
+#define EXPECT(condition) expect(condition, #condition, seed)
+
+void expect(bool holds, const char* condition, unsigned seed) {
+  if (holds) return;
+  std::printf("seed %u: expected %s\n", seed, condition);
+  std::exit(1);
+}
+
+struct Shape {
+  Index rows, columns, levels;
+  int depth;
+  bool mixed;  // With categories and cut costs, now and then.
+};
+
+// A seeded table and request. Labels mostly follow the first two columns.
+struct Example {
+  Example(unsigned seed, Shape shape) : random(seed), table(shape.rows), labels(shape.rows) {
+    for (Index column = 0; column < shape.columns; ++column) add_column(shape, column < 2);
+    request.classes = 2 + below(2) * below(3);
+    const Index noise = below(2) ? 40 : 3;
+    const Cost heaviest = std::array<Cost, 5>{0, 0, 2, 1 << 14, Cost{1} << 34}[below(5)];
+    for (std::int32_t& label : labels) {
+      label = std::int32_t((below(noise) ? Index(label) : below(12)) % request.classes);
+      weights.push_back(heaviest * below(3));
+    }
+    std::vector<std::vector<Cost>> cut_costs;
+    if (shape.mixed && below(3) == 0)
+      for (const Axis& axis : table.axes()) {
+        cut_costs.emplace_back(axis.thresholds());
+        for (Cost& cut_cost : cut_costs.back())
+          cut_cost = (below(4) + 3 * axis.missing_passes) * (heaviest + 1);
+      }
+    request.labels = labels.data();
+    request.weights = heaviest ? weights.data() : nullptr;
+    request.depth = shape.depth;
+    request.prices = Prices(3, below(3) ? 0 : (1 + below(5)) * (heaviest + 1), cut_costs);
+  }
+
+  Index below(Index limit) { return Index(random() % limit); }
+
+  void add_column(Shape shape, bool decides) {
+    const bool has_missing = below(4) == 0;
+    std::vector<std::int32_t> codes;
+    std::vector<double> numbers;
+    for (std::int32_t& label : labels) {
+      const Index code = below(shape.levels);
+      const bool missing = has_missing && below(30 + shape.rows / 8) < 6;
+      codes.push_back(missing ? -1 : std::int32_t(code));
+      numbers.push_back(missing ? std::nan("") : std::pow(1.1, code));
+      if (decides) label = (label + 1) * (3 * code > shape.levels);
+    }
+    if (shape.mixed && !decides && below(2))
+      table.add_categories(codes.data(), shape.levels);
+    else
+      table.add_numbers(numbers.data(), 1, 1, 0);
+  }
+
+  std::mt19937 random;
+  RankedTable table;
+  std::vector<std::int32_t> labels;
+  std::vector<Cost> weights;
+  Request request;
+};
+
+using Rows = std::vector<Index>;
+
+// Tries every cut at every node.
+class BruteForce {
+ public:
+  explicit BruteForce(const Example& example) : table_(example.table), request_(example.request) {
+    for (Index row = 0; row < table_.rows(); ++row) all_.push_back(row);
+  }
+
+  Cost least() { return least(all_, request_.depth); }
+  Cost recount(const Tree& tree) const { return recount(tree, all_); }
+
+ private:
+  std::array<Rows, 2> sides_of(const Rows& rows, Cut cut) const {
+    std::array<Rows, 2> sides;
+    for (const Index row : rows)
+      sides[!table_.axes()[cut.axis].passes(row, cut.threshold)].push_back(row);
+    return sides;
+  }
+
+  Cost wrong(const Rows& rows, Index label) const {
+    Cost weight = 0;
+    for (const Index row : rows)
+      if (Index(request_.labels[row]) != label)
+        weight += request_.weights ? request_.weights[row] : 1;
+    return weight * request_.prices.unit();
+  }
+
+  Cost least(const Rows& rows, int depth) {
+    if (const auto found = known_.find({depth, rows}); found != known_.end()) return found->second;
+    Cost best = kUnbounded;
+    for (Index label = 0; label < request_.classes; ++label)
+      best = std::min(best, wrong(rows, label));
+    for (Cut cut{0, 0}; depth > 0 && best > 0 && cut.axis < table_.axes().size(); ++cut.axis)
+      for (cut.threshold = 0; cut.threshold < table_.axes()[cut.axis].thresholds();
+           ++cut.threshold) {
+        const auto [then, otherwise] = sides_of(rows, cut);
+        if (then.empty() || otherwise.empty()) continue;
+        best = std::min(
+            best, request_.prices.of(cut) + least(then, depth - 1) + least(otherwise, depth - 1));
+      }
+    return known_[{depth, rows}] = best;
+  }
+
+  Cost recount(const Tree& tree, const Rows& rows) const {
+    if (tree.sides.empty()) return wrong(rows, tree.label);
+    const auto [then, otherwise] = sides_of(rows, tree.cut);
+    return request_.prices.of(tree.cut) + recount(tree.sides[0], then) +
+           recount(tree.sides[1], otherwise);
+  }
+
+  const RankedTable& table_;
+  const Request& request_;
+  Rows all_;
+  std::map<std::pair<int, Rows>, Cost> known_;
+};
+
+bool same(const Tree& a, const Tree& b) {
+  return a.label == b.label && a.cut.axis == b.cut.axis && a.cut.threshold == b.cut.threshold &&
+         std::equal(a.sides.begin(), a.sides.end(), b.sides.begin(), b.sides.end(), same);
+}
+
+// Each instruction set in turn.
+const Kernels* next_kernels() {
+  static std::size_t turn = 0;
+  if (!supported_kernels()[turn]) turn = 0;
+  return supported_kernels()[turn++];
+}
+
+void check(unsigned seed, Shape shape, bool against_brute_force) {
+  const Example example(seed, shape);
+  BruteForce brute(example);
+  const auto search_with = [&](auto change) {
+    Request request = example.request;
+    change(request);
+    const Result result = search(example.table, request);
+    EXPECT(brute.recount(result.tree) == result.tree.cost);
+    return result;
+  };
+
+  const Result plain = search_with([](Request&) {});
+  const Cost least = plain.tree.cost;
+  EXPECT(plain.lower == least);
+  EXPECT(!against_brute_force || brute.least() == least);
+  const Result other = search_with([&](Request& r) { r.kernels = next_kernels(), r.threads = 3; });
+  EXPECT(other.lower == least && same(other.tree, plain.tree));
+  const Result starved = search_with([](Request& r) { r.cache_bytes = 2000, r.threads = 2; });
+  EXPECT(starved.lower == least && starved.tree.cost == least);
+  const Result hurried = search_with([&](Request& r) { r.work = plain.work * (seed % 8) / 8; });
+  EXPECT(hurried.lower <= least && least <= hurried.tree.cost);
+  const Result small = search_with([&](Request& r) { r.most_splits = seed % 4; });
+  EXPECT(small.lower == least && small.tree.splits <= seed % 4);
+}
+
+// Stops a long search on several threads, by answering true and by throwing.
+void check_stopping(unsigned seed, int depth) {
+  Example example(seed, {400, 10, 200, depth, false});
+  for (std::int32_t& label : example.labels) label = std::int32_t(example.below(2));
+  example.request.threads = 3;
+  int polls = 0;
+  // The threads of a deep search start long before it has a bound.
+  const auto is_time = [&](Cost lower) {
+    return depth > 3 ? ++polls > 8 : lower > 0 && ++polls > 1;
+  };
+  example.request.poll = [&](Cost, Cost lower) { return is_time(lower); };
+  const Result stopped = search(example.table, example.request);
+  EXPECT(stopped.lower < stopped.tree.cost);
+  polls = 0;
+  example.request.poll = [&](Cost, Cost lower) { return is_time(lower) ? throw 0 : false; };
+  bool thrown = false;
+  try {
+    search(example.table, example.request);
+  } catch (int) {
+    thrown = true;
+  }
+  EXPECT(thrown);
+}
+
+}  // namespace
+
+// The argument multiplies the number of tables.
+int main(int count, char** arguments) {
+  const unsigned rounds = count > 1 ? unsigned(std::atoi(arguments[1])) : 1;
+  for (unsigned seed = 0; seed < 90 * rounds; ++seed)
+    check(seed, {seed % 23, 1 + seed % 3, 2 + seed % 4, int(seed / 4 % 5), true}, true);
+  for (unsigned seed = 0; seed < 4 * rounds; ++seed) {
+    check(seed, {200, 3, 2, 3 + int(seed % 2), false}, true);  // Pair counts.
+    check(seed, {600, 3, 8, 3, true}, false);                  // Working sets.
+    check(seed, {700, 2, 100, 3, seed % 2 == 0}, false);       // Working sets and interiors.
+    check(seed, {50, 2, 20, 4, seed % 2 == 0}, false);
+    check(seed, {40, 60, 5, 1 + int(seed % 2), true}, true);  // Batches of axes.
+    check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);          // Tasks and polishing.
+    check(seed, {seed % 4 == 3 ? 33'000u : 900u, 2, 3 + 4 * (seed % 3), 2, true}, true);  // Blocks.
+  }
+  check_stopping(0, 3);
+  check_stopping(0, 5);
+  std::puts("The tree search passed.");
+}
