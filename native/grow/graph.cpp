@@ -80,8 +80,7 @@ void Graph::grow_greedily(const Rows& rows) {
   if (!waiting.empty()) least_gain_ = waiting.begin()->first;
 }
 
-// Limited discrepancy search: taking a region's k-th best split uses k - 1 of the `allowance` of
-// discrepancies.
+// Limited discrepancy search: taking a region's k-th best split uses k - 1 of the allowance.
 void Graph::explore(int index, const Rows& rows, int allowance) {
   Region& region = regions_[index];
   if (region.explored >= allowance) return;

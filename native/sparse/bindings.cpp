@@ -36,12 +36,12 @@ void make_table(TrainingTable* place, Array<double, 2> cells, const std::vector<
   new (place) TrainingTable(std::move(table));
 }
 
-void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
+void make_pool(LiteralPool* place, Array<double, 2> weights, Array<int, 2> reach,
                const std::vector<Array<double, 1>>& prices) {
   const std::size_t rows = weights.shape(0);
   require(reach.shape(0) == prices.size() && reach.shape(1) == rows, "the arrays differ in length");
   require(weights.shape(1) > 0, "need a class");
-  Pool pool;
+  LiteralPool pool;
   pool.rows = static_cast<int>(rows), pool.classes = static_cast<int>(weights.shape(1));
   pool.weights.assign(weights.data(), weights.data() + weights.size());
   pool.cheapest = kInfinity;
@@ -55,7 +55,7 @@ void make_pool(Pool* place, Array<double, 2> weights, Array<int, 2> reach,
     }
     for (int far : chain.reach) require(far >= 0 && far <= chain.top(), "a reach is out of range");
   }
-  new (place) Pool(std::move(pool));
+  new (place) LiteralPool(std::move(pool));
 }
 
 nb::tuple to_python(const TrainingTable& table, const Literal& literal) {
@@ -130,20 +130,20 @@ nb::list lists(const TrainingTable& table, WorkBudget& budget, int max_literals,
   return all;
 }
 
-auto best_box(const Pool& pool, WorkBudget& budget, int inside, int size, double per_literal,
+auto best_box(const LiteralPool& pool, WorkBudget& budget, int inside, int size, double per_literal,
               double per_bit, double best) {
   return exact_box(pool, {inside, size, per_literal, per_bit}, best, budget);
 }
 
-auto best_list(const Pool& pool, WorkBudget& budget, int size, double per_rule, double per_literal,
-               double per_bit, double best) {
+auto best_list(const LiteralPool& pool, WorkBudget& budget, int size, double per_rule,
+               double per_literal, double per_bit, double best) {
   require(size > 0, "need a size of 1 or more");
   const ExactList found = exact_list(pool, {size, per_rule, per_literal, per_bit}, best, budget);
   return std::tuple(found.list, found.finished, found.size_mattered);
 }
 
-auto best_card(const Pool& pool, WorkBudget& budget, int size, const std::vector<int>& tables,
-               const Vector& prices, double best) {
+auto best_card(const LiteralPool& pool, WorkBudget& budget, int size,
+               const std::vector<int>& tables, const Vector& prices, double best) {
   require(pool.classes == 2 && size > 0 && size <= kLargestExactCard,
           "need 2 classes, size 1 to 4");
   require(!tables.empty() && tables.size() == prices.size(), "need tables, each with a price");
@@ -155,12 +155,12 @@ auto best_card(const Pool& pool, WorkBudget& budget, int size, const std::vector
 
 NB_MODULE(_sparse, module) {
   const auto released = nb::call_guard<nb::gil_scoped_release>();
-  nb::class_<WorkBudget>(module, "Work")
+  nb::class_<WorkBudget>(module, "WorkBudget")
       .def("__init__", make_budget, "limit"_a, "stopped"_a)
       .def("spend", &WorkBudget::spend, "units"_a)
       .def("exhausted", &WorkBudget::exhausted)
       .def_prop_ro("left", &WorkBudget::left);
-  nb::class_<TrainingTable>(module, "Table")
+  nb::class_<TrainingTable>(module, "TrainingTable")
       .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a,
            released);
   module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "value_ridge"_a, "literal_ridge"_a,
@@ -169,7 +169,8 @@ NB_MODULE(_sparse, module) {
              "tempering"_a, "trust"_a, "per_point"_a);
   module.def("lists", lists, "table"_a, "work"_a, "max_literals"_a, "max_rules"_a, "max_length"_a,
              "beam"_a, "softness"_a, "per_nat"_a);
-  nb::class_<Pool>(module, "Pool").def("__init__", make_pool, "weights"_a, "reach"_a, "prices"_a);
+  nb::class_<LiteralPool>(module, "LiteralPool")
+      .def("__init__", make_pool, "weights"_a, "reach"_a, "prices"_a);
   module.def("exact_box", best_box, "pool"_a, "work"_a, "inside"_a, "size"_a, "per_literal"_a,
              "per_bit"_a, "best"_a, released);
   module.def("exact_list", best_list, "pool"_a, "work"_a, "size"_a, "per_rule"_a, "per_literal"_a,

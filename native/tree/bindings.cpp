@@ -84,7 +84,7 @@ NB_MODULE(_tree, module) {
     return names;
   });
 
-  nb::class_<Axis>(module, "Axis")
+  nb::class_<Axis>(module, "RankAxis")
       .def_ro("column", &Axis::column)
       .def_ro("missing_passes", &Axis::missing_passes)
       .def_prop_ro("thresholds", &Axis::thresholds);
@@ -98,7 +98,7 @@ NB_MODULE(_tree, module) {
       .def_ro("row_above", &Tree::row_above)
       .def_prop_ro("axis", [](const Tree& tree) { return tree.cut.axis; });
 
-  nb::class_<RankedTable>(module, "Table")
+  nb::class_<RankedTable>(module, "RankedTable")
       .def(nb::init<Index>(), "rows"_a)
       .def("add_numbers", add_numbers, "columns"_a)
       .def(
@@ -120,7 +120,7 @@ NB_MODULE(_tree, module) {
           },
           "axis"_a, nb::rv_policy::reference_internal)
       .def("search", search_table, "labels"_a, "classes"_a, "depth"_a, nb::kw_only(),
-           "weights"_a = nb::none(), "unit"_a = 1, "base"_a = 0, "tolls"_a = nb::tuple(),
+           "weights"_a = nb::none(), "unit"_a = 1, "base"_a = 0, "cut_costs"_a = nb::tuple(),
            "most_splits"_a = nb::none(), "work"_a = nb::none(), "threads"_a = 1,
            "cache_bytes"_a = nb::none(), "instructions"_a = nb::none(), "poll"_a = nb::none());
 }

@@ -3,6 +3,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+def rank_column(
+    cells: NDArray[np.float64],
+) -> tuple[NDArray[np.uint32], NDArray[np.float64], NDArray[np.uint32]]:
+    """Each cell's rank (NaN ranks last), the distinct values in order, and the count of each."""
+
 def grow(
     cells: NDArray[np.uint8],
     is_text: NDArray[np.bool_],

@@ -1,4 +1,4 @@
-"""The exact tree search; native/tree/*.hpp explain each part."""
+"""The exact tree search; the headers under native/tree explain each part."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,7 @@ LARGEST_COST: int
 def instruction_sets() -> list[str]:
     """The kernels that this processor runs, fastest first. All give the same answers."""
 
-class Axis:
+class RankAxis:
     column: int
     missing_passes: bool
     thresholds: int
@@ -27,15 +27,15 @@ class Tree:
     row_below: int
     row_above: int
 
-class Table:
+class RankedTable:
     axis_count: int
     def __init__(self, rows: int) -> None: ...
     def add_numbers(self, columns: Floats) -> None:
         """Add each column of a 2-D array. NaN is missing."""
     def add_categories(self, codes: Codes, categories: int) -> None:
         """Add a column of codes. -1 is missing."""
-    def axis(self, index: int) -> Axis: ...
-    def ranks(self, axis: Axis) -> NDArray[np.uint32]:
+    def axis(self, index: int) -> RankAxis: ...
+    def ranks(self, axis: RankAxis) -> NDArray[np.uint32]:
         """Each row's rank on one of this table's axes."""
     def search(
         self,
@@ -46,7 +46,7 @@ class Table:
         weights: Ints | None = None,
         unit: int = 1,
         base: int = 0,
-        tolls: Sequence[Ints] = (),
+        cut_costs: Sequence[Ints] = (),
         most_splits: int | None = None,
         work: int | None = None,
         threads: int = 1,
@@ -57,5 +57,6 @@ class Table:
         """The best tree found, a lower bound on the cost of every tree, and the work done.
 
         A tree costs `unit` for each unit of weight that it gets wrong and, for each split, `base`
-        plus the toll of its axis and threshold. `poll(cost, lower bound)` stops it by being true.
+        plus its entry in `cut_costs`, by axis and threshold.
+        `poll(cost, lower bound)` stops it by being true.
         """

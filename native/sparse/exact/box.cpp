@@ -18,8 +18,8 @@ struct Incumbent {
 // box at low_ is its outer box, and the rows in that are live.
 class PairSearch {
  public:
-  PairSearch(const Pool& pool, const BoxOptions& options, int inside, int outside, Incumbent& best,
-             WorkBudget& budget)
+  PairSearch(const LiteralPool& pool, const BoxOptions& options, int inside, int outside,
+             Incumbent& best, WorkBudget& budget)
       : pool_(pool),
         options_(options),
         inside_(inside),
@@ -131,8 +131,7 @@ class PairSearch {
       if (low_[index] == 0 && price.size == options_.size) high_[index] = 0;
       if (high_[index] > low_[index]) weigh_chain(index, live, price.size, base, outer_cost);
     }
-    // Rounding each exclusion cost down to one of a few steps only weakens the bound, and saves a
-    // sort.
+    // Rounding each cost down to one of a few steps only weakens the bound, and saves a sort.
     constexpr int kSteps = 64;
     double weight[kSteps + 1] = {}, least[kSteps + 1];
     std::fill_n(least, kSteps + 1, kInfinity);
@@ -150,8 +149,7 @@ class PairSearch {
     return base + extra;
   }
 
-  // Tries each level of one chain with the others at low_, and lowers the exclusion costs that it
-  // can.
+  // Tries each level of one chain with the others at low_, and updates the exclusion costs.
   void weigh_chain(int index, const LiveRows& live, int size, double base, double outer_cost) {
     const Chain& chain = pool_.chains[index];
     const int low = low_[index], span = high_[index] - low;
@@ -236,7 +234,7 @@ class PairSearch {
     best_ = {Picked{{{picks, inside_}}, outside_}, cost};
   }
 
-  const Pool& pool_;
+  const LiteralPool& pool_;
   const BoxOptions& options_;
   const int inside_, outside_;
   Incumbent& best_;
@@ -252,8 +250,9 @@ class PairSearch {
 
 }  // namespace
 
-std::pair<std::optional<Picked>, double> exact_box(const Pool& pool, const BoxOptions& options,
-                                                   double best, WorkBudget& budget) {
+std::pair<std::optional<Picked>, double> exact_box(const LiteralPool& pool,
+                                                   const BoxOptions& options, double best,
+                                                   WorkBudget& budget) {
   std::vector<double> totals(pool.classes);
   for (std::size_t at = 0; at < pool.weights.size(); ++at)
     totals[at % pool.classes] += pool.weights[at];

@@ -16,7 +16,8 @@ struct BoxOptions {
 };
 
 // A box that costs less than `best`, if one was found, and a number that no box costs less than.
-std::pair<std::optional<Picked>, double> exact_box(const Pool& pool, const BoxOptions& options,
-                                                   double best, WorkBudget& budget);
+std::pair<std::optional<Picked>, double> exact_box(const LiteralPool& pool,
+                                                   const BoxOptions& options, double best,
+                                                   WorkBudget& budget);
 
 }  // namespace certlearn::sparse

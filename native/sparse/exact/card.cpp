@@ -9,7 +9,8 @@ using CellWeights = std::array<std::array<double, 2>, 1 << kLargestExactCard>;  
 
 class CardSearch {
  public:
-  CardSearch(const Pool& pool, const ExactCardOptions& options, double best, WorkBudget& budget)
+  CardSearch(const LiteralPool& pool, const ExactCardOptions& options, double best,
+             WorkBudget& budget)
       : pool_(pool), options_(options), best_(best), budget_(budget) {
     for (int row = 0; row < pool.rows; ++row) forced_ += least_errors(pool.weights_of(row), 2);
     for (const Chain& chain : pool.chains) {
@@ -78,7 +79,7 @@ class CardSearch {
     }
   }
 
-  const Pool& pool_;
+  const LiteralPool& pool_;
   const ExactCardOptions& options_;
   double best_, forced_ = 0;
   WorkBudget& budget_;
@@ -89,7 +90,7 @@ class CardSearch {
 
 }  // namespace
 
-ExactCard exact_card(const Pool& pool, const ExactCardOptions& options, double best,
+ExactCard exact_card(const LiteralPool& pool, const ExactCardOptions& options, double best,
                      WorkBudget& budget) {
   return CardSearch(pool, options, best, budget).run();
 }

@@ -23,7 +23,7 @@ struct ExactCard {
 };
 
 // Looks for a card that costs less than `best`: its errors, its literals and its table.
-ExactCard exact_card(const Pool& pool, const ExactCardOptions& options, double best,
+ExactCard exact_card(const LiteralPool& pool, const ExactCardOptions& options, double best,
                      WorkBudget& budget);
 
 }  // namespace certlearn::sparse

@@ -12,7 +12,8 @@ using RowNumbers = std::vector<int>;
 
 class ListSearch {
  public:
-  ListSearch(const Pool& pool, const ExactListOptions& options, double best, WorkBudget& budget)
+  ListSearch(const LiteralPool& pool, const ExactListOptions& options, double best,
+             WorkBudget& budget)
       : pool_(pool), options_(options), best_(best), budget_(budget) {}
 
   ExactList run() {
@@ -128,7 +129,7 @@ class ListSearch {
     return used < options_.size;
   }
 
-  const Pool& pool_;
+  const LiteralPool& pool_;
   const ExactListOptions& options_;
   double best_;
   WorkBudget& budget_;
@@ -141,7 +142,7 @@ class ListSearch {
 
 }  // namespace
 
-ExactList exact_list(const Pool& pool, const ExactListOptions& options, double best,
+ExactList exact_list(const LiteralPool& pool, const ExactListOptions& options, double best,
                      WorkBudget& budget) {
   return ListSearch(pool, options, best, budget).run();
 }

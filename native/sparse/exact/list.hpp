@@ -20,7 +20,7 @@ struct ExactList {
   bool size_mattered = false;  // If not, every longer list was ruled out too.
 };
 
-ExactList exact_list(const Pool& pool, const ExactListOptions& options, double best,
+ExactList exact_list(const LiteralPool& pool, const ExactListOptions& options, double best,
                      WorkBudget& budget);
 
 }  // namespace certlearn::sparse

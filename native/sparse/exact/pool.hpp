@@ -17,7 +17,7 @@ struct Chain {
   int top() const { return static_cast<int>(price.size()) - 1; }
 };
 
-struct Pool {
+struct LiteralPool {
   int rows = 0, classes = 0;
   std::vector<double> weights;  // At [row * classes + class]. Whole numbers.
   std::vector<Chain> chains;

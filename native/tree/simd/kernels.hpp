@@ -27,8 +27,7 @@ struct Block {
   Index end;
   bool has_cuts;        // Whether a cut can be made inside it,
   Cost inner_cut_cost;  // and the least cut cost of one.
-  Cost end_cut_cost;    // Of the cut after it. Prohibitive if the next block starts with the same
-                        // value.
+  Cost end_cut_cost;    // Of the cut after it. Prohibitive if no value ends there.
 };
 
 // Along an axis of numbers.

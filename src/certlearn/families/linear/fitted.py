@@ -79,14 +79,14 @@ def to_within(value: float, step: float, most_digits: int = 17) -> Decimal:
 
 @dataclass(frozen=True, slots=True)
 class LineSearch:
-    """How linear models are searched; see native/sparse/grow_sums.hpp."""
+    """How linear models are searched; see native/sparse/sums/selection.hpp."""
 
     value_ridge: float
     literal_ridge: float
     per_nat: float
     tempering: float
 
-    def path(self, problem: Problem, work: _sparse.Work) -> tuple[Sample, list[Fitted]]:
+    def path(self, problem: Problem, work: _sparse.WorkBudget) -> tuple[Sample, list[Fitted]]:
         """The rows used, and models with 1, 2, ... terms."""
         sample = Sample(problem, work, row_cost(problem))
         if sample.table is None:
@@ -97,7 +97,7 @@ class LineSearch:
         return sample, [fitted for line in lines if _fits_in_floats(fitted := _read(sample, line))]
 
 
-def _read(sample: Sample, line: "_sparse.Scores") -> Fitted:
+def _read(sample: Sample, line: "_sparse.FoundScores") -> Fitted:
     found, intercepts, otherwise = line
     terms: dict[int, list[FittedTerm]] = {}
     for score, weight, what, centre, scale in sorted(found, key=_place):
@@ -116,7 +116,7 @@ def _read(sample: Sample, line: "_sparse.Scores") -> Fitted:
     return Fitted(tuple(scores), sample.labels[otherwise] if sample.labels else None, sample.spread)
 
 
-def _place(term: "_sparse.Term") -> tuple[int, int, bool]:
+def _place(term: "_sparse.FoundTerm") -> tuple[int, int, bool]:
     score, _, what, _, _ = term
     return (score, what, False) if isinstance(what, int) else (score, what[0], True)
 

@@ -15,7 +15,7 @@ from certlearn.models.forms import Form, Score, Sum, Term
 
 @dataclass(frozen=True, slots=True)
 class CardSearch:
-    """How cards are searched; see native/sparse/grow_sums.hpp and round_card.hpp."""
+    """How cards are searched; see native/sparse/sums/selection.hpp and round_card.hpp."""
 
     ridge: float
     per_nat: float
@@ -23,7 +23,7 @@ class CardSearch:
     trust: float
     per_point: float
 
-    def path(self, problem: Problem, work: _sparse.Work) -> list[Form]:
+    def path(self, problem: Problem, work: _sparse.WorkBudget) -> list[Form]:
         """The constant, then cards of growing size."""
         sample = Sample(problem, work, row_cost(problem))
         if sample.table is None:
@@ -56,7 +56,7 @@ class Scorecard:
         return objective.found(prove_cards(objective))
 
 
-def _card(sample: Sample, card: "_sparse.Scores") -> Sum:
+def _card(sample: Sample, card: "_sparse.FoundScores") -> Sum:
     """The saved form. With two labels, a cut is turned so that it earns points, not loses them."""
     found, intercepts, otherwise = card
     two_labels = len(sample.labels) == 2

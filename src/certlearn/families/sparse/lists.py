@@ -16,7 +16,7 @@ LONGEST_PATH = 150
 
 @dataclass(frozen=True, slots=True)
 class ListSearch:
-    """The shape of the lists, and how they are searched; see native/sparse/grow_lists.hpp.
+    """The shape of the lists, and how they are searched; see native/sparse/lists/beam_search.hpp.
 
     `beam` is narrowed to what the work allows.
     """
@@ -27,7 +27,7 @@ class ListSearch:
     softness: float
     per_nat: float
 
-    def path(self, problem: Problem, work: _sparse.Work, per_bit: float = 0.0) -> list[Form]:
+    def path(self, problem: Problem, work: _sparse.WorkBudget, per_bit: float = 0.0) -> list[Form]:
         """The constant, then lists with ever more conditions and ever fewer errors."""
         most = min(problem.max_conditions, LONGEST_PATH)
         scans = (most + 1) * (min(most, self.max_rules) + 3)

@@ -77,7 +77,7 @@ class Pool:
         work = choices * (self.sets + len(self.columns)) * self.rows * 10
         return work <= self.objective.work.left
 
-    def native(self) -> _sparse.Pool | None:
+    def native(self) -> _sparse.LiteralPool | None:
         """The pool for the kernels, or None if building it would take over half the work left."""
         work, priced = self.objective.work, self.objective.price is not None
         entries = (4 * len(self.columns) + 2 * self.sets) * self.rows
@@ -96,7 +96,7 @@ class Pool:
             self.chains += self._single_chains(column, conditions)
         reach = np.array([chain.reach for chain in self.chains], np.int32).reshape(-1, self.rows)
         prices = [chain.prices for chain in self.chains]
-        return _sparse.Pool(self.objective.class_weights, reach, prices)
+        return _sparse.LiteralPool(self.objective.class_weights, reach, prices)
 
     def condition(self, pick: tuple[int, int]) -> Condition:
         return self.chains[pick[0]].at(pick[1])

@@ -21,9 +21,9 @@ FEWEST_ROWS = 500
 """A small budget thins the rows, but not below this; it then ends the search early instead."""
 
 
-def work_of(budget: Budget) -> _sparse.Work:
+def work_of(budget: Budget) -> _sparse.WorkBudget:
     limit = NO_LIMIT if budget.work is None else min(int(budget.work), NO_LIMIT)
-    return _sparse.Work(limit, budget.stop.is_set)
+    return _sparse.WorkBudget(limit, budget.stop.is_set)
 
 
 def finite(budget: Budget) -> Budget:
@@ -52,11 +52,11 @@ class Sample:
     as (target - `centre`) / `spread`. `table` is None when there is nothing to learn.
     """
 
-    def __init__(self, problem: Problem, work: _sparse.Work, row_cost: int) -> None:
+    def __init__(self, problem: Problem, work: _sparse.WorkBudget, row_cost: int) -> None:
         weights = problem.row_weights
         rows = _thinned(np.flatnonzero(weights), max(FEWEST_ROWS, work.left // row_cost))
         data = self.data = problem.data if len(rows) == len(weights) else problem.data.take(rows)
-        self.table: _sparse.Table | None = None
+        self.table: _sparse.TrainingTable | None = None
         self.labels: list[str] = []
         self.centre, self.spread = 0.0, 1.0
         self._conditions: dict[NativeLiteral, Condition] = {}
@@ -79,7 +79,9 @@ class Sample:
         cells = np.stack([_as_floats(column) for column in data.columns])
         text = [column.kind == "text" for column in data.columns]
         self.has_missing = [bool(np.isnan(values).any()) for values in cells]
-        self.table = _sparse.Table(cells, text, target.astype(float), len(self.labels), shares)
+        self.table = _sparse.TrainingTable(
+            cells, text, target.astype(float), len(self.labels), shares
+        )
         work.spend(60 * cells.size)
 
     def condition(self, literal: NativeLiteral) -> Condition:

@@ -19,12 +19,12 @@ CutChooser = Callable[[float, float], Decimal]
 class Encoding:
     """Rank-coded columns. They know no labels, so one encoding serves any number of searches.
 
-    native/tree/table.hpp defines the axes and thresholds that are decoded here.
+    native/tree/rows/table.hpp defines the axes and thresholds that are decoded here.
     """
 
     def __init__(
         self,
-        table: _tree.Table,
+        table: _tree.RankedTable,
         names: Sequence[str],
         numbers: dict[int, Floats],
         categories: dict[int, tuple[str, ...]],
@@ -34,7 +34,7 @@ class Encoding:
 
     @classmethod
     def of_columns(cls, columns: Sequence[Column], rows: int) -> "Encoding":
-        table, numbers, categories = _tree.Table(rows), {}, {}
+        table, numbers, categories = _tree.RankedTable(rows), {}, {}
         for index, column in enumerate(columns):
             if column.kind == "text":
                 categories[index] = column.categories
@@ -47,11 +47,11 @@ class Encoding:
 
     @classmethod
     def of_numbers(cls, numbers: Floats, names: Sequence[str]) -> "Encoding":
-        table = _tree.Table(len(numbers))
+        table = _tree.RankedTable(len(numbers))
         table.add_numbers(numbers)
         return cls(table, names, dict(enumerate(numbers.T)), {})
 
-    def distinct_values(self, axis: _tree.Axis) -> Floats:
+    def distinct_values(self, axis: _tree.RankAxis) -> Floats:
         """Those of an axis of numbers, increasing."""
         by_rank = np.empty(axis.thresholds + 1)
         by_rank[self.table.ranks(axis)] = self._numbers[axis.column]

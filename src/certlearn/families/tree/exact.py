@@ -58,11 +58,11 @@ class TreeSearch:
         weights = problem.weights
         if weights is not None:
             weights = np.ascontiguousarray(weights, np.int64)
-        depth, unit, base, tolls = problem.max_depth, 1, 0, list[Ints]()
+        depth, unit, base, cut_costs = problem.max_depth, 1, 0, list[Ints]()
         if price is not None:
             depth = min(depth, problem.max_conditions)
             total = data.count if weights is None else int(weights.sum())
-            unit, base, tolls = self._whole_prices(price, max(total, 1))
+            unit, base, cut_costs = self._whole_prices(price, max(total, 1))
 
         tree, lower, _ = self._encoding.table.search(
             np.ascontiguousarray(data.target.values, np.int32),
@@ -71,7 +71,7 @@ class TreeSearch:
             weights=weights,
             unit=unit,
             base=base,
-            tolls=tolls,
+            cut_costs=cut_costs,
             most_splits=min(problem.max_conditions, 2**31),
             work=0 if budget.stop.is_set() else budget.work,
             instructions=instructions,

@@ -49,7 +49,7 @@ def split_bits(encoding: Encoding, code: SpelledCode) -> list[Floats]:
     def added(condition: Condition) -> float:
         return code.bits("tree", Branch((condition,), leaf, leaf)) - leaf_bits
 
-    def along(axis: _tree.Axis) -> Floats:
+    def along(axis: _tree.RankAxis) -> Floats:
         name, passes = encoding.names[axis.column], axis.missing_passes
         asks = [added(Condition.is_missing(name))]
         if (categories := encoding.categories.get(axis.column)) is not None:

@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from certlearn import _grow
 from certlearn.data.columns import Column
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import shortest_cut
@@ -104,19 +105,18 @@ def _bin_text(column: Column) -> BinnedText:
 
 
 def _bin_numbers(column: Column) -> BinnedNumbers:
-    order = np.argsort(column.values)[: np.count_nonzero(~column.missing)]
-    ordered = column.values[order]
-    starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
-    if len(starts) > MISSING:
+    ranks, values, counts = _grow.rank_column(np.ascontiguousarray(column.values, np.float64))
+    firsts = np.arange(len(values))  # The first rank of each bin.
+    if len(values) > MISSING:
         # Half by rows and half by distinct values, so that one common value wastes few bins.
-        share = (starts / len(ordered) + np.arange(len(starts)) / len(starts)) / 2
-        starts = starts[np.diff((share * MISSING).astype(int), prepend=-1) > 0]
-    bottoms, tops = ordered[starts], np.concatenate([ordered[starts[1:] - 1], ordered[-1:]])
-    cells = np.full(len(column.values), MISSING, np.uint8)
-    cells[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+        share = ((counts.cumsum() - counts) / counts.sum() + firsts / len(values)) / 2
+        firsts = firsts[np.diff((share * MISSING).astype(int), prepend=-1) > 0]
+    bottoms, tops = values[firsts], np.concatenate([values[firsts[1:] - 1], values[-1:]])
+    bin_of_rank = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(values)))
+    cells = np.append(bin_of_rank, MISSING).astype(np.uint8)[ranks]
     places = np.full(BINS, 2.0)
-    places[: len(starts)] = _places(bottoms)
-    whole = is_whole(ordered)
+    places[: len(firsts)] = _places(bottoms)
+    whole = is_whole(values)
     return BinnedNumbers(column.name, cells, places, bottoms, tops, whole)
 
 
