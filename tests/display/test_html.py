@@ -49,7 +49,8 @@ def test_pages_are_well_formed_and_self_contained(name, tmp_path):
     case(name).report(tmp_path / "page.html")
     for html in ((tmp_path / "page.html").read_text("utf-8"), case(name)._repr_html_()):
         assert not Parsed(html).tags & {"script", "img", "iframe", "a"}
-        assert not re.search(r"https?:|url\(|@import|\u202e|\bnan\b|None[^:]", html)
+        html = re.sub(r' xmlns(:xlink)?="[^"]*"', "", html)  # Names, which nothing fetches.
+        assert not re.search(r"https?:|url\([^#]|@import|\u202e|\bnan\b|None[^:]", html)
     assert "<html" not in case(name)._repr_html_()
 
 
@@ -75,8 +76,8 @@ def test_the_parts_of_the_ceiling():
     seen = certificate.errors / certificate.rows_counted
     alone = binomial_upper(certificate.errors, certificate.rows_counted, 0.05)
     parts = [seen, alone - seen, certificate.error_upper - alone]
-    assert [piece.figure.lstrip("+ ") for piece in stack.pieces] == [*map(percent, parts)]
-    assert blocks("counts", "Where the ceiling comes from")[0].pieces[2].figure == "+ 0%"
+    assert [piece.figure.lstrip("+ ") for piece in stack.segments] == [*map(percent, parts)]
+    assert blocks("counts", "Where the ceiling comes from")[0].segments[2].figure == "+ 0%"
 
 
 @pytest.mark.parametrize(

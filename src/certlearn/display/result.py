@@ -39,10 +39,10 @@ class Result(ABC):
 
     def _page(self) -> "Page":
         """A result with no page of its own is shown as its text."""
-        from certlearn.display.html.blocks import Code, Section
+        from certlearn.display.html.blocks import Listing, Section
         from certlearn.display.html.page import Page
 
-        return Page("Result", "", "", sections=[Section("", [Code(self.text(verbose=True))])])
+        return Page("Result", "", "", sections=[Section("", [Listing(self.text(verbose=True))])])
 
     def __str__(self) -> str:
         return self.text()

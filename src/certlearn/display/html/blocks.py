@@ -1,11 +1,14 @@
 """The parts of a page. Each block is drawn by the macro of its name in templates/blocks.html.
 
-Places along a bar or an axis run from 0 to 1. Every string is plain text, escaped when drawn.
+Places along a bar run from 0 to 1. Every string is plain text, escaped when drawn.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Tone = Literal["plain", "good", "bad", "quiet"]
 
@@ -23,7 +26,9 @@ class Bullets:
 
 
 @dataclass(frozen=True, slots=True)
-class Code:
+class Listing:
+    """Text shown as it is printed, in a fixed-width font."""
+
     text: str
 
 
@@ -50,14 +55,14 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class DataTable:
     """A table whose first column names each row. On a narrow screen each row becomes a card."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str | Bar | Step]]
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     name: str
     figure: str
     width: float
@@ -66,9 +71,9 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Stack:
-    """Pieces laid end to end, and their total. `mark` is a value to compare the total with."""
+    """Segments laid end to end, and their total. `mark` is a value to compare the total with."""
 
-    pieces: Sequence[Piece]
+    segments: Sequence[Segment]
     total: tuple[str, str]
     mark: tuple[float, str] | None = None
 
@@ -100,7 +105,19 @@ class Charts:
     charts: Sequence[Chart]
 
 
-Block = Text | Bullets | Code | Grid | Stack | Charts
+@dataclass(frozen=True, slots=True)
+class Plot:
+    """A figure from `charts.drawing`, and what it shows for a reader who cannot see it.
+
+    It shrinks to fit a narrow screen. Plots that follow each other stand side by side if they fit.
+    """
+
+    figure: "Figure"
+    description: str
+
+
+Grid, Piece, Code = DataTable, Segment, Listing
+Block = Text | Bullets | Listing | DataTable | Stack | Charts | Plot
 
 
 @dataclass(frozen=True, slots=True)

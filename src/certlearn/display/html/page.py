@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from certlearn import __version__
+from certlearn.display.charts import inline_svg
 from certlearn.display.html.blocks import Bullets, Section, Text, Tile
 from certlearn.support.errors import quoted
 
@@ -55,6 +56,7 @@ def _templates() -> jinja2.Environment:
     environment.globals["version"] = __version__
     environment.filters["along"] = lambda place: f"{100 * place:.2f}%"
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
+    environment.filters["svg"] = lambda figure: Markup(inline_svg(figure))
     return environment
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from certlearn.certificate.assumptions import assumptions_of
 from certlearn.certificate.issue import spec_of
 from certlearn.certificate.saved import BlackBox, Saved
-from certlearn.display.html.blocks import Block, Bullets, Code, Section, Text, Tile
+from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
 from certlearn.display.words import exact_percent, percent, plural
 from certlearn.support.errors import quoted
@@ -117,7 +117,7 @@ def _verify_section(saved: Saved, checks: Sequence[Block], files: Sequence[str])
             "This page proves nothing by itself. With the saved file"
             f"{'' if saved.schema is None else ' and the table'}, anyone can check its claims:"
         ),
-        Code(f"certlearn verify {words}{' --replay' if saved.search else ''}"),
+        Listing(f"certlearn verify {words}{' --replay' if saved.search else ''}"),
     ]
     blocks += checks or [Text("It was not verified when this page was written.", "quiet")]
     facts = [

@@ -6,8 +6,9 @@ from fractions import Fraction
 from certlearn import bounds
 from certlearn.certificate.figures import in_units, scale_of
 from certlearn.certificate.saved import Claim, Saved
+from certlearn.display.charts import BLUE, GREY, drawing
 from certlearn.display.html.axes import Scale, number_tick, percent_tick
-from certlearn.display.html.blocks import Bar, Chart, Charts, Dot, Grid, Piece, Section, Stack, Text
+from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Segment, Stack, Text
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.text import claim_name, figure, front_of
@@ -65,22 +66,22 @@ def origin_section(saved: Saved) -> Section | None:
     end = max(upper, guess) or 1.0
     width = float(scale_of(saved.model, saved.schema)[1])
 
-    def price(name: str, share: float, note: str) -> Piece:
+    def price(name: str, share: float, note: str) -> Segment:
         amount = figure(saved, share * width if share > 1e-12 else 0, "nearest")
-        return Piece(name, f"+ {amount}", share / end, note)
+        return Segment(name, f"+ {amount}", share / end, note)
 
     counted = plural(claim.rows, f"counted {unit}")
     errors = plural(claim.errors, "error") if isinstance(claim.errors, int) else "The mean"
     chance = "For luck in the draw, which can flatter any model."
-    pieces = [
-        Piece("Errors seen", shown(saved, seen), seen / end, f"{errors} on {counted}."),
+    segments = [
+        Segment("Errors seen", shown(saved, seen), seen / end, f"{errors} on {counted}."),
         price("Price of the sample", alone - seen, chance),
         price("Price of the choice", upper - alone, _choice(saved)),
     ]
     mark = None
     if baseline is not None:
         mark = guess / end, f"Always answering {quoted(baseline.label)}: {percent(guess)}"
-    stack = Stack(pieces, ("Ceiling", shown(saved, upper, "up")), mark)
+    stack = Stack(segments, ("Ceiling", shown(saved, upper, "up")), mark)
     return Section("Where the ceiling comes from", [stack])
 
 
@@ -111,12 +112,12 @@ def breakdown_sections(saved: Saved) -> list[Section]:
         "quiet",
     )
 
-    def grid(together: str, title: str) -> list[Grid]:
+    def grid(together: str, title: str) -> list[DataTable]:
         if not (claims := by_set.get(together)):
             return []
         alike = [c for c in certificate.claims if c.label is not None]
         cells = ClaimCells(saved, claims if together == "subgroups" else alike)
-        return [Grid([title, *cells.header], [[_among(c), *cells.of(c)] for c in claims])]
+        return [DataTable([title, *cells.header], [[_among(c), *cells.of(c)] for c in claims])]
 
     tables = {
         "Errors by class": grid("classes", "Among") + grid("precision", "Among"),
@@ -138,27 +139,27 @@ def front_section(saved: Saved) -> Section | None:
     front = front_of(saved)
     if len(front) < 2:
         return None
-    sizes, ceilings = zip(*front, strict=True)
-    across, up = Scale.around(0, max(sizes), finest=1), Scale.around(min(ceilings), max(ceilings))
-    chosen = (saved.model.conditions, saved.certificate.error_upper)
-    dots = [
-        Dot(
-            across.place(size),
-            up.place(ceiling),
-            "good" if (size, ceiling) == chosen else "plain",
-            f"{plural(size, 'condition')}: at most {figure(saved, ceiling, 'up')}",
-        )
-        for size, ceiling in front
-    ]
-    tick = number_tick if has_range(saved) else percent_tick
-    axes = across.axis("Conditions", number_tick), up.axis("Ceiling", tick)
-    chart = Chart("", *axes, dots, [(dot.x, dot.y) for dot in dots])
     listing = "; ".join(f"{size}: {figure(saved, ceiling, 'up')}" for size, ceiling in front)
     caption = (
         f"Ceilings by number of conditions – {listing}. The large dot is this model. All of them "
         "hold at once, so a smaller one may be taken instead (certlearn shrink)."
     )
-    return Section("Size against ceiling", [Charts([chart]), Text(caption, "quiet")])
+    return Section("Size against ceiling", [_front_plot(saved, front), Text(caption, "quiet")])
+
+
+def _front_plot(saved: Saved, front: Sequence[tuple[int, float]]) -> Plot:
+    tick = number_tick if has_range(saved) else percent_tick
+    with drawing(4.8, 2.4) as chart:
+        axes = chart.subplots()
+        axes.plot(*zip(*front, strict=True), "o-", color=GREY, mfc=BLUE, mec=BLUE, ms=5, lw=1)
+        axes.plot(saved.model.conditions, saved.certificate.error_upper, "o", color=BLUE, ms=10)
+        axes.set(xlabel="Conditions", ylabel="Ceiling")
+        axes.margins(y=0.12)
+        axes.locator_params("x", integer=True)
+        axes.locator_params("y", nbins=5)
+        axes.yaxis.set_major_formatter(lambda value, _: tick(value))
+        axes.grid(axis="y", alpha=0.3)
+    return Plot(chart, "Ceiling against number of conditions")
 
 
 def every_claim_section(saved: Saved) -> Section:
@@ -184,4 +185,4 @@ def every_claim_section(saved: Saved) -> Section:
         "The claims of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
         f"{unit_of(saved)}."
     )
-    return Section("Every claim", [Grid(header, rows), Text(caption, "quiet")])
+    return Section("Every claim", [DataTable(header, rows), Text(caption, "quiet")])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from certlearn.certificate.saved import BlackBox, Claim, Saved
 from certlearn.data.columns import Schema
-from certlearn.display.html.blocks import Bar, Block, Code, Grid, Section, Step, Text
+from certlearn.display.html.blocks import Bar, Block, DataTable, Listing, Section, Step, Text
 from certlearn.display.words import exact_percent
 from certlearn.models.forms import Branch, Leaf, Node, Score, Sum, rule_labels
 from certlearn.models.text.printing import adds_whole_points, condition_text, model_text, rule_texts
@@ -49,13 +49,13 @@ def model_section(saved: Saved) -> Section:
     return Section("The model", blocks)
 
 
-def _rule_grid(steps: list[Step], claims: list[Claim], saved: Saved) -> Grid:
+def _rule_grid(steps: list[Step], claims: list[Claim], saved: Saved) -> DataTable:
     if not claims:
-        return Grid(["Rule"], [[step] for step in steps])
+        return DataTable(["Rule"], [[step] for step in steps])
     cells = ClaimCells(saved, claims)
     figures = map(cells.of, claims)
     rows = [[step, *(next(figures) if step.answer is not None else ())] for step in steps]
-    return Grid(["Rule", *cells.header], rows)
+    return DataTable(["Rule", *cells.header], rows)
 
 
 def _steps(node: Node, schema: Schema, depth: int = 0) -> Iterator[Step]:
@@ -81,10 +81,10 @@ def _sum_blocks(form: Sum, schema: Schema) -> list[Block]:
     """A points card is a table. Other sums are formulas, and read best as printed."""
     if schema.range is None and len(form.scores) == 1 and adds_whole_points(form.scores[0]):
         return [Text("Add up the points of each line that holds."), _card(form.scores[0], schema)]
-    return [Code(model_text(form, schema))]
+    return [Listing(model_text(form, schema))]
 
 
-def _card(score: Score, schema: Schema) -> Grid:
+def _card(score: Score, schema: Schema) -> DataTable:
     points = [float(term.weight) for term in score.terms]
     low, high = min(0, *points), max(0, *points)
     zero = -low / (high - low or 1)
@@ -99,4 +99,4 @@ def _card(score: Score, schema: Schema) -> Grid:
                 Bar(min(zero, end), max(zero, end), line=zero),
             ]
         )
-    return Grid(["Condition", "Points", ""], rows)
+    return DataTable(["Condition", "Points", ""], rows)
