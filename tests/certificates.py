@@ -10,15 +10,14 @@ from certlearn.certificate.candidate import Candidate, fixed, spelled
 from certlearn.certificate.counting import Counter
 from certlearn.certificate.edits import EditCode
 from certlearn.certificate.grid import Grid
-from certlearn.certificate.issue import issue, issue_counted, issue_sequential, rungs_for
+from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.saved import BlackBox
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
 from certlearn.data.reading import read_rows
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Branch, Leaf
+from certlearn.models.forms import BlackBox, Branch, Leaf
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certify.sequential.betting import sequential
 from certlearn.tasks.fit.ladder import FitOptions, fit_rows
@@ -65,6 +64,11 @@ def rows_of(name):
         return read_rows(columns(), "kind", text=["guess"])
     group = "batch" if name == "groups" else None
     return read_rows(columns(), "kind", drop=["guess", "price"], group=group)
+
+
+def issue(rows, model, spec, workers=ONE):
+    counts = Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
+    return issue_counted(rows, [model], counts, spec)
 
 
 def edited(rows):

@@ -10,26 +10,30 @@ import pytest
 from certlearn import checker
 from certlearn.certificate import rungs
 from certlearn.certificate.candidate import fixed, spelled, spelled_rule_masses
-from certlearn.certificate.claims import bits_up
-from certlearn.certificate.issue import issue
+from certlearn.certificate.claims.base import bits_up
+from certlearn.certificate.claims.floor import FLOOR_DEPTHS
+from certlearn.certificate.format.v1 import FORMAT_1
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.spec import FLOOR_DEPTHS, ClaimSpec
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.models.code import SpelledCode
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf
 from certlearn.support.parallel import Workers
+from tests.certificates import issue
 from tests.tables import dataset
 
 METHODS = ("ladder", "occam", "holdout", "fixed", "sequential")
-SIZES = sorted({1, 10**9, *(int(top) + step for top, *_ in rungs.LADDERS[:-1] for step in (-1, 0))})
+SIZES = sorted(
+    {1, 10**9, *(int(top) + step for top, *_ in FORMAT_1.ladders[:-1] for step in (-1, 0))}
+)
 STUMP = Branch((Condition("x", "<=", Decimal(2)),), Leaf("a"), Leaf("b"))
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_rungs_share_one_delta_and_the_checker_has_the_same(method):
     for units in SIZES:
-        ours = rungs.rungs_of(method, units)
+        ours = FORMAT_1.rungs(method, units)
         assert sum(rung.weight for rung in ours) <= 1
         assert [(r.code, r.share, r.weight) for r in ours] == checker.preset_rungs(method, units)
     limits = (MENU_TOTAL, FLOOR_DEPTHS, rungs.DESIGN_ROWS)

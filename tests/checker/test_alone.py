@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import certlearn
 from certlearn import checker
+from certlearn.certificate.format.files import as_json, write_saved
 from certlearn.certificate.plain_rows import write_rows
-from certlearn.certificate.storage import as_json, write_saved
 from tests.certificates import NAMES, certificate, columns, rows_of
 
 

@@ -7,9 +7,9 @@ import mpmath
 import pytest
 
 from certlearn import bounds, checker
+from certlearn.certificate.format.files import as_json
 from certlearn.certificate.issue import issue_bare
 from certlearn.certificate.spec import ClaimSpec
-from certlearn.certificate.storage import as_json
 from certlearn.certificate.tally import Count
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from certlearn import checker
-from certlearn.certificate.storage import as_json
+from certlearn.certificate.format.files import as_json
 from certlearn.data.reading import read_rows, read_rows_as
 from certlearn.support.errors import InputError
 from certlearn.tasks.verify.checking import fast_evidence, plain_evidence

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import certlearn
-from certlearn.certificate.saved import VERSION
-from certlearn.certificate.storage import as_json
+from certlearn.certificate.format.files import as_json
+from certlearn.certificate.format.registry import VERSION
 from tests.certificates import columns
 from tests.tables import planted_with_missing
 

@@ -2,6 +2,7 @@
 
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Schema
+from certlearn.models.losses import loss_of
 from certlearn.support.errors import quoted
 
 
@@ -27,8 +28,7 @@ def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
         said.append(f"This result was picked from {runs}: other seeds or options count as runs.")
     if spec.method == "sequential":
         said.append("The rows are in the order in which they were labelled.")
-    if schema is not None and schema.range is not None:
-        said.append("The declared range was set in advance, and holds for future rows too.")
+    said += filter(None, [loss_of(schema).assumption])
     if spec.by is not None:
         said.append(
             f"The list of subgroups in {quoted(spec.by)} was set in advance."

@@ -5,13 +5,51 @@ from fractions import Fraction
 
 import numpy as np
 
+from certlearn.certificate.record import Record
 from certlearn.certificate.sample import Sample
-from certlearn.certificate.saved import BLACK_BOX, BlackBox, Pointer, Subject
 from certlearn.data.columns import Schema
 from certlearn.models.code import CODE_OF_FAMILY, HALF, SpelledCode
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Form, Leaf, Node, Sum, conditions, losses, rule_labels, size
+from certlearn.models.forms import (
+    BlackBox,
+    Branch,
+    Form,
+    Leaf,
+    Node,
+    Sum,
+    conditions,
+    losses,
+    rule_labels,
+    size,
+)
+from certlearn.models.losses import LossFunction, loss_of
 from certlearn.models.text.printing import model_text
+
+BLACK_BOX = "black box"
+
+
+class Pointer(Record, frozen=True, kw_only=True):
+    """A category named as "the value of `column` in labelled row `row`", counting from 0."""
+
+    column: str
+    category: str
+    row: int
+
+
+class Subject(Record, frozen=True, kw_only=True, omit_defaults=True):
+    """A model, and its place in a code: its `rung`, and there its `pointers` or its menu `entry`.
+
+    `base` is the menu model that it is an edit of, or is equal to.
+    """
+
+    family: str
+    conditions: int
+    text: str
+    form: Leaf | Branch | Sum | BlackBox
+    rung: int
+    entry: int | None = None
+    base: Leaf | Branch | Sum | None = None
+    pointers: tuple[Pointer, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -103,3 +141,8 @@ def _pointers(form: Form, sample: Sample) -> tuple[Pointer, ...]:
                 Pointer(column=column, category=category, row=int(sample.positions[row]))
             )
     return tuple(pointers)
+
+
+def model_loss(model: Subject, schema: Schema | None) -> LossFunction:
+    """The loss that the claims about a model are in."""
+    return loss_of(schema, given=model.form == BlackBox("losses"))

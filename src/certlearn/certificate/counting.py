@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from certlearn.certificate.candidate import Candidate
+from certlearn.certificate.candidate import Candidate, Subject
 from certlearn.certificate.rungs import Rung, unit_hashes
-from certlearn.certificate.saved import Subject
 from certlearn.certificate.tally import Tally, joined, tally_of
 from certlearn.data.columns import Column, Dataset, Part, Rows
 from certlearn.data.fingerprint import block_digest

@@ -5,23 +5,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from certlearn.bounds.sizes import rows_needed
-from certlearn.certificate.saved import BlackBox, Claim, Figure, Subject, Target
-from certlearn.certificate.spec import ClaimSpec
-from certlearn.data.columns import Schema
+from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.claims.classes import ClassClaim
+from certlearn.certificate.saved import Target
+from certlearn.certificate.spec import ClaimSpec, Figure
+from certlearn.models.losses import LossFunction
 from certlearn.support.rounding import rounded_down, rounded_up
-
-
-def scale_of(model: Subject, schema: Schema | None) -> tuple[Fraction, Fraction]:
-    """The offset and width that turn a loss in [0, 1] into the user's units."""
-    if schema is None or schema.range is None:
-        return Fraction(0), Fraction(1)
-    low, high = schema.range
-    is_loss = isinstance(model.form, BlackBox) and model.form.known_by == "losses"
-    return Fraction(low if is_loss else 0), Fraction(high - low)
-
-
-def in_units(upper: float, scale: tuple[Fraction, Fraction]) -> float:
-    return rounded_up(scale[0] + Fraction(upper) * scale[1])
 
 
 def claim_behind(figure: Figure, claims: Sequence[Claim], positive: str | None) -> Claim | None:
@@ -29,13 +18,13 @@ def claim_behind(figure: Figure, claims: Sequence[Claim], positive: str | None) 
     mine = [claim for claim in claims if not claim.model]
     if figure == "error":
         return mine[0]
-    classes = [claim for claim in mine if claim.kind == "class"]
+    classes = [claim for claim in mine if isinstance(claim, ClassClaim)]
     if positive is None or not classes:
         return None
     if figure == "specificity" and len(classes) <= 2:
         return next((claim for claim in classes if claim.label != positive), None)
     kind = {"sensitivity": "class", "specificity": "rest", "precision": "precision"}[figure]
-    return next(claim for claim in mine if claim.kind == kind and claim.label == positive)
+    return next(c for c in mine if c.kind == kind and getattr(c, "label", None) == positive)
 
 
 def floor_of(claim: Claim | None) -> float | None:
@@ -44,7 +33,7 @@ def floor_of(claim: Claim | None) -> float | None:
 
 
 def targets_of(
-    spec: ClaimSpec, claims: Sequence[Claim], scale: tuple[Fraction, Fraction], units: int
+    spec: ClaimSpec, claims: Sequence[Claim], loss: LossFunction, units: int
 ) -> tuple[Target, ...]:
     """Each goal beside what was certified. A missed one says how large a table might do."""
     targets = []
@@ -52,7 +41,7 @@ def targets_of(
         claim = claim_behind(figure, claims, spec.positive)
         if figure == "error":
             assert claim is not None and claim.upper is not None
-            reached, most = in_units(claim.upper, scale), (wanted - scale[0]) / scale[1]
+            reached, most = rounded_up(loss.in_units(claim.upper)), loss.as_share(wanted)
             met = reached <= float(wanted)
         else:
             reached, most = floor_of(claim) or 0.0, 1 - wanted

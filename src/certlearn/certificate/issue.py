@@ -8,26 +8,25 @@ from msgspec.structs import replace
 
 from certlearn import __version__
 from certlearn.certificate.assumptions import assumptions_of
-from certlearn.certificate.candidate import Candidate, fixed
-from certlearn.certificate.claims import Claimant
+from certlearn.certificate.candidate import Candidate, Subject, fixed, model_loss
+from certlearn.certificate.claims.base import Claim, Issuing
+from certlearn.certificate.claims.error import ErrorClaim
+from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.claims.registry import KINDS
+from certlearn.certificate.claims.sequential import SequentialClaim, Verdict
 from certlearn.certificate.counting import Counter, Counts
-from certlearn.certificate.figures import claim_behind, floor_of, in_units, scale_of, targets_of
-from certlearn.certificate.rungs import Rung, rungs_of
-from certlearn.certificate.saved import (
-    Baseline,
-    BlackBox,
-    Certificate,
-    Claim,
-    RungRecord,
-    Saved,
-    Subject,
-    Verdict,
-)
+from certlearn.certificate.figures import claim_behind, floor_of, targets_of
+from certlearn.certificate.format.base import Format
+from certlearn.certificate.format.registry import FORMATS, VERSION
+from certlearn.certificate.rungs import Rung
+from certlearn.certificate.saved import Baseline, Certificate, RungRecord, Saved
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count
 from certlearn.data.columns import Rows, Schema
 from certlearn.data.fingerprint import fingerprint
+from certlearn.models.forms import BlackBox
 from certlearn.support.parallel import Workers
+from certlearn.support.rounding import rounded_up
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +39,20 @@ class Seen:
     fingerprint: str | None = None
 
 
+def format_of(spec: ClaimSpec) -> Format:
+    return FORMATS[spec.version or VERSION]
+
+
 def rungs_for(rows: Rows, spec: ClaimSpec) -> tuple[Rung, ...]:
-    return rungs_of(spec.method, rows.count if rows.group_count is None else rows.group_count)
-
-
-def issue(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Saved:
-    """Count one model on a table, and certify it."""
-    counts = Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
-    return issue_counted(rows, [model], counts, spec)
+    return format_of(spec).rungs(spec.method, rows.group_count or rows.count)
 
 
 def issue_bare(count: Count, spec: ClaimSpec) -> Saved:
     """Certify a fixed model from its number of errors alone."""
-    model, rungs = fixed(BlackBox("counts")), rungs_of(spec.method, count.rows)
-    claim = Claimant(spec, None, rungs).error(model, count)
+    model, rungs = fixed(BlackBox("counts")), format_of(spec).rungs(spec.method, count.rows)
+    claim = ErrorClaim(together="error", model=0).issued(
+        Issuing(spec, None, rungs[0], model), count
+    )
     records = (_record(rungs[0], 0, 0, ()),)
     return assemble(Seen(None, count.rows), [model.subject(None)], [claim], records, spec)
 
@@ -64,7 +63,9 @@ def issue_sequential(
     """Certify a sequential test of a fixed model that stopped after the first `stop.rows` rows."""
     rungs = rungs_for(rows, spec)
     digests = Counter([], rungs).count(rows, workers).digests
-    claim = Claimant(spec, rows.schema, rungs).sequential(stop, verdict)
+    wanted = float(spec.goals["error"])
+    test = SequentialClaim(together="sequential", model=0, max_error=wanted, verdict=verdict)
+    claim = test.issued(Issuing(spec, rows.schema, rungs[0], model), stop)
     seen = Seen(rows.schema, rows.count, None, fingerprint(digests))
     records = (_record(rungs[0], 0, 0, ()),)
     saved = assemble(seen, [model.subject(rows.schema)], [claim], records, spec)
@@ -84,12 +85,18 @@ def issue_counted(
     `menus` has each rung's menu weights; `floor` is a depth and the least errors at that depth.
     """
     schema, rungs = rows.schema, rungs_for(rows, spec)
-    claimant, model, tally = Claimant(spec, schema, rungs), models[0], counts.tallies[0]
-    claims = [claimant.error(m, counts.tallies[i].count(), i) for i, m in enumerate(models)]
-    claims += claimant.classes(model, tally) + claimant.rules(model, tally)
-    claims += claimant.subgroups(model, counts.subgroups)
+    issuings = [
+        Issuing(spec, schema, rungs[model.rung], model, index, counts.subgroups)
+        for index, model in enumerate(models)
+    ]
+    claims = [
+        claim.issued(issuing, claim.count(counts.tallies[issuing.index], counts.subgroups))
+        for kind in KINDS
+        for issuing in (issuings if kind is ErrorClaim else issuings[:1])
+        for claim in kind.planned(issuing)
+    ]
     if floor is not None:
-        claims.append(claimant.floor(*floor))
+        claims.append(FloorClaim(together="floor", depth=floor[0]).issued(issuings[0], floor[1]))
     records = tuple(
         _record(rungs[index], design_rows, position_sum, menus[index] if menus else ())
         for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
@@ -112,7 +119,7 @@ def assemble(
     spec: ClaimSpec,
 ) -> Saved:
     """The record of these claims, of which the first is the headline."""
-    headline, scale = claims[0], scale_of(models[0], seen.schema)
+    headline, loss = claims[0], model_loss(models[0], seen.schema)
     assert headline.upper is not None
     certificate = Certificate(
         method=spec.method,
@@ -122,7 +129,7 @@ def assemble(
         rows_counted=headline.rows,
         errors=headline.errors,
         bits=headline.bits,
-        error_upper=in_units(headline.upper, scale),
+        error_upper=rounded_up(loss.in_units(headline.upper)),
         error_floor=next((claim.lower for claim in claims if claim.kind == "floor"), None),
         positive=spec.positive,
         sensitivity_lower=floor_of(claim_behind("sensitivity", claims, spec.positive)),
@@ -136,10 +143,11 @@ def assemble(
         assumptions=assumptions_of(spec, seen.schema),
     )
     return Saved(
+        version=format_of(spec).version,
         release=__version__,
         model=models[0],
         certificate=certificate,
-        targets=targets_of(spec, claims, scale, seen.groups or seen.rows),
+        targets=targets_of(spec, claims, loss, seen.groups or seen.rows),
         schema=seen.schema,
         rungs=rungs,
         front=tuple(models[1:]),
@@ -157,6 +165,7 @@ def spec_of(saved: Saved) -> ClaimSpec:
         certificate.positive,
         certificate.by,
         {target.figure: Fraction(repr(target.wanted)) for target in saved.targets},
+        saved.version,
     )
 
 

@@ -16,17 +16,9 @@ from certlearn.support.arrays import Ints, Mask
 Method = Literal["ladder", "occam", "holdout", "fixed", "sequential"]
 Code = Literal["spelled", "menu", "single"]
 
-# For tables of fewer units than the first number: the weight of the spelled code, then the share
-# of design rows and the weight of each rung. Shares are in hundredths, weights in 64ths.
-LADDERS: tuple[tuple[float, int, tuple[tuple[int, int], ...]], ...] = (
-    (30, 48, ((40, 16),)),
-    (150, 4, ((35, 30), (50, 30))),
-    (600, 1, ((33, 21), (33, 21), (33, 21))),
-    (2_000, 1, ((33, 21), (33, 21), (50, 21))),
-    (20_000, 1, ((33, 23), (50, 22), (65, 18))),
-    (100_000, 1, ((20, 21), (33, 22), (55, 20))),
-    (float("inf"), 1, ((10, 21), (40, 42))),
-)
+Ladders = tuple[tuple[float, int, tuple[tuple[int, int], ...]], ...]
+"""For tables of fewer units than the first number: the weight of the spelled code, then the share
+of design rows and the weight of each rung. Shares are in hundredths, weights in 64ths."""
 HOLDOUT_SHARE = Fraction(1, 2)
 DESIGN_UNITS = 100_000
 """Shares are shares of the table, or of this many units if it has more."""
@@ -52,12 +44,12 @@ class Rung:
         return hashes - np.uint64(int(self.start * 2**64)) < np.uint64(int(self.share * 2**64))
 
 
-def rungs_of(method: Method, units: int) -> tuple[Rung, ...]:
+def rungs_of(method: Method, units: int, ladders: Ladders) -> tuple[Rung, ...]:
     """The rungs for a table of so many units (rows, or groups if it is grouped)."""
     none, whole = Fraction(0), Fraction(1)
     scale = Fraction(DESIGN_UNITS, max(units, DESIGN_UNITS))
     if method == "ladder":
-        spelled, steps = next(ladder[1:] for ladder in LADDERS if units < ladder[0])
+        spelled, steps = next(ladder[1:] for ladder in ladders if units < ladder[0])
         menus = (
             Rung("menu", Fraction(s, 100) * scale, Fraction(w, 64), Fraction(place, len(steps)))
             for place, (s, w) in enumerate(steps)

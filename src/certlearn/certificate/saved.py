@@ -1,87 +1,21 @@
 """The saved file, as types. docs/format.md specifies it; `storage` reads and writes it."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, TypeVar, cast
 
-import msgspec
-
+from certlearn.certificate.candidate import Subject, model_loss
+from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.claims.registry import AnyClaim
+from certlearn.certificate.record import Record
 from certlearn.certificate.rungs import Code, Method
+from certlearn.certificate.spec import Figure
 from certlearn.data.columns import Schema
-from certlearn.models.forms import Branch, Leaf, Sum
+from certlearn.models.losses import LossFunction
 
-FORMAT, VERSION = "certlearn", 1
-BLACK_BOX = "black box"
-
-Kind = Literal["error", "class", "rest", "precision", "rule", "subgroup", "floor", "sequential"]
-Figure = Literal["error", "sensitivity", "specificity", "precision"]
-Verdict = Literal["shown", "refuted", "keep going"]
+FORMAT = "certlearn"
+OneKind = TypeVar("OneKind", bound=Claim)
 
 
-class _Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class BlackBox(
-    msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="form", tag="black box"
-):
-    """A model known only by a `column` of predictions, by its losses (the target), or by counts."""
-
-    known_by: Literal["predictions", "losses", "counts"]
-    column: str | None = None
-
-
-class Pointer(_Record, frozen=True, kw_only=True):
-    """A category named as "the value of `column` in labelled row `row`", counting from 0."""
-
-    column: str
-    category: str
-    row: int
-
-
-class Subject(_Record, frozen=True, kw_only=True, omit_defaults=True):
-    """A model, and its place in a code: its `rung`, and there its `pointers` or its menu `entry`.
-
-    `base` is the menu model that it is an edit of, or is equal to.
-    """
-
-    family: str
-    conditions: int
-    text: str
-    form: Leaf | Branch | Sum | BlackBox
-    rung: int
-    entry: int | None = None
-    base: Leaf | Branch | Sum | None = None
-    pointers: tuple[Pointer, ...] = ()
-
-
-class Claim(_Record, frozen=True, kw_only=True, omit_defaults=True):
-    """A bound on a true rate of error, at level `delta` × 2^-`bits`.
-
-    `bits` is the whole price: the preset `weight` of its kind and rung, and the model's length.
-    Claims with the same `together` hold all at once; the others each hold separately. `model` is
-    0 for the saved model and i for the i-th of the front. `rows` counts units, and `errors` is
-    their summed loss, each unit's between 0 and 1.
-    """
-
-    kind: Kind
-    together: str
-    theorem: str
-    model: int | None = None
-    label: str | None = None
-    rule: int | None = None
-    subgroup: str | None = None
-    depth: int | None = None
-    max_error: float | None = None
-    verdict: Verdict | None = None
-    rows: int
-    errors: int | float
-    delta: float
-    weight: str
-    bits: float
-    upper: float | None = None
-    lower: float | None = None
-
-
-class Certificate(_Record, frozen=True, kw_only=True):
+class Certificate(Record, frozen=True, kw_only=True):
     """The claims, and the figures that most readers want from them."""
 
     method: Method
@@ -101,15 +35,19 @@ class Certificate(_Record, frozen=True, kw_only=True):
     tried: int
     seed: int | None
     fingerprint: str | None
-    claims: tuple[Claim, ...]
+    if TYPE_CHECKING:
+        claims: tuple[Claim, ...]
+    else:  # For the reader of files, which needs the list of kinds.
+        claims: tuple[AnyClaim, ...]
     assumptions: tuple[str, ...]
 
-    def of_kind(self, kind: Kind) -> list[Claim]:
+    def of_kind(self, kind: type[OneKind] | str) -> list[OneKind]:
         """The claims of one kind about the saved model (or, for the floor, about no model)."""
-        return [claim for claim in self.claims if claim.kind == kind and not claim.model]
+        tag = kind if isinstance(kind, str) else kind.__struct_config__.tag
+        return [cast(OneKind, c) for c in self.claims if c.kind == tag and not c.model]
 
 
-class RungRecord(_Record, frozen=True, kw_only=True):
+class RungRecord(Record, frozen=True, kw_only=True):
     """A rung as it fell out. `position_sum` adds up the positions of its design rows."""
 
     code: Code
@@ -120,7 +58,7 @@ class RungRecord(_Record, frozen=True, kw_only=True):
     menu: tuple[int, ...] = ()
 
 
-class Target(_Record, frozen=True, kw_only=True):
+class Target(Record, frozen=True, kw_only=True):
     """A figure that the user asked for. `rows_needed` is an estimate; None if no size would do."""
 
     figure: Figure
@@ -130,7 +68,7 @@ class Target(_Record, frozen=True, kw_only=True):
     rows_needed: int | None = None
 
 
-class Search(_Record, frozen=True, kw_only=True):
+class Search(Record, frozen=True, kw_only=True):
     """What `fit` was asked to search, so that it can be replayed, and how the search ended."""
 
     family: str
@@ -141,16 +79,16 @@ class Search(_Record, frozen=True, kw_only=True):
     stopped: bool
 
 
-class Baseline(_Record, frozen=True, kw_only=True):
+class Baseline(Record, frozen=True, kw_only=True):
     """The commonest label, and the number of all the rows that have another."""
 
     label: str
     errors: int
 
 
-class Saved(_Record, frozen=True, kw_only=True):
+class Saved(Record, frozen=True, kw_only=True):
     format: str = FORMAT
-    version: int = VERSION
+    version: int
     release: str
     model: Subject
     certificate: Certificate
@@ -166,3 +104,11 @@ class Saved(_Record, frozen=True, kw_only=True):
     def subjects(self) -> tuple[Subject, ...]:
         """The models that claims refer to by number."""
         return self.model, *self.front
+
+    @property
+    def loss(self) -> LossFunction:
+        return model_loss(self.model, self.schema)
+
+    @property
+    def unit(self) -> str:
+        return "row" if self.certificate.groups is None else "group"

@@ -4,6 +4,7 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
+from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.issue import Seen, assemble, spec_of
 from certlearn.certificate.saved import Saved
 from certlearn.support.errors import InputError
@@ -29,7 +30,7 @@ def shrunk(saved: Saved, max_conditions: int) -> Saved:
     smaller = assemble(
         Seen(saved.schema, certificate.rows, certificate.groups, certificate.fingerprint),
         [subjects[claim.model or 0] for claim in fitting],
-        claims + certificate.of_kind("floor"),
+        claims + certificate.of_kind(FloorClaim),
         saved.rungs,
         with_fields(spec_of(saved), goals={}),
     )

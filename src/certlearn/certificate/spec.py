@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal
 
 from certlearn.certificate.rungs import Method
-from certlearn.certificate.saved import Figure, Kind
 from certlearn.data.columns import Schema, text_key
 from certlearn.support.errors import InputError, quoted, suggestion
 
-FLOOR_DEPTHS = 4
-"""The floor may be stated for any one depth up to this, and pays for the choice."""
+Figure = Literal["error", "sensitivity", "specificity", "precision"]
 
 _USUAL_POSITIVES = {
     frozenset(pair): pair[1]
@@ -30,7 +29,10 @@ _USUAL_POSITIVES = {
 
 @dataclass(frozen=True, slots=True)
 class ClaimSpec:
-    """`goals` are the figures wanted: a most for "error", a least for the others."""
+    """`goals` are the figures wanted: a most for "error", a least for the others.
+
+    `version` is the format whose presets apply, if it is not the newest.
+    """
 
     method: Method
     delta: Fraction = Fraction(1, 20)
@@ -39,10 +41,11 @@ class ClaimSpec:
     positive: str | None = None
     by: str | None = None
     goals: Mapping[Figure, Fraction] = field(default_factory=dict)
+    version: int | None = None
 
-    def class_kinds(self, labels: int) -> tuple[Kind, ...]:
+    def class_kinds(self, labels: int) -> tuple[str, ...]:
         """The kinds of claim about classes that hold together, each with an equal part of δ."""
-        kinds: list[Kind] = ["class"]
+        kinds = ["class"]
         if labels > 2 and self.positive is not None:
             kinds.append("rest")
         if "precision" in self.goals and self.goals.keys() & {"sensitivity", "specificity"}:

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from certlearn.certificate.saved import BlackBox
 from certlearn.data.columns import Dataset, Rows, text_key
-from certlearn.models.forms import Form, losses, route, rule_labels
+from certlearn.models.forms import BlackBox, Form, losses, route, rule_labels
+from certlearn.models.losses import loss_of
 from certlearn.support.arrays import Floats, Ints, Mask
 from certlearn.support.rounding import rounded_up
 
@@ -22,6 +22,10 @@ class Count:
     rows: int
     errors: int | float
 
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(self.errors) / max(self.rows, 1)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tally:
@@ -31,11 +35,15 @@ class Tally:
     """
 
     answers: Ints
-    labels: int
+    names: tuple[str, ...]
     grouped: bool
     cells: Ints
     rows: Ints
     loss: Ints
+
+    @property
+    def labels(self) -> int:
+        return len(self.names)
 
     @property
     def label(self) -> Ints:
@@ -88,13 +96,15 @@ def tally_of(form: Form | BlackBox, data: Dataset, counted: Mask) -> Tally:
         cells += data.groups[counted] * (max(labels, 1) * len(answers))
     if not labels:
         loss = np.ceil(_range_losses(form, data)[counted] * LOSS_SCALE).astype(np.int64)
-        return Tally(answers, labels, grouped, *_summed(cells, np.ones_like(cells), loss))
+        return Tally(
+            answers, data.schema.labels, grouped, *_summed(cells, np.ones_like(cells), loss)
+        )
     if grouped:
         cells, rows = np.unique(cells, return_counts=True)
     else:
         rows = np.bincount(cells)
         cells, rows = np.flatnonzero(rows), rows[rows > 0]
-    tally = Tally(answers, labels, grouped, cells, rows, rows)
+    tally = Tally(answers, data.schema.labels, grouped, cells, rows, rows)
     return replace(tally, loss=(tally.answer != tally.label) * rows * LOSS_SCALE)
 
 
@@ -133,11 +143,9 @@ def _range_losses(form: Form | BlackBox, data: Dataset) -> Floats:
     if not isinstance(form, BlackBox):
         return losses(form, data)
     assert data.schema.range is not None
-    low, high = data.schema.range
-    if form.column is None:
-        return (data.target.values - low) / (high - low)
-    answers = np.clip(data.by_name[form.column].values, low, high)
-    return np.nan_to_num(np.abs(answers - data.target.values) / (high - low), nan=1.0)
+    loss, target = loss_of(data.schema, given=form.column is None), data.target.values
+    answers = target if form.column is None else data.by_name[form.column].values
+    return loss.of(np.clip(answers, *data.schema.range), target)
 
 
 def _summed(keys: Ints, rows: Ints, loss: Ints) -> tuple[Ints, Ints, Ints]:

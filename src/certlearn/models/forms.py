@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -65,6 +65,15 @@ class Sum(_Part, frozen=True, tag="sum"):
 
     scores: tuple[Score, ...]
     otherwise: str | None = None
+
+
+class BlackBox(
+    msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="form", tag="black box"
+):
+    """A model known only by a `column` of predictions, by its losses (the target), or by counts."""
+
+    known_by: Literal["predictions", "losses", "counts"]
+    column: str | None = None
 
 
 Node = Leaf | Branch

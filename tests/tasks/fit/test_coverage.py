@@ -9,13 +9,13 @@ from scipy.stats import binom
 from benchmarks.violations import SETS, SOURCES, source, trial
 from certlearn.certificate import claims
 from certlearn.certificate.candidate import fixed, spelled
-from certlearn.certificate.issue import issue
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.exact import search_tree
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.ladder import FitOptions
+from tests.certificates import issue
 
 DELTA = Fraction(1, 5)
 

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from certlearn.certificate.format.registry import FORMATS, VERSION
 from certlearn.certificate.grid import Grid
-from certlearn.certificate.rungs import rungs_of, unit_hashes
+from certlearn.certificate.rungs import unit_hashes
 from certlearn.data.reading import dataset_of
 from certlearn.tasks.fit.ladder import FitOptions, setting_for
 from certlearn.tasks.fit.searches import menu_of
@@ -65,7 +66,9 @@ def code_of(rows, options, rung):
 )
 def test_replacing_the_counted_rows_leaves_the_code_identical(kind, options):
     options = replace(options, seed=3)
-    for rung in [rung for rung in rungs_of(options.method, UNITS) if rung.share][:3:2]:
+    for rung in [rung for rung in FORMATS[VERSION].rungs(options.method, UNITS) if rung.share][
+        :3:2
+    ]:
         design = rung.designs(unit_hashes(options.seed, np.arange(UNITS)))
         code = code_of(table(design, 0, kind), options, rung)
         assert code_of(table(design, 1, kind), options, rung) == code

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from certlearn import bounds
 from certlearn.certificate.rungs import Method
-from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Dataset
 from certlearn.lectures.classes.samples import given
-from certlearn.models.forms import losses
+from certlearn.models.forms import BlackBox, losses
 from certlearn.support.arrays import Ints
 from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.audit.learner import OwnLearner, own_losses

@@ -36,7 +36,7 @@ def advice(saved: Saved) -> list[str]:
 
 
 def _target_line(saved: Saved, target: Target) -> str:
-    has_range = saved.schema is not None and saved.schema.range is not None
+    has_range = saved.loss.has_units
     side: Side = "up" if target.figure == "error" else "down"
     wanted = f"{target.wanted:g}" if has_range else exact_percent(target.wanted)
     reached = rounded(target.reached, side, 4) if has_range else percent(target.reached, side)
@@ -46,7 +46,7 @@ def _target_line(saved: Saved, target: Target) -> str:
         return f"Target met: {goal}."
     missed = f"Target not met: {goal}. The certified figure is {reached}."
     certificate = saved.certificate
-    unit = "row" if certificate.groups is None else "group"
+    unit = saved.unit
     if target.rows_needed is not None:
         more = plural(target.rows_needed - (certificate.groups or certificate.rows), f"more {unit}")
         return f"{missed} At this rate it takes about {more}, {target.rows_needed:,} in all."

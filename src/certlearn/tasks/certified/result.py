@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from certlearn.certificate.saved import BlackBox, Certificate, Saved
-from certlearn.certificate.storage import as_json, read_saved, write_saved
+from certlearn.certificate.format.files import as_json, read_saved, write_saved
+from certlearn.certificate.saved import Certificate, Saved
 from certlearn.display.result import Result
+from certlearn.models.forms import BlackBox
 from certlearn.models.model import Model
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike

@@ -3,9 +3,13 @@
 from fractions import Fraction
 
 from certlearn.certificate.assumptions import assumptions_of
-from certlearn.certificate.figures import in_units, scale_of
+from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.claims.classes import PrecisionClaim
+from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.claims.rule import RuleClaim
+from certlearn.certificate.claims.subgroup import SubgroupClaim
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import BlackBox, Claim, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.display.words import (
     Side,
     columns,
@@ -15,8 +19,10 @@ from certlearn.display.words import (
     plural,
     rounded,
 )
+from certlearn.models.forms import BlackBox
 from certlearn.models.text.printing import model_text
 from certlearn.support.errors import quoted
+from certlearn.support.rounding import rounded_up
 from certlearn.tasks.certified.advice import advice, target_lines
 
 FAMILY_NOUNS = {
@@ -46,7 +52,7 @@ def certificate_text(saved: Saved, verbose: bool = False) -> str:
 def annotated_model(saved: Saved) -> str:
     """The model's text, with each rule's counted rows and ceiling beside it."""
     assert saved.schema is not None and not isinstance(saved.model.form, BlackBox)
-    notes = [_rule_note(claim, _unit(saved)) for claim in saved.certificate.of_kind("rule")]
+    notes = [_rule_note(claim, saved.unit) for claim in saved.certificate.of_kind(RuleClaim)]
     return model_text(saved.model.form, saved.schema, notes if len(notes) > 1 else ())
 
 
@@ -57,18 +63,12 @@ def headline(saved: Saved) -> str:
 
 def quantity(saved: Saved) -> str:
     """What the ceiling is a ceiling on."""
-    schema, form = saved.schema, saved.model.form
-    name = "True error"
-    if schema is not None and schema.range is not None:
-        is_loss = isinstance(form, BlackBox) and form.known_by == "losses"
-        name = "True mean loss" if is_loss else "True mean absolute error"
-    return name if schema is None or not schema.group else f"{name}, averaged over groups,"
+    return f"True {saved.loss.noun}" + ", averaged over groups," * (saved.unit == "group")
 
 
 def figure(saved: Saved, value: float, side: Side) -> str:
     """An error as a percentage, or in the target's own units if it has a range."""
-    has_range = saved.schema is not None and saved.schema.range is not None
-    return rounded(value, side, 4) if has_range else percent(value, side)
+    return rounded(value, side, 4) if saved.loss.has_units else percent(value, side)
 
 
 def details(saved: Saved) -> list[str]:
@@ -82,36 +82,38 @@ def details(saved: Saved) -> list[str]:
             "Each group counts once: all certified figures are means over groups, not rows."
         )
     lines += _floor_lines(saved) + _class_lines(saved)
-    if len(saved.certificate.of_kind("rule")) > 1:
+    if len(saved.certificate.of_kind(RuleClaim)) > 1:
         lines.append(f"The rules' own ceilings hold all at once {_separate(saved)}.")
     return lines + _search_lines(saved)
 
 
 def front_of(saved: Saved) -> list[tuple[int, float]]:
     """Conditions and ceiling of the saved model and of each smaller one, smallest first."""
-    scale, claims = scale_of(saved.model, saved.schema), saved.certificate.claims
     return sorted(
-        (saved.subjects[claim.model or 0].conditions, in_units(claim.upper or 0.0, scale))
-        for claim in claims
+        (
+            saved.subjects[claim.model or 0].conditions,
+            rounded_up(saved.loss.in_units(claim.upper or 0.0)),
+        )
+        for claim in saved.certificate.claims
         if claim.kind == "error"
     )
 
 
 def subgroup_lines(saved: Saved) -> list[str]:
-    claims, scale = saved.certificate.of_kind("subgroup"), scale_of(saved.model, saved.schema)
+    claims = saved.certificate.of_kind(SubgroupClaim)
     if not claims:
         return []
     rows = [
         (
-            "(missing)" if claim.subgroup is None else claim.subgroup,
+            claim.among,
             f"{claim.rows:,}",
             _seen(saved, claim),
-            figure(saved, in_units(claim.upper or 0.0, scale), "up"),
+            figure(saved, rounded_up(saved.loss.in_units(claim.upper or 0.0)), "up"),
         )
         for claim in claims
     ]
     table = columns(
-        [(str(saved.certificate.by), _unit(saved) + "s", "seen", "at most"), *rows], "<>>>"
+        [(str(saved.certificate.by), saved.unit + "s", "seen", "at most"), *rows], "<>>>"
     )
     title = f"By subgroup, all at once {_separate(saved)}:"
     return [title, *(f"  {line}" for line in table)]
@@ -125,26 +127,12 @@ def claim_table(saved: Saved) -> list[str]:
         bound = rounded((claim.lower if low else claim.upper) or 0.0, "down" if low else "up", 6)
         counts = f"{claim.rows:,}", f"{claim.errors:,.10g}", claim.weight
         price = f"{claim.bits:.2f}", (">= " if low else "<= ") + bound
-        rows.append((claim.together, claim_name(claim), claim.theorem, *counts, *price))
+        rows.append((claim.together, claim.name, claim.theorem, *counts, *price))
     title = (
         f"Method {saved.certificate.method}. Each claim may fail with chance delta x 2^-bits; "
         "the claims of one set hold together."
     )
     return [title, *columns(rows, "<<<>>>>>")]
-
-
-def claim_name(claim: Claim) -> str:
-    label = quoted(claim.label or "")
-    return {
-        "error": f"error of smaller model {claim.model}" if claim.model else "error",
-        "sequential": "error, at any stop",
-        "class": f"error on {label}",
-        "rest": f"{label} answered for another",
-        "precision": f"error when answering {label}",
-        "rule": f"error of rule {(claim.rule or 0) + 1}",
-        "subgroup": f"error in {'(missing)' if claim.subgroup is None else quoted(claim.subgroup)}",
-        "floor": f"best tree of depth {claim.depth}",
-    }[claim.kind]
 
 
 def _confidence(saved: Saved) -> str:
@@ -155,14 +143,10 @@ def _separate(saved: Saved) -> str:
     return f"({_confidence(saved)}, a separate claim)"
 
 
-def _unit(saved: Saved) -> str:
-    return "row" if saved.certificate.groups is None else "group"
-
-
 def _seen(saved: Saved, claim: Claim) -> str:
     if not claim.rows:
         return "-"
-    mean = in_units(claim.errors / claim.rows, scale_of(saved.model, saved.schema))
+    mean = rounded_up(saved.loss.in_units(claim.errors / claim.rows))
     return figure(saved, mean, "nearest")
 
 
@@ -174,7 +158,7 @@ def _rule_note(claim: Claim, unit: str) -> str:
 
 
 def _counts(saved: Saved) -> str:
-    certificate, unit = saved.certificate, _unit(saved)
+    certificate, unit = saved.certificate, saved.unit
     counted = plural(certificate.rows_counted, f"counted {unit}")
     if isinstance(certificate.errors, int):
         seen = f"{plural(certificate.errors, 'error')} on {counted}"
@@ -198,7 +182,7 @@ def _floor_lines(saved: Saved) -> list[str]:
     return [
         f"No tree of depth {floor.depth} or less{scope} can get below "
         f"{percent(floor.lower, 'down')} {_separate(saved)}."
-        for floor in saved.certificate.of_kind("floor")
+        for floor in saved.certificate.of_kind(FloorClaim)
         if floor.lower
     ]
 
@@ -215,7 +199,7 @@ def _class_lines(saved: Saved) -> list[str]:
         f"{_separate(saved)}."
     ]
     if any(target.figure == "precision" for target in saved.targets):
-        joint = certificate.of_kind("precision")[0].together == "classes"
+        joint = certificate.of_kind(PrecisionClaim)[0].together == "classes"
         scope = "(part of that claim)" if joint else _separate(saved)
         precision = percent(certificate.precision_lower or 0.0, "down")
         lines.append(f"Its precision is at least {precision} {scope}.")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from certlearn import bounds
-from certlearn.certificate.figures import scale_of
 from certlearn.certificate.saved import Saved
 from certlearn.data.fingerprint import block_digest, fingerprint
 from certlearn.data.options import FileOptions
 from certlearn.data.reading import Source, read_rows_as
+from certlearn.models.losses import is_binomial
 from certlearn.support.errors import InputError
 from certlearn.support.rounding import rounded_down
 
@@ -33,12 +33,11 @@ def drift_of(old: Saved, new: Saved) -> Drift:
     assert new.schema is not None
     claim = new.certificate.claims[0]
     delta = Fraction(repr(claim.delta))
-    if new.schema.range is None and new.schema.group is None:
+    if is_binomial(new.schema):
         lower = bounds.binomial_lower(int(claim.errors), claim.rows, delta, claim.bits)
     else:
         lower = bounds.kl_lower(Fraction(claim.errors) / claim.rows, claim.rows, delta, claim.bits)
-    offset, width = scale_of(new.model, new.schema)
-    return Drift(old.certificate.error_upper, rounded_down(offset + Fraction(lower) * width))
+    return Drift(old.certificate.error_upper, rounded_down(new.loss.in_units(lower)))
 
 
 def refuse_old_rows(old: Saved, table: Source, file: FileOptions) -> None:

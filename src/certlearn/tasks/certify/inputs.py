@@ -9,12 +9,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Dataset, Field, Rows, Schema
 from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import Declared, Source, column_names, read_rows, read_rows_as
-from certlearn.models.forms import used_columns
+from certlearn.models.forms import BlackBox, used_columns
 from certlearn.models.from_sklearn import tree_model
 from certlearn.models.model import Model
 from certlearn.models.text.parser import MAX_CHARACTERS, parse_rules

@@ -8,13 +8,14 @@ from certlearn.certificate.candidate import Candidate, spelled
 from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
 from certlearn.certificate.sample import Sample
-from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
 from certlearn.data.columns import Rows, text_key
 from certlearn.families.simplify.judge import Judge
 from certlearn.families.simplify.search import simplified
-from certlearn.models.forms import Sum, conditions, merged
+from certlearn.models.forms import BlackBox, Sum, conditions, merged
+from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model
 from certlearn.models.text.parser import cheapest_model
 from certlearn.support.errors import InputError, quoted, suggestion
@@ -54,7 +55,7 @@ def certify_sequential(
     rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers
 ) -> Certification:
     """Test the target after each row in turn, and certify the first decision."""
-    if rows.schema.range is not None or rows.schema.group is not None or spec.by is not None:
+    if not is_binomial(rows.schema) or spec.by is not None:
         raise InputError(
             "A sequential test takes one right or wrong answer at a time. It cannot be used "
             "with groups, subgroups or a range."

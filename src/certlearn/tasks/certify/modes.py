@@ -9,10 +9,12 @@ from certlearn.certificate.candidate import Candidate, fixed
 from certlearn.certificate.issue import issue_bare
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.saved import BlackBox, Figure, Saved
-from certlearn.certificate.spec import ClaimSpec, positive_label
+from certlearn.certificate.saved import Saved
+from certlearn.certificate.spec import ClaimSpec, Figure, positive_label
 from certlearn.certificate.tally import Count
 from certlearn.data.columns import Rows, Schema
+from certlearn.models.forms import BlackBox
+from certlearn.models.losses import loss_of
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, rate, whole
 from certlearn.tasks.certify import inputs
@@ -46,7 +48,7 @@ class Asked:
             raise InputError("There are no labels here. Leave out --positive.")
         goals: dict[Figure, Fraction] = {}
         if self.max_error is not None:
-            has_units = schema is not None and schema.range is not None
+            has_units = loss_of(schema).has_units
             goals["error"] = (_amount if has_units else rate)(self.max_error, "max_error")
         return ClaimSpec(method, self.delta, self.tried, 0, positive, by, goals)
 

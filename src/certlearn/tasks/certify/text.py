@@ -72,7 +72,7 @@ def _price_lines(prices: Prices, saved: Saved, verbose: bool) -> list[str]:
         lines.append(
             f"  One bit raises the ceiling as much as {rounded(rate, 'nearest', 2)} errors."
         )
-    if saved.schema is not None and saved.schema.range is not None:
+    if saved.loss.has_units:
         lines.append("  One error here is a miss by the whole width of the range.")
     if prices.estimated:
         lines.append("  Errors saved are estimated from a part of the rows.")

@@ -9,8 +9,7 @@ import numpy as np
 
 from certlearn import bounds
 from certlearn.bounds.estimates import near_kl_upper, near_upper
-from certlearn.certificate.saved import Figure
-from certlearn.certificate.spec import ClaimSpec
+from certlearn.certificate.spec import ClaimSpec, Figure
 from certlearn.certificate.tally import Count, Tally
 from certlearn.data.columns import Schema
 from certlearn.models.losses import is_binomial

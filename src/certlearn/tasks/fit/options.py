@@ -7,8 +7,7 @@ from fractions import Fraction
 from typing import cast
 
 from certlearn.certificate.rungs import Method
-from certlearn.certificate.saved import Figure
-from certlearn.certificate.spec import ClaimSpec, positive_label
+from certlearn.certificate.spec import ClaimSpec, Figure, positive_label
 from certlearn.data.columns import Schema
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, one_of, rate, whole

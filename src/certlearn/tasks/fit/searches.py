@@ -9,12 +9,12 @@ import numpy as np
 from certlearn.bounds import binomial_upper
 from certlearn.bounds.estimates import near_kl_upper, near_upper
 from certlearn.certificate.candidate import Candidate, spelled
+from certlearn.certificate.claims.floor import FLOOR_DEPTHS
 from certlearn.certificate.edits import EditCode
 from certlearn.certificate.grid import Grid
 from certlearn.certificate.menu import MENU_TOTAL, Entry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
-from certlearn.certificate.spec import FLOOR_DEPTHS
 from certlearn.certificate.tally import Count
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from certlearn import __version__, checker
+from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.format.files import as_json
+from certlearn.certificate.format.releases import can_replay, floor_may_be_too_high
 from certlearn.certificate.issue import rungs_for, spec_of
 from certlearn.certificate.plain_rows import plain_columns
-from certlearn.certificate.releases import can_replay, floor_may_be_too_high
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.saved import BlackBox, Claim, Saved
-from certlearn.certificate.storage import as_json
+from certlearn.certificate.saved import Saved
 from certlearn.certificate.tally import Count, mistakes
 from certlearn.data.columns import Dataset, Rows
 from certlearn.data.fingerprint import fingerprint
+from certlearn.models.forms import BlackBox
 from certlearn.models.text.parser import parse_rules
 from certlearn.models.text.printing import model_text
 from certlearn.support.errors import InputError, quoted
@@ -127,23 +129,10 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidenc
 def _count(saved: Saved, claim: Claim, counts: Counts, rows: Rows) -> Count | None:
     if claim.model is None:
         return None
-    tally = counts.tallies[claim.model]
     if claim.kind == "sequential":
         wrong = mistakes(saved.model.form, rows)[: claim.rows]
         return Count(len(wrong), int(wrong.sum()))
-    if claim.kind == "subgroup":
-        name = claim.subgroup
-        alike = (
-            key for key in counts.subgroups if (key and key.lower()) == (name and name.lower())
-        )
-        key = name if name in counts.subgroups else next(alike, name)
-        return counts.subgroups[key].count()
-    if claim.kind == "error":
-        return tally.count()
-    if claim.kind == "rule":
-        return tally.of_rule(claim.rule or 0)
-    by_kind = {"class": tally.of_class, "rest": tally.of_rest, "precision": tally.of_answer}
-    return by_kind[claim.kind](rows.schema.labels.index(str(claim.label)))
+    return claim.count(counts.tallies[claim.model], counts.subgroups)
 
 
 def _plain(data: Dataset) -> list[checker.Row]:

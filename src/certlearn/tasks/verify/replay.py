@@ -3,8 +3,9 @@
 from functools import partial
 
 from certlearn import __version__, checker
+from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.format.releases import can_replay
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.releases import can_replay
 from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
 from certlearn.models.forms import respelled
@@ -70,7 +71,7 @@ def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
 
 def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
     floors = search_floors(setting_for(rows, options)[0])
-    for claim in saved.certificate.of_kind("floor"):
+    for claim in saved.certificate.of_kind(FloorClaim):
         found = floors.get(claim.depth or 0)
         proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
         checker.require(proven, "the search does not prove its floor")

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
 from certlearn.data.options import FileOptions, file_options
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import Source, column_names, read_rows_as
 from certlearn.display.result import Result
+from certlearn.models.forms import BlackBox
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike
 from certlearn.support.parallel import Workers

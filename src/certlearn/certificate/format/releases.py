@@ -1,6 +1,7 @@
 """What this release knows about the files that earlier ones saved."""
 
 from certlearn import __version__
+from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.saved import Saved
 
 _SAME_OPTIONS = {"0.1.0"}
@@ -13,5 +14,5 @@ def can_replay(saved: Saved) -> bool:
 
 def floor_may_be_too_high(saved: Saved) -> bool:
     """From depth 3, release 0.1.0 could miss a tree on a column of numbers with missing values."""
-    deep = any((claim.depth or 0) >= 3 for claim in saved.certificate.of_kind("floor"))
+    deep = any((claim.depth or 0) >= 3 for claim in saved.certificate.of_kind(FloorClaim))
     return saved.release == "0.1.0" and deep

@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 
 from certlearn import checker
-from certlearn.certificate.saved import FORMAT, VERSION, BlackBox, Saved
+from certlearn.certificate.format.registry import FORMATS, VERSION
+from certlearn.certificate.saved import FORMAT, Saved
+from certlearn.models.forms import BlackBox
 from certlearn.models.validity import fault
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, write_text
@@ -17,11 +19,11 @@ MAX_BYTES = 64 * 2**20
 
 def as_json(saved: Saved) -> dict[str, Any]:
     """The file's content as plain lists, dicts, strings and numbers."""
-    return msgspec.json.decode(msgspec.json.encode(saved))
+    return msgspec.json.decode(_encoded(saved))
 
 
 def write_saved(path: PathLike, saved: Saved) -> None:
-    write_text(path, msgspec.json.format(msgspec.json.encode(saved), indent=1).decode() + "\n")
+    write_text(path, msgspec.json.format(_encoded(saved), indent=1).decode() + "\n")
 
 
 def read_saved(path: PathLike) -> Saved:
@@ -37,14 +39,20 @@ def read_saved(path: PathLike) -> Saved:
             f"{path} was saved in format {version} by a newer certlearn; this one reads up to "
             f"format {VERSION}. Upgrade certlearn to open it."
         )
+    if type(version) is not int or version not in FORMATS:
+        raise _damaged(path, f"there is no format {version}")
     try:
-        saved = msgspec.convert(content, Saved)
+        saved = FORMATS[version].decode(content)
         cause = _fault(saved)
     except (msgspec.ValidationError, RecursionError, ArithmeticError) as error:
         cause = str(error)
     if cause is not None:
         raise _damaged(path, cause)
     return saved
+
+
+def _encoded(saved: Saved) -> bytes:
+    return msgspec.json.encode(FORMATS[saved.version].encode(saved))
 
 
 def _content(path: Path) -> Any:
@@ -72,8 +80,6 @@ def _content(path: Path) -> Any:
 
 
 def _fault(saved: Saved) -> str | None:
-    if saved.version != VERSION:
-        return f"there is no format {saved.version}"
     claims = saved.certificate.claims
     if not claims or claims[0].upper is None:
         return "it has no claim"

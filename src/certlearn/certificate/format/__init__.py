@@ -1,0 +1,1 @@
+"""The saved file: one module a version, frozen once released, and reading and writing them."""

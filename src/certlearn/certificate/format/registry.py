@@ -1,0 +1,6 @@
+"""Every version of the saved format, and the one that new files get."""
+
+from certlearn.certificate.format.v1 import FORMAT_1
+
+FORMATS = {format.version: format for format in (FORMAT_1,)}
+VERSION = max(FORMATS)
