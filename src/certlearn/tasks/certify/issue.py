@@ -1,7 +1,5 @@
 """Certifying a model that was made elsewhere: a black box, or a readable one with no test set."""
 
-from dataclasses import dataclass
-
 from msgspec.structs import replace
 
 from certlearn.certificate.candidate import Candidate, spelled
@@ -20,25 +18,9 @@ from certlearn.models.model import Model
 from certlearn.models.text.parser import cheapest_model
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
-from certlearn.tasks.certify.drift import Drift
-from certlearn.tasks.certify.prices import Prices, prices_of
-from certlearn.tasks.certify.sequential.betting import Sequential, sequential
-
-
-@dataclass(frozen=True, repr=False)
-class Certification:
-    """A certificate, and what else was learned on the way.
-
-    `simpler` certifies a simpler model with a lower ceiling; `original` is the model as given,
-    when the simpler one took its place. Their claims hold together with those of `saved`.
-    """
-
-    saved: Saved
-    prices: Prices | None = None
-    simpler: Saved | None = None
-    original: Saved | None = None
-    drift: Drift | None = None
-    sequential: Sequential | None = None
+from certlearn.tasks.certify.prices import prices_of
+from certlearn.tasks.certify.result import Certification
+from certlearn.tasks.certify.sequential.betting import sequential
 
 
 def certify_fixed(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Certification:

@@ -22,12 +22,12 @@ from certlearn.tasks.certify.drift import drift_of, refuse_old_rows
 from certlearn.tasks.certify.estimator import predicted
 from certlearn.tasks.certify.inputs import TableInput
 from certlearn.tasks.certify.issue import (
-    Certification,
     certify_fixed,
     certify_sequential,
     certify_spelled,
     noticed,
 )
+from certlearn.tasks.certify.result import Certification
 
 
 @dataclass(frozen=True, slots=True)

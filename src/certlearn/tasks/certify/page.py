@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from certlearn.display.html.blocks import Block, Code, Grid, Section, Step, Text
+from certlearn.display.html.blocks import Block, DataTable, Listing, Section, Step, Text
 from certlearn.display.html.page import Page
 from certlearn.display.words import rounded
 from certlearn.tasks.certified.page.certificate import certificate_page, target_stamps
-from certlearn.tasks.certify.issue import Certification
 from certlearn.tasks.certify.prices import Prices
+from certlearn.tasks.certify.result import Certification
 from certlearn.tasks.certify.sequential.text import sequential_text
 from certlearn.tasks.certify.text import findings
 
@@ -32,7 +32,10 @@ def _price_section(result: Certification) -> Section | None:
     """Typed rules: what each condition costs, and the simpler model if there is one."""
     blocks = _price_blocks(result.prices) if result.prices and result.prices.conditions else []
     for first, *model in findings(replace(result, prices=None, drift=None)):
-        blocks += [Text(first), *([Code("\n".join(line[2:] for line in model))] if model else [])]
+        blocks += [
+            Text(first),
+            *([Listing("\n".join(line[2:] for line in model))] if model else []),
+        ]
     return Section("What each condition costs and buys", blocks) if blocks else None
 
 
@@ -53,6 +56,6 @@ def _price_blocks(prices: Prices) -> list[Block]:
     if prices.estimated:
         notes.append("They are estimated from a part of the rows.")
     return [
-        Grid(["Condition", "Bits", "Errors saved", "Pays"], rows),
+        DataTable(["Condition", "Bits", "Errors saved", "Pays"], rows),
         Text(" ".join(notes), "quiet"),
     ]

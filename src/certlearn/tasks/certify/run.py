@@ -3,10 +3,8 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from certlearn.certificate.saved import Saved
 from certlearn.data.options import AS_FOUND, file_options
 from certlearn.data.reading import Declared
 from certlearn.support.errors import InputError
@@ -17,11 +15,10 @@ from certlearn.tasks.certified.result import Certified, opened
 from certlearn.tasks.certify import modes
 from certlearn.tasks.certify.estimator import joined_with_target
 from certlearn.tasks.certify.inputs import TableInput
-from certlearn.tasks.certify.issue import Certification
-from certlearn.tasks.certify.text import certification_text
+from certlearn.tasks.certify.result import Certification
 
 if TYPE_CHECKING:
-    from certlearn.display.html.page import Page
+    pass
 
 # The options that each way of naming a model has no use for. They are refused, never ignored.
 _NOT_WITH = {
@@ -32,35 +29,6 @@ _NOT_WITH = {
     "saved model": "drop simplify range schema",
     "errors": "table target group by range drop schema file simplify sequential",
 }
-
-
-@dataclass(frozen=True, repr=False)
-class CertifyResult(Certification, Certified):
-    """A `Certified`, with what `certify` found beside it: `prices`, `drift` or `sequential`."""
-
-    @property
-    def ok(self) -> bool:
-        """False if `max_error` was not shown, or an old ceiling was refuted."""
-        return super().ok and not (self.drift is not None and self.drift.refuted)
-
-    def to_dict(self) -> dict[str, Any]:
-        drift, test = self.drift, self.sequential
-        return super().to_dict() | {
-            "prices": self.prices and asdict(self.prices),
-            "simpler": self.simpler and _summary(self.simpler),
-            "original": self.original and _summary(self.original),
-            "drift": drift and asdict(drift) | {"refuted": drift.refuted},
-            "sequential": test
-            and asdict(test) | {"max_error": float(test.max_error), "delta": float(test.delta)},
-        }
-
-    def text(self, verbose: bool = False) -> str:
-        return certification_text(self, verbose)
-
-    def _page(self) -> "Page":
-        from certlearn.tasks.certify.page import certification_page
-
-        return certification_page(self)
 
 
 def certify(
@@ -93,7 +61,7 @@ def certify(
     report: PathLike | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> CertifyResult:
+) -> Certification:
     """Certify one model. The options are those of `certlearn certify`.
 
     A model that never saw these rows is named by `prediction` or `loss` (a column), by `model`
@@ -121,10 +89,9 @@ def certify(
     name, y = (target, None) if isinstance(target, str) else (loss, target)
     reading = TableInput(table, workers, name, group, by, range, dropped, schema, file)
     if way == "errors":
-        outcome = modes.of_counts(errors, rows, asked)
+        result = modes.of_counts(errors, rows, asked)
     else:
-        outcome = _on_table(way, ways[way.removeprefix("saved ")], reading, y, asked, simplify)
-    result = CertifyResult._of(outcome)
+        result = _on_table(way, ways[way.removeprefix("saved ")], reading, y, asked, simplify)
     if out is not None:
         result.save(out)
     if report is not None:
@@ -171,9 +138,3 @@ def _on_table(
     if way == "loss":
         return modes.of_losses(reading, asked)
     return modes.of_predictions(subject, reading, asked)
-
-
-def _summary(saved: Saved) -> dict[str, Any]:
-    model, certificate = saved.model, saved.certificate
-    figures = {name: getattr(certificate, name) for name in ("errors", "bits", "error_upper")}
-    return {"family": model.family, "text": model.text, "conditions": model.conditions} | figures

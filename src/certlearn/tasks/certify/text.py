@@ -1,17 +1,21 @@
 """What `certify` says beside the certificate: prices, a simpler model, drift, a sequential test."""
 
+from typing import TYPE_CHECKING
+
 from certlearn.certificate.saved import Saved
 from certlearn.display.words import columns, exact_percent, inert, plural, rounded
 from certlearn.tasks.certified.text import certificate_text, figure
 from certlearn.tasks.certify.drift import Drift
-from certlearn.tasks.certify.issue import Certification
 from certlearn.tasks.certify.prices import Prices
 from certlearn.tasks.certify.sequential.text import sequential_text
+
+if TYPE_CHECKING:
+    from certlearn.tasks.certify.result import Certification
 
 _MOST_PRICES = 30
 
 
-def certification_text(result: Certification, verbose: bool = False) -> str:
+def certification_text(result: "Certification", verbose: bool = False) -> str:
     saved = result.saved
     if result.sequential is not None:
         assumed = [f"  {inert(line)}" for line in saved.certificate.assumptions[1:]]
@@ -21,7 +25,7 @@ def certification_text(result: Certification, verbose: bool = False) -> str:
     return "\n\n".join("\n".join(lines) for lines in sections)
 
 
-def findings(result: Certification, verbose: bool = False) -> list[list[str]]:
+def findings(result: "Certification", verbose: bool = False) -> list[list[str]]:
     """The paragraphs that follow the certificate, each as its lines."""
     saved, found = result.saved, []
     if result.drift is not None:

@@ -13,11 +13,12 @@ from certlearn.support.files import PathLike, check_output
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certified.result import Certified, opened
 from certlearn.tasks.verify.page import verified_page
-from certlearn.tasks.verify.run import Verified, verified
+from certlearn.tasks.verify.result import Verification
+from certlearn.tasks.verify.run import verified
 
 
 @dataclass(frozen=True, repr=False)
-class Reported(Verified):
+class Reported(Verification):
     """The outcome of `verify`, and the `path` of its page if one was written."""
 
     path: str | None = None

@@ -1,7 +1,6 @@
 """`verify`: the stand-alone checker's judgement, fed from any table that certlearn can read."""
 
 from collections import Counter as Multiset
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,22 +21,10 @@ from certlearn.models.text.parser import parse_rules
 from certlearn.models.text.printing import model_text
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
+from certlearn.tasks.verify.result import Verification
 
 CHECKER_CELLS = 200_000
 """Above this many cells, rows are hashed and counted by the package's vectorised code."""
-
-
-@dataclass(frozen=True, slots=True)
-class Verification:
-    """`reason` says why a certificate is not `valid`. `fast` says who hashed and counted."""
-
-    saved: Saved
-    valid: bool
-    checked: tuple[str, ...] = ()
-    not_checked: tuple[str, ...] = ()
-    reason: str | None = None
-    fast: bool = False
-    hints: tuple[str, ...] = ()
 
 
 def verify_rows(

@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Sequence
 
-from certlearn.display.html.blocks import Block, Bullets, Code, Section, Text
+from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text
 from certlearn.display.html.page import Page
 from certlearn.display.words import plural
 from certlearn.tasks.certified.page.certificate import ANY_FILES, certificate_page, target_stamps
-from certlearn.tasks.verify.checking import Verification
+from certlearn.tasks.verify.result import Verification
 from certlearn.tasks.verify.text import FAST_PATH
 
 
@@ -17,7 +17,7 @@ def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
         return _valid_page(outcome, files)
     blocks: list[Block] = [
         Text("Check that this is the table it was issued for, and that neither file was edited."),
-        Code(f"certlearn verify {shlex.join(files or ANY_FILES)}"),
+        Listing(f"certlearn verify {shlex.join(files or ANY_FILES)}"),
     ]
     return Page(
         "Certificate",

@@ -1,54 +1,23 @@
 """`verify`: check a saved certificate against its table."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
 from certlearn.data.options import FileOptions, file_options
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import Source, column_names, read_rows_as
-from certlearn.display.result import Result
 from certlearn.models.forms import BlackBox
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certified.result import Certified, opened
-from certlearn.tasks.verify.checking import Verification, verify_rows
-from certlearn.tasks.verify.text import verification_text
+from certlearn.tasks.verify.checking import verify_rows
+from certlearn.tasks.verify.result import Verification
 
 if TYPE_CHECKING:
-    from certlearn.display.html.page import Page
-
-
-class Verified(Verification, Result):
-    """Whether a certificate is `valid`, and what was `checked` and `not_checked`."""
-
-    @property
-    def ok(self) -> bool:
-        return self.valid
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "valid": self.valid,
-            "reason": self.reason,
-            "checked": list(self.checked),
-            "not_checked": list(self.not_checked),
-            "counted_by": "package" if self.fast else "checker",
-            "error_upper": self.saved.certificate.error_upper if self.valid else None,
-            "confidence": self.saved.certificate.confidence if self.valid else None,
-        }
-
-    def text(self, verbose: bool = False) -> str:
-        return verification_text(self, verbose)
-
-    def _page(self) -> "Page":
-        from certlearn.tasks.verify.page import verified_page
-
-        return verified_page(self)
-
-    def __bool__(self) -> bool:
-        return self.valid
+    pass
 
 
 def verify(
@@ -63,7 +32,7 @@ def verify(
     missing_value: str | Iterable[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Verified:
+) -> Verification:
     """Redo a certificate's split, bits, counts and inequalities from the rows it was issued for.
 
     `replay` also redoes the searches. Only a certificate of bare counts needs no table.
@@ -74,15 +43,15 @@ def verify(
 
 def verified(
     saved: Saved, table: Source | None, file: FileOptions, workers: Workers, replay: bool
-) -> Verified:
+) -> Verification:
     if saved.schema is None:
-        return Verified._of(verify_rows(saved, None, [], workers))
+        return verify_rows(saved, None, [], workers)
     if table is None:
         raise InputError("Give the table too: certlearn verify MODEL TABLE")
     known = [field.name for field in (*saved.schema.columns, saved.schema.target)]
     columns = [match_name(name, known) or name for name in column_names(table, file=file)]
     rows = rows_of(saved, table, file, workers)
-    return Verified._of(verify_rows(saved, rows, columns, workers, replay))
+    return verify_rows(saved, rows, columns, workers, replay)
 
 
 def rows_of(saved: Saved, table: Source, file: FileOptions, workers: Workers) -> Rows:

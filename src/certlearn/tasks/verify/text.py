@@ -1,8 +1,12 @@
 """The outcome of `verify` in plain words."""
 
+from typing import TYPE_CHECKING
+
 from certlearn.display.words import inert
 from certlearn.tasks.certified.text import claim_table, headline
-from certlearn.tasks.verify.checking import Verification
+
+if TYPE_CHECKING:
+    from certlearn.tasks.verify.result import Verification
 
 FAST_PATH = (
     "This table is large, so the package's vectorised code hashed and counted it. To have the "
@@ -10,7 +14,7 @@ FAST_PATH = (
 )
 
 
-def verification_text(outcome: Verification, verbose: bool = False) -> str:
+def verification_text(outcome: "Verification", verbose: bool = False) -> str:
     if not outcome.valid:
         return (
             f"Rejected: {inert(str(outcome.reason))}.\n"

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from certlearn.certificate.assumptions import assumptions_of
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import BlackBox, Saved
+from certlearn.certificate.saved import Saved
 from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
 from certlearn.display.words import exact_percent, percent, plural
+from certlearn.models.forms import BlackBox
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.advice import advice, target_lines
 from certlearn.tasks.certified.page.claims import (
@@ -17,7 +18,6 @@ from certlearn.tasks.certified.page.claims import (
     front_section,
     origin_section,
     shown,
-    unit_of,
 )
 from certlearn.tasks.certified.page.model import model_section
 from certlearn.tasks.certified.text import FAMILY_NOUNS, details, figure, headline
@@ -46,7 +46,7 @@ def certificate_page(
     stamps += notice_stamps(saved.notices)
     # Worked out afresh: the wording in a saved file is not verified, and could have been edited.
     assumed = assumptions_of(spec_of(saved), saved.schema)
-    proviso = f"That is about new {unit_of(saved)}s, not only those counted here. It holds if "
+    proviso = f"That is about new {saved.unit}s, not only those counted here. It holds if "
     proviso += assumed[0][0].lower() + assumed[0][1:]
     if saved.certificate.method in ("fixed", "sequential"):
         proviso += f" Also assumed: {assumed[1][0].lower()}{assumed[1][1:]}"
@@ -93,7 +93,7 @@ def _tiles(saved: Saved) -> list[Tile]:
     sure = f"with {exact_percent(certificate.confidence)} confidence"
     tiles = [Tile("Ceiling", figure(saved, certificate.error_upper, "up"), sure)]
     if claim.rows:
-        counted = f"on {plural(claim.rows, f'counted {unit_of(saved)}')}"
+        counted = f"on {plural(claim.rows, f'counted {saved.unit}')}"
         tiles.append(Tile("Error seen", shown(saved, claim.errors / claim.rows), counted))
     floors = {"Sensitivity": certificate.sensitivity_lower}
     floors["Specificity"] = certificate.specificity_lower

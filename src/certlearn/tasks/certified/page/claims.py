@@ -4,27 +4,20 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from certlearn import bounds
-from certlearn.certificate.figures import in_units, scale_of
-from certlearn.certificate.saved import Claim, Saved
+from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.saved import Saved
 from certlearn.display.charts import BLUE, GREY, drawing
 from certlearn.display.html.axes import Scale, number_tick, percent_tick
 from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Segment, Stack, Text
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.support.errors import quoted
-from certlearn.tasks.certified.text import claim_name, figure, front_of
-
-
-def unit_of(saved: Saved) -> str:
-    return "row" if saved.certificate.groups is None else "group"
-
-
-def has_range(saved: Saved) -> bool:
-    return saved.schema is not None and saved.schema.range is not None
+from certlearn.support.rounding import rounded_up
+from certlearn.tasks.certified.text import figure, front_of
 
 
 def shown(saved: Saved, share: float, side: Side = "nearest") -> str:
     """A loss from 0 to 1, in the user's units."""
-    return figure(saved, in_units(share, scale_of(saved.model, saved.schema)), side)
+    return figure(saved, rounded_up(saved.loss.in_units(share)), side)
 
 
 class ClaimCells:
@@ -34,11 +27,11 @@ class ClaimCells:
         self._saved = saved
         highest = max(claim.upper or 0.0 for claim in claims)
         self._scale = Scale(0, min(Scale.around(0, highest).high, 1), 1)
-        seen = "Seen" if has_range(saved) else "Wrong"
-        offset, width = map(float, scale_of(saved.model, saved.schema))
-        tick = number_tick if has_range(saved) else percent_tick
+        seen = "Seen" if saved.loss.has_units else "Wrong"
+        offset, width = float(saved.loss.offset), float(saved.loss.width)
+        tick = number_tick if saved.loss.has_units else percent_tick
         ends = f"{tick(offset)} to {tick(offset + width * self._scale.high)}"
-        self.header = [f"{unit_of(saved).capitalize()}s", seen, "At most", ends]
+        self.header = [f"{saved.unit.capitalize()}s", seen, "At most", ends]
 
     def of(self, claim: Claim) -> list[str | Bar]:
         upper, place = claim.upper or 0.0, self._scale.place
@@ -52,7 +45,7 @@ class ClaimCells:
 
 def origin_section(saved: Saved) -> Section | None:
     """The ceiling as what was seen, plus the price of the sample, plus that of the choice."""
-    claim, unit = saved.certificate.claims[0], unit_of(saved)
+    claim, unit = saved.certificate.claims[0], saved.unit
     if not claim.rows or claim.upper is None:
         return None
     seen, upper = claim.errors / claim.rows, claim.upper
@@ -64,7 +57,7 @@ def origin_section(saved: Saved) -> Section | None:
     baseline = saved.baseline if saved.certificate.groups is None else None
     guess = 0.0 if baseline is None else baseline.errors / saved.certificate.rows
     end = max(upper, guess) or 1.0
-    width = float(scale_of(saved.model, saved.schema)[1])
+    width = float(saved.loss.width)
 
     def price(name: str, share: float, note: str) -> Segment:
         amount = figure(saved, share * width if share > 1e-12 else 0, "nearest")
@@ -90,7 +83,7 @@ def _choice(saved: Saved) -> str:
     if certificate.method == "sequential":
         return "For being free to stop labelling at any time."
     if not certificate.bits:
-        return f"None: the model was fixed before the counted {unit_of(saved)}s were seen."
+        return f"None: the model was fixed before the counted {saved.unit}s were seen."
     reason = {
         "spelled": "for spelling the model out, so that it may have been tuned on these very rows",
         "menu": "for picking this model among all the candidates",
@@ -115,24 +108,15 @@ def breakdown_sections(saved: Saved) -> list[Section]:
     def grid(together: str, title: str) -> list[DataTable]:
         if not (claims := by_set.get(together)):
             return []
-        alike = [c for c in certificate.claims if c.label is not None]
+        alike = by_set.get("classes", []) + by_set.get("precision", [])
         cells = ClaimCells(saved, claims if together == "subgroups" else alike)
-        return [DataTable([title, *cells.header], [[_among(c), *cells.of(c)] for c in claims])]
+        return [DataTable([title, *cells.header], [[c.among, *cells.of(c)] for c in claims])]
 
     tables = {
         "Errors by class": grid("classes", "Among") + grid("precision", "Among"),
         "Errors by subgroup": grid("subgroups", str(certificate.by)),
     }
     return [Section(title, [*grids, caption]) for title, grids in tables.items() if grids]
-
-
-def _among(claim: Claim) -> str:
-    label = quoted(claim.label or "")
-    return {
-        "class": f"those truly {label}",
-        "rest": f"those not truly {label} (wrong if answered so)",
-        "precision": f"those answered {label}",
-    }.get(claim.kind) or ("(missing)" if claim.subgroup is None else claim.subgroup)
 
 
 def front_section(saved: Saved) -> Section | None:
@@ -148,7 +132,7 @@ def front_section(saved: Saved) -> Section | None:
 
 
 def _front_plot(saved: Saved, front: Sequence[tuple[int, float]]) -> Plot:
-    tick = number_tick if has_range(saved) else percent_tick
+    tick = number_tick if saved.loss.has_units else percent_tick
     with drawing(4.8, 2.4) as chart:
         axes = chart.subplots()
         axes.plot(*zip(*front, strict=True), "o-", color=GREY, mfc=BLUE, mec=BLUE, ms=5, lw=1)
@@ -170,12 +154,12 @@ def every_claim_section(saved: Saved) -> Section:
         else:
             bound = f"≥ {rounded(claim.lower, 'down', 6)}"
         counts = f"{claim.rows:,}", f"{claim.errors:,.8g}", f"{claim.bits:.2f}"
-        rows.append([claim_name(claim), claim.together, claim.theorem, *counts, bound])
+        rows.append([claim.name, claim.together, claim.theorem, *counts, bound])
     header = [
         "Claim",
         "Set",
         "Theorem",
-        f"{unit_of(saved).capitalize()}s",
+        f"{saved.unit.capitalize()}s",
         "Errors",
         "Bits",
         "Bound",
@@ -183,6 +167,6 @@ def every_claim_section(saved: Saved) -> Section:
     caption = (
         f"A claim may fail with chance {saved.certificate.claims[0].delta:g}, halved for each bit. "
         "The claims of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
-        f"{unit_of(saved)}."
+        f"{saved.unit}."
     )
     return Section("Every claim", [DataTable(header, rows), Text(caption, "quiet")])

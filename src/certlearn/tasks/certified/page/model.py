@@ -1,12 +1,14 @@
 """A model drawn, with the rows and the ceiling of each rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from certlearn.certificate.saved import BlackBox, Claim, Saved
+from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.claims.rule import RuleClaim
+from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Schema
 from certlearn.display.html.blocks import Bar, Block, DataTable, Listing, Section, Step, Text
 from certlearn.display.words import exact_percent
-from certlearn.models.forms import Branch, Leaf, Node, Score, Sum, rule_labels
+from certlearn.models.forms import BlackBox, Branch, Leaf, Node, Score, Sum, rule_labels
 from certlearn.models.text.printing import adds_whole_points, condition_text, model_text, rule_texts
 from certlearn.models.text.values import number_text
 from certlearn.support.errors import quoted
@@ -28,7 +30,7 @@ def model_section(saved: Saved) -> Section:
             "The model", [Text(f"The model was made elsewhere. It is known by {known}.")]
         )
     assert schema is not None
-    claims = saved.certificate.of_kind("rule")
+    claims = saved.certificate.of_kind(RuleClaim)
     if isinstance(form, Sum):
         blocks = _sum_blocks(form, schema)
         answers = zip(rule_texts(form, schema), rule_labels(form), strict=False)
@@ -49,7 +51,7 @@ def model_section(saved: Saved) -> Section:
     return Section("The model", blocks)
 
 
-def _rule_grid(steps: list[Step], claims: list[Claim], saved: Saved) -> DataTable:
+def _rule_grid(steps: list[Step], claims: Sequence[Claim], saved: Saved) -> DataTable:
     if not claims:
         return DataTable(["Rule"], [[step] for step in steps])
     cells = ClaimCells(saved, claims)

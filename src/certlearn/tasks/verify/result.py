@@ -1,0 +1,53 @@
+"""The outcome of `verify`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from certlearn.certificate.saved import Saved
+from certlearn.display.result import Result
+from certlearn.tasks.verify.text import verification_text
+
+if TYPE_CHECKING:
+    from certlearn.display.html.page import Page
+
+
+@dataclass(frozen=True)
+class Verification(Result):
+    """Whether a certificate is `valid`, and what was `checked` and `not_checked`.
+
+    `reason` says why it is not valid. `fast` says that the package hashed and counted the rows.
+    """
+
+    saved: Saved
+    valid: bool
+    checked: tuple[str, ...] = ()
+    not_checked: tuple[str, ...] = ()
+    reason: str | None = None
+    fast: bool = False
+    hints: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.valid
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "valid": self.valid,
+            "reason": self.reason,
+            "checked": list(self.checked),
+            "not_checked": list(self.not_checked),
+            "counted_by": "package" if self.fast else "checker",
+            "error_upper": self.saved.certificate.error_upper if self.valid else None,
+            "confidence": self.saved.certificate.confidence if self.valid else None,
+        }
+
+    def text(self, verbose: bool = False) -> str:
+        return verification_text(self, verbose)
+
+    def _page(self) -> "Page":
+        from certlearn.tasks.verify.page import verified_page
+
+        return verified_page(self)
+
+    def __bool__(self) -> bool:
+        return self.valid
