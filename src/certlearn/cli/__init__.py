@@ -10,7 +10,7 @@ from importlib import import_module
 from cyclopts import App, CycloptsError, Parameter
 
 from certlearn import __version__
-from certlearn.support.errors import InputError, quoted
+from certlearn.support.errors import InputError, inert
 
 COMMANDS = (
     "fit",
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _refuse(message: str, as_json: bool) -> int:
-    shown = "".join(c if c.isprintable() or c == "\n" else quoted(c)[1:-1] for c in message)
+    shown = inert(message, keep="\n")
     print(f"certlearn: {shown}", file=sys.stderr)
     if as_json:
         print(json.dumps({"error": message}))

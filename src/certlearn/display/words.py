@@ -8,7 +8,7 @@ from typing import Literal
 
 from rich.cells import cell_len
 
-from certlearn.support.errors import quoted
+from certlearn.support.errors import inert as inert
 
 Side = Literal["up", "down", "nearest"]
 _ROUND: dict[Side, Callable[[Fraction], int]] = {
@@ -40,11 +40,6 @@ def exact_percent(share: float | Fraction) -> str:
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
-
-
-def inert(text: str) -> str:
-    """A user's text with nothing left in it that a terminal would act on."""
-    return text if text.isprintable() else quoted(text)
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:

@@ -9,12 +9,20 @@ class InputError(ValueError):
     """The input cannot be used. The message names the cause and the fix."""
 
 
+def inert(text: str, keep: str = "") -> str:
+    r"""A user's text, with a JSON escape for each unprintable character that is not in `keep`.
+
+    Such characters can drive a terminal, or hide and reorder the text around them.
+
+    >>> print(inert("red\x1b[31m"))
+    red\u001b[31m
+    """
+    return "".join(c if c.isprintable() or c in keep else json.dumps(c)[1:-1] for c in text)
+
+
 def quoted(text: str) -> str:
     """Quote a user's text as a JSON string in which every character is visible and inert."""
-    return "".join(
-        char if char.isprintable() else json.dumps(char)[1:-1]
-        for char in json.dumps(text, ensure_ascii=False)
-    )
+    return inert(json.dumps(text, ensure_ascii=False))
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from certlearn import __version__
 from certlearn.display.charts import inline_svg
 from certlearn.display.html.blocks import Bullets, Section, Text, Tile
-from certlearn.support.errors import quoted
+from certlearn.support.errors import inert
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,5 @@ def _templates() -> jinja2.Environment:
 
 def _visible(value: object) -> object:
     """Spell out characters that would hide or reorder the text around them."""
-    if not isinstance(value, str) or isinstance(value, Markup) or value.isprintable():
-        return value
-    return "".join(c if c.isprintable() or c == "\n" else quoted(c)[1:-1] for c in value)
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return inert(str(value), keep="\n") if is_text else value

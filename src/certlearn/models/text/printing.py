@@ -11,7 +11,7 @@ from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Branch, Form, Leaf, Node, Score, Sum, Term
 from certlearn.models.text.values import date_text, label_text, name_text, number_text
-from certlearn.support.errors import quoted
+from certlearn.support.errors import inert, quoted
 
 INDENT = "    "
 
@@ -30,7 +30,7 @@ def model_text(form: Form, schema: Schema, notes: Sequence[str] = ()) -> str:
     width = max((cell_len(texts[place]) for place in noted), default=0)
     for place, note in noted.items():
         gap = " " * (width - cell_len(texts[place]))
-        texts[place] += f"{gap}  # {note if note.isprintable() else quoted(note)}"
+        texts[place] += f"{gap}  # {inert(note)}"
     return "\n".join(texts)
 
 
