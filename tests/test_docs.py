@@ -1,28 +1,22 @@
-"""The commands and Python that the README and the docs show, run page by page."""
+"""The README's and the docs' examples print what the pages show. transcripts.py has the rules.
 
+To write the output of a run into the pages: REWRITE_DOCS=1 pytest tests/test_docs.py
+"""
+
+import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
-from certlearn.cli import COMMANDS, main
+from certlearn.cli import COMMANDS
 from examples import make_tables
+from tests.transcripts import EXAMPLE, abridged, rerun
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page):
-    return re.findall(r"^```(console|python)\n(.*?)^```", page.read_text(), re.M | re.S)
-
-
-def commands(block):
-    lines = block.replace("\\\n", " ").splitlines()
-    return [
-        shlex.split(line, comments=True)[2:] for line in lines if line.startswith("$ certlearn")
-    ]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text())]
 
 
 @pytest.fixture(scope="session")
@@ -33,20 +27,28 @@ def tables(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
-def test_what_a_page_shows_runs(page, tables, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_print_what_the_page_shows(page, tables, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(tables, tmp_path / "here"))
-    names = {"__name__": "__main__"}
-    for kind, block in blocks(page):
-        if kind == "python":
-            exec(compile(block, page.name, "exec"), names)
-        for words in commands(block):
-            assert main(words) in ((0,) if words[0] == "verify" else (0, 1)), words
+    fresh = rerun(page.read_text())
+    if os.environ.get("REWRITE_DOCS"):
+        page.write_text(fresh)
+    assert fresh == page.read_text(), "If the new output is right, rerun with REWRITE_DOCS=1."
+
+
+def test_a_wrong_figure_or_exit_status_is_caught():
+    page = "```console\n$ certlearn certify --errors 0 --rows 10{}\n{}\n...\n```\n"
+    right = "True error is at most 25.9%, with 95% confidence."
+    assert rerun(page.format("", right.replace("25", "24"))) == page.format("", right)
+    with pytest.raises(AssertionError, match="exits with 1"):
+        rerun(page.format(" --max-error 10%", right))
+    assert rerun("```python\nprint(1)\n```\n").endswith("\n```text\n1\n```\n")
+    assert abridged("a\nb 2\nc\nd\ne\n", "...\nb 1\nc\n...\ne\n") == "...\nb 2\nc\n...\ne\n"
 
 
 def test_every_command_is_shown_somewhere():
-    shown = {words[0] for page in PAGES for _, block in blocks(page) for words in commands(block)}
-    assert set(COMMANDS) <= shown
+    text = "".join(page.read_text() for page in PAGES)
+    assert set(COMMANDS) <= set(re.findall(r"^\$ certlearn (\w+)", text, re.M))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
