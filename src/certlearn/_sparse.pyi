@@ -1,4 +1,4 @@
-"""Kernels for rule lists, boxes, scorecards and linear models. The source is in native/sparse."""
+"""Kernels for rule lists, boxes, points cards and linear models. The source is in native/sparse."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeAlias

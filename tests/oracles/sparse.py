@@ -1,4 +1,4 @@
-"""Brute force over boxes, rule lists and scorecards, sharing no search code with the package."""
+"""Brute force over boxes, rule lists and points cards, sharing no search code with the package."""
 
 from decimal import Decimal
 from itertools import combinations, pairwise, product

@@ -4,7 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-Family = Annotated[str, Parameter(help="auto, tree, rules, box, stump, score or linear.")]
+from certlearn.families.registry import FAMILIES
+
+Family = Annotated[str, Parameter(help=f"auto, or one of: {', '.join(FAMILIES)}.")]
 MaxDepth = Annotated[int | None, Parameter(help="The deepest tree allowed. Default: 8.")]
 MaxConditions = Annotated[int, Parameter(help="The most conditions or terms allowed.")]
 Positive = Annotated[str | None, Parameter(help="The label that sensitivity is about.")]

@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -76,20 +76,3 @@ class Found(Generic[Member]):
     @property
     def optimal(self) -> bool:
         return self.lower_bound >= self.cost
-
-
-class Searchable(Protocol[Member]):
-    """A class of models with a search. ERM, MDL, Rademacher draws and shattering need no more."""
-
-    @property
-    def name(self) -> str: ...
-
-    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Member]:
-        """Minimise weighted errors + λ·bits (errors alone without a price), on one thread."""
-
-
-class Family(Searchable[Form], Protocol):
-    """A class whose members can be saved, printed and certified."""
-
-    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        """Quickly, members of growing size that should do well on new rows. Nothing is proven."""

@@ -1,14 +1,17 @@
-"""Exact searches for boxes, rule lists and scorecards, against brute force."""
+"""Exact searches for boxes, rule lists and points cards, against brute force."""
 
+from functools import partial
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from certlearn.families.box.search import Box
+from certlearn.families.box import Box
+from certlearn.families.box.search import search as search_boxes
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.rules.search import Rules
-from certlearn.families.score import Scorecard
+from certlearn.families.rules import Rules
+from certlearn.families.score import PointsCard
 from certlearn.families.score.exact import truth_tables
 from certlearn.families.score.search import CardSearch
 from certlearn.families.sparse.lists import ListSearch
@@ -19,6 +22,7 @@ from tests.oracles.sparse import Oracle
 from tests.tables import dataset
 
 SEEDS = range(6)
+POSITIVE_BOX = SimpleNamespace(name="box", search=partial(search_boxes, inside=1))
 
 
 def small_case(seed, kinds, most, labels=2):
@@ -70,7 +74,7 @@ def test_box(kinds, most, labels):
 def test_box_with_a_given_label_inside():
     for seed in SEEDS:
         problem, price = small_case(seed, "nn", 3)
-        model = check(Box("1"), problem, price, Oracle("box", problem, price).best_list(1, "1"))
+        model = check(POSITIVE_BOX, problem, price, Oracle("box", problem, price).best_list(1, "1"))
         assert not isinstance(model, Branch) or model.then == Leaf("1")
 
 
@@ -84,10 +88,10 @@ def test_rules(kinds, most, labels):
 
 
 @pytest.mark.parametrize(("kinds", "most", "points"), [("mt", 2, 2), ("nu", 2, 3), ("nb", 3, 2)])
-def test_scorecard(kinds, most, points):
+def test_points_card(kinds, most, points):
     for seed in SEEDS:
         problem, price = small_case(seed, kinds, most)
-        check(Scorecard(), problem, price, Oracle("score", problem, price).best_card(points))
+        check(PointsCard(), problem, price, Oracle("score", problem, price).best_card(points))
 
 
 def test_truth_tables_are_all_that_any_points_give_and_the_smallest():
@@ -104,7 +108,7 @@ def test_a_planted_card_of_four_is_found_and_proven():
     cells = np.array(list(product((0, 1), repeat=6)))
     labels = cells[:, :4] @ [3, 2, -2, 1] > 2
     labels[[5, 40]] ^= True
-    found = Scorecard().search(Problem(dataset(cells, labels), max_conditions=4), None, Budget())
+    found = PointsCard().search(Problem(dataset(cells, labels), max_conditions=4), None, Budget())
     assert (found.cost, found.optimal, size(found.model)) == (2, True, 4)
 
 
@@ -124,10 +128,10 @@ def test_box_on_coin_flips_in_the_plane(seed):
     points, labels = rng.normal(size=(120, 2)), rng.integers(0, 2, 120)
     best = labels.sum() - plane_optimum(points, 2 * labels - 1)
     problem = Problem(dataset(points, labels))
-    found = Box("1").search(problem, None, Budget())
+    found = POSITIVE_BOX.search(problem, None, Budget())
     assert (found.cost, found.optimal) == (best, True)
     for work in range(2_000_000, 40_000_000, 4_000_000):
-        assert Box("1").search(problem, None, Budget(work)).lower_bound <= best
+        assert POSITIVE_BOX.search(problem, None, Budget(work)).lower_bound <= best
 
 
 def test_a_noisy_box_in_ten_columns_is_proven():
@@ -140,7 +144,7 @@ def test_a_noisy_box_in_ten_columns_is_proven():
     assert found.cost <= flips.sum()
 
 
-@pytest.mark.parametrize("family", [Box(), Rules(), Scorecard()], ids=lambda family: family.name)
+@pytest.mark.parametrize("family", [Box(), Rules(), PointsCard()], ids=lambda family: family.name)
 def test_sets_too_many_to_list_are_not_claimed(family):
     rng = np.random.default_rng(1)
     codes = np.repeat(np.arange(30), 3)

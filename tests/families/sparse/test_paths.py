@@ -7,20 +7,19 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
 
-from certlearn.families.box.search import Box
+from certlearn.families.box import Box
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.linear import Linear
-from certlearn.families.rules.search import Rules
-from certlearn.families.score import Scorecard
+from certlearn.families.rules import Rules
+from certlearn.families.score import PointsCard
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Branch, Leaf, Sum, answers, losses, size
 from certlearn.models.validity import belongs, branches, fault
-from certlearn.support.errors import InputError
 from tests.tables import dataset
 
 WORK = Budget(30_000_000)
 every_family = pytest.mark.parametrize(
-    "family", [Rules(), Box(), Scorecard(), Linear()], ids=lambda family: family.name
+    "family", [Rules(), Box(), PointsCard(), Linear()], ids=lambda family: family.name
 )
 
 
@@ -90,7 +89,7 @@ def test_a_noisy_conjunction_on_mixed_columns_is_learned(family):
     assert losses(path[-1], fresh).mean() < 0.04  # 2.5% cannot be avoided.
 
 
-@pytest.mark.parametrize("family", [Rules(), Scorecard(), Linear()], ids=lambda f: f.name)
+@pytest.mark.parametrize("family", [Rules(), PointsCard(), Linear()], ids=lambda f: f.name)
 @pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
 def test_real_tables(family, load):
     data = dataset(*load(return_X_y=True))
@@ -191,8 +190,3 @@ def test_a_stop_ends_an_unlimited_search(family):
     found = family.search(problem, None, budget)
     timer.join()
     assert found.lower_bound < found.cost == problem.errors(found.model)
-
-
-def test_an_unknown_label_inside_a_box_is_named():
-    with pytest.raises(InputError, match='no label "yes"'):
-        Box("yes").search(Problem(mixed(0, 40)), None, WORK)

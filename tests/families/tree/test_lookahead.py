@@ -10,8 +10,8 @@ import pytest
 from certlearn import _grow
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable
-from certlearn.families.tree.lookahead.search import propose_trees, taught_trees
-from certlearn.families.tree.lookahead.teacher import made_up_rows
+from certlearn.families.tree.lookahead.search import distilled_trees, propose_trees
+from certlearn.families.tree.lookahead.synthetic import synthetic_rows
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Leaf, conditions, depth, losses, size
 from certlearn.models.validity import belongs, fault
@@ -56,8 +56,8 @@ def test_it_reaches_depth_eight():
 )
 def test_trees_are_valid_distinct_and_within_limits(max_depth, max_conditions):
     problem = Problem(noisy_table(300), None, max_depth, max_conditions)
-    made_up = made_up_rows(problem.data, problem.row_weights, 600)
-    for trees in propose_trees(problem, WORK, rivals=2), taught_trees(problem, made_up, WORK):
+    synthetic = synthetic_rows(problem.data, problem.row_weights, 600)
+    for trees in propose_trees(problem, WORK, rivals=2), distilled_trees(problem, synthetic, WORK):
         assert isinstance(trees[0], Leaf) and len(set(trees)) == len(trees)
         for tree in trees:
             assert fault(tree, problem.data.schema) is None and belongs("tree", tree)
@@ -104,8 +104,8 @@ def test_whole_numbers_get_whole_cuts():
 def test_extreme_values_are_told_apart(pair):
     problem = Problem(dataset({"x": list(pair) * 10}, [0, 1] * 10))
     assert problem.errors(best_tree(problem)) == 0
-    made_up = made_up_rows(problem.data, problem.row_weights, 100)
-    assert min(map(problem.errors, taught_trees(problem, made_up, WORK))) == 0
+    synthetic = synthetic_rows(problem.data, problem.row_weights, 100)
+    assert min(map(problem.errors, distilled_trees(problem, synthetic, WORK))) == 0
 
 
 @pytest.mark.parametrize("scale", [1, 10**12])
@@ -129,9 +129,11 @@ def test_a_forest_teaches_better_trees_from_few_rows():
     gains = []
     for start in range(0, 960, 80):
         problem = Problem(source.take(slice(start, start + 80)))
-        taught = taught_trees(problem, made_up_rows(problem.data, problem.row_weights, 2_000), WORK)
+        distilled = distilled_trees(
+            problem, synthetic_rows(problem.data, problem.row_weights, 2_000), WORK
+        )
         direct = propose_trees(problem, WORK)
-        gains.append(losses(direct[-1], source).mean() - losses(taught[-1], source).mean())
+        gains.append(losses(direct[-1], source).mean() - losses(distilled[-1], source).mean())
     assert np.mean(gains) > 0.005
 
 

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from certlearn.certificate.menu import MENU_TOTAL
+from certlearn.families.base import Proposal
 from certlearn.families.family import Budget, Problem
+from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import losses, size
 from certlearn.models.validity import belongs, fault
 from certlearn.tasks.fit.menus.build import build_menu
-from certlearn.tasks.fit.menus.odds import Proposal, forecast
+from certlearn.tasks.fit.menus.odds import forecast
 from tests.tables import dataset
 
 AUTO = ("tree", "rules", "box", "score", "linear")
@@ -87,7 +89,7 @@ def test_row_weights_are_what_the_menu_minimises():
 
 def test_a_group_of_copies_is_forecast_as_one_row():
     single = Problem(CORNER.take(slice(60)))
-    proposals = [Proposal(entry.family, entry.form) for entry in menu_for(CORNER, 60)]
+    proposals = [Proposal(FAMILIES[entry.family], entry.form) for entry in menu_for(CORNER, 60)]
     copies = np.repeat(np.arange(60), 4)
     grouped = Problem(replace(single.data.take(copies), groups=copies))
     expected, found = (forecast(proposals, problem, None, 100) for problem in (single, grouped))

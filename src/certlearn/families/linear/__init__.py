@@ -1,5 +1,13 @@
 """Sparse linear models with short coefficients, for classes and for regression."""
 
-from certlearn.families.linear.search import Linear
+from certlearn.families.base import Family
 
-__all__ = ["Linear"]
+
+class Linear(Family):
+    """Sums of up to `max_conditions` terms, each a short decimal times a column or a condition."""
+
+    name = code = "linear"
+    noun = "linear model"
+    size_unit = "term"
+    tasks = ("classification", "regression")
+    optimism = (0.2, 0.015)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
@@ -24,34 +23,29 @@ FINE, COARSE = 0.04, 0.5
 """Tolerances for rounding: one that keeps the answers, and one that saves digits."""
 
 
-@dataclass(frozen=True, slots=True)
-class Linear:
-    """Sums of up to `max_conditions` terms, each a short decimal times a column or a condition."""
+def propose(problem: Problem, budget: Budget) -> list[Form]:
+    if problem.data.schema.is_regression:
+        _, path = FOR_REGRESSION.path(problem, work_of(budget))
+        return [_level(problem, 4), *(fitted.rounded(FINE / 4) for fitted in path)]
+    sample, path = FOR_NEW_ROWS.path(problem, work_of(budget))
+    return lively((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
 
-    name: str = "linear"
 
-    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        if problem.data.schema.is_regression:
-            _, path = FOR_REGRESSION.path(problem, work_of(budget))
-            return [_level(problem, 4), *(fitted.rounded(FINE / 4) for fitted in path)]
-        sample, path = FOR_NEW_ROWS.path(problem, work_of(budget))
-        return lively((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
-
-    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        regression = problem.data.schema.is_regression
-        constant = _level(problem, None) if regression else problem.constant()
-        objective = Objective(self.name, problem, price, budget, constant)
-        if regression and objective.price is not None:
-            for digits in (4, 3, 2, 1):
-                objective.offer(_level(problem, digits))
-        bound = _lower_bound(objective)
-        if bound >= objective.cost:
-            return objective.found(bound)
-        _, path = (FOR_REGRESSION if regression else FOR_THESE_ROWS).path(problem, objective.work)
-        by_form: dict[Form, Fitted] = {fitted.rounded(FINE): fitted for fitted in path}
-        for form in objective.shortlist(by_form):
-            _round_well(by_form[form], objective)
+def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+    regression = problem.data.schema.is_regression
+    constant = _level(problem, None) if regression else problem.constant()
+    objective = Objective("linear", problem, price, budget, constant)
+    if regression and objective.price is not None:
+        for digits in (4, 3, 2, 1):
+            objective.offer(_level(problem, digits))
+    bound = _lower_bound(objective)
+    if bound >= objective.cost:
         return objective.found(bound)
+    _, path = (FOR_REGRESSION if regression else FOR_THESE_ROWS).path(problem, objective.work)
+    by_form: dict[Form, Fitted] = {fitted.rounded(FINE): fitted for fitted in path}
+    for form in objective.shortlist(by_form):
+        _round_well(by_form[form], objective)
+    return objective.found(bound)
 
 
 def _level(problem: Problem, digits: int | None) -> Sum:

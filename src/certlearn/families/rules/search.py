@@ -1,6 +1,4 @@
-"""Rule lists: the first conjunction that holds gives the answer."""
-
-from dataclasses import dataclass
+"""The searches for rule lists: a beam search, then every short list."""
 
 from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
@@ -15,26 +13,21 @@ FOR_NEW_ROWS = ListSearch(LONGEST_PATH, max_length=4, beam=3, softness=0.6, per_
 FOR_THESE_ROWS = ListSearch(LONGEST_PATH, max_length=5, beam=4, softness=0.5, per_nat=0.0)
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
-    """Ordered lists of conjunctions, with up to `max_conditions` conditions in all."""
+def propose(problem: Problem, budget: Budget) -> list[Form]:
+    return FOR_NEW_ROWS.path(problem, work_of(budget))
 
-    name: str = "rules"
 
-    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        return FOR_NEW_ROWS.path(problem, work_of(budget))
-
-    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        objective = Objective(self.name, problem, price, finite(budget), problem.constant())
-        if objective.only_constants:
-            return objective.found(objective.cost)
-        prices = ListPrices(objective)
-        if prices.least(1) >= objective.cost:
-            return objective.found(objective.cost)
-        path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
-        for form in objective.shortlist(path):
-            polish(form, objective)
-        return objective.found(_prove(objective, prices))
+def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+    objective = Objective("rules", problem, price, finite(budget), problem.constant())
+    if objective.only_constants:
+        return objective.found(objective.cost)
+    prices = ListPrices(objective)
+    if prices.least(1) >= objective.cost:
+        return objective.found(objective.cost)
+    path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
+    for form in objective.shortlist(path):
+        polish(form, objective)
+    return objective.found(_prove(objective, prices))
 
 
 def _prove(objective: Objective, prices: ListPrices) -> float:

@@ -1,5 +1,11 @@
-"""Scorecards: small whole points for a few conditions, and a cut-off."""
+"""Points cards: small whole points for a few conditions, and a cut-off."""
 
-from certlearn.families.score.search import Scorecard
+from certlearn.families.base import Family
 
-__all__ = ["Scorecard"]
+
+class PointsCard(Family):
+    """Cards of up to `max_conditions` conditions, each worth from -9 to 9 points."""
+
+    name = code = "score"
+    noun = "points card"
+    optimism = (0.16, 0.015)

@@ -1,4 +1,4 @@
-"""The scorecard family: a logistic fit on conditions, rounded to whole points."""
+"""The searches for points cards: a logistic fit on conditions, rounded to whole points."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -38,22 +38,17 @@ FOR_NEW_ROWS = CardSearch(ridge=0.5, per_nat=0.5, tempering=0.15, trust=0.7, per
 FOR_THESE_ROWS = CardSearch(ridge=0.1, per_nat=0.5, tempering=0.2, trust=0.0, per_point=0.01)
 
 
-@dataclass(frozen=True, slots=True)
-class Scorecard:
-    """Cards of up to `max_conditions` conditions, each worth from -9 to 9 points."""
+def propose(problem: Problem, budget: Budget) -> list[Form]:
+    return FOR_NEW_ROWS.path(problem, work_of(budget))
 
-    name: str = "score"
 
-    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
-        return FOR_NEW_ROWS.path(problem, work_of(budget))
-
-    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-        objective = Objective(self.name, problem, price, finite(budget), problem.constant())
-        if objective.only_constants or least_cost(objective, 1) >= objective.cost:
-            return objective.found(objective.cost)
-        for form in objective.shortlist(FOR_THESE_ROWS.path(problem, objective.work)):
-            polish(form, objective)
-        return objective.found(prove_cards(objective))
+def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+    objective = Objective("score", problem, price, finite(budget), problem.constant())
+    if objective.only_constants or least_cost(objective, 1) >= objective.cost:
+        return objective.found(objective.cost)
+    for form in objective.shortlist(FOR_THESE_ROWS.path(problem, objective.work)):
+        polish(form, objective)
+    return objective.found(prove_cards(objective))
 
 
 def _card(sample: Sample, card: "_sparse.FoundScores") -> Sum:

@@ -1,1 +1,1 @@
-"""What rule lists, boxes, scorecards and linear models share in their searches."""
+"""What rule lists, boxes, points cards and linear models share in their searches."""

@@ -1,4 +1,4 @@
-"""What scorecards and linear models share: their cost in work, and leaving out idle parts."""
+"""What points cards and linear models share: their cost in work, and leaving out idle parts."""
 
 from collections.abc import Iterable
 

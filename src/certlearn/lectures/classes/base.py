@@ -33,7 +33,7 @@ class OutOfReach(Exception):
 
 
 class HypothesisClass(ABC, Generic[Member]):
-    """A `Searchable` class, with what is known of its richness.
+    """A class with a search, with what is known of its richness.
 
     The defaults suit a class of two-label classifiers over a table's columns. The positive label
     is the last of the schema. Costs are sums of losses scaled to lie from 0 to 1.

@@ -11,7 +11,7 @@ import numpy as np
 
 from certlearn import bounds
 from certlearn.data.columns import Dataset
-from certlearn.families.box.search import Box
+from certlearn.families.box.search import search as search_boxes
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.lectures.classes.base import FormClass, OutOfReach, numbers_of, points_of
 from certlearn.lectures.classes.projection import Labelling, Projection
@@ -72,7 +72,7 @@ class Boxes(FormClass):
         if price is None and not weights[inside & ~positive].any():
             return Found(_around(data, points, inside), 0, 0)
         every_side = replace(problem, max_conditions=2 * points.shape[1])
-        found = Box(inside=data.schema.labels[1]).search(every_side, price, budget)
+        found = search_boxes(every_side, price, budget, inside=1)
         if price is None:  # Costs are whole numbers, and no box fits.
             return replace(found, lower_bound=max(math.ceil(found.lower_bound - 1e-6), 1))
         return found

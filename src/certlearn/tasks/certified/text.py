@@ -19,20 +19,12 @@ from certlearn.display.words import (
     plural,
     rounded,
 )
+from certlearn.families.registry import noun_of
 from certlearn.models.forms import BlackBox
 from certlearn.models.text.printing import model_text
 from certlearn.support.errors import quoted
 from certlearn.support.rounding import rounded_up
 from certlearn.tasks.certified.advice import advice, target_lines
-
-FAMILY_NOUNS = {
-    "tree": "tree",
-    "stump": "stump",
-    "rules": "rule list",
-    "box": "box",
-    "score": "points card",
-    "linear": "linear model",
-}
 
 
 def certificate_text(saved: Saved, verbose: bool = False) -> str:
@@ -210,7 +202,7 @@ def _search_lines(saved: Saved) -> list[str]:
     if saved.search is None or not saved.model.conditions:
         return []
     proof = "none allowed has a lower ceiling" if saved.search.optimal else "not proven optimal"
-    noun = FAMILY_NOUNS.get(saved.model.family, "model")
+    noun = noun_of(saved.model.family, saved.search.family)
     lines = [f"A {noun} of {plural(saved.model.conditions, 'condition')}; {proof}."]
     if smaller := [point for point in front_of(saved)[:-1] if point[0]]:
         shown = smaller[:: -(-len(smaller) // 5)]

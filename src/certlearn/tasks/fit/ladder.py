@@ -14,6 +14,7 @@ from certlearn.certificate.sample import Sample, sample_of
 from certlearn.certificate.saved import Saved, Search
 from certlearn.data.columns import Rows
 from certlearn.families.family import Budget
+from certlearn.families.registry import FAMILIES
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Form, Leaf, Score, Sum
 from certlearn.support.errors import InputError
@@ -32,9 +33,6 @@ from certlearn.tasks.fit.searches import (
 
 __all__ = ["FitOptions", "fit_options", "fit_rows", "setting_for"]
 
-# In a ladder, a spelled model beats the menus only on few units. Trees are the quickest to try.
-_FEW_UNITS = {"tree": 600, "stump": 600}
-
 
 def fit_rows(
     rows: Rows, options: FitOptions, workers: Workers, progress: Progress | None = None
@@ -46,7 +44,7 @@ def fit_rows(
     findings = run_until_stopped(tasks, workers, stop, options.time_limit, progress)
     candidates = [candidate for finding in findings for candidate in finding.candidates]
     if rungs[0].code == "spelled":
-        family = options.families(rows.schema)[0]
+        family = FAMILIES[options.families(rows.schema)[0]].code
         candidates += [spelled(family, f, setting.sample) for f in _constants(setting.sample)]
     elif not candidates:
         raise InputError(
@@ -80,13 +78,13 @@ def setting_for(rows: Rows, options: FitOptions) -> tuple[Setting, tuple[Rung, .
 def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], Finding]]:
     """The quickest menu first, so that a stop leaves a model; then the longest, to share evenly."""
     options, schema = setting.options, setting.sample.data.schema
-    families = options.families(schema)
+    families = [FAMILIES[name] for name in options.families(schema)]
     designed = [(index, rung) for index, rung in enumerate(rungs) if rung.share]
     for index, rung in designed[:1] + designed[:0:-1]:
         yield partial(search_rung, setting, index, rung)
     if options.method == "occam":
         yield from (partial(search_spelled, setting, family) for family in families)
-    elif options.method == "ladder" and setting.sample.units < _FEW_UNITS.get(families[0], 30):
+    elif options.method == "ladder" and setting.sample.units < families[0].spelled_below:
         yield partial(search_spelled, setting, families[0])
     if options.floor and len(schema.labels) > 1:
         yield partial(search_floor, setting)

@@ -9,10 +9,10 @@ from typing import cast
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.spec import ClaimSpec, Figure, positive_label
 from certlearn.data.columns import Schema
+from certlearn.families.registry import FAMILIES
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, one_of, rate, whole
 
-FAMILY_NAMES = ("auto", "tree", "rules", "box", "stump", "score", "linear")
 METHODS = ("ladder", "occam", "holdout")
 MAX_DEPTH, MAX_CONDITIONS = 8, 100
 
@@ -39,13 +39,16 @@ class FitOptions:
         return bool(self.goals) or self.cost is not None
 
     def families(self, schema: Schema) -> tuple[str, ...]:
-        """The families to search. Stumps are among the trees."""
-        if not schema.is_regression:
-            auto = ("tree", "rules", "box", "score", "linear")
-            return auto if self.family == "auto" else (self.family,)
-        if self.family not in ("auto", "linear"):
-            raise InputError(f"Regression has no {self.family} family. Use --family linear.")
-        return ("linear",)
+        """The names of the families to search."""
+        task = "regression" if schema.is_regression else "classification"
+        able = [name for name, family in FAMILIES.items() if task in family.tasks]
+        if self.family == "auto":
+            return tuple(name for name in able if FAMILIES[name].in_auto)
+        if self.family not in able:
+            raise InputError(
+                f"{task.capitalize()} has no {self.family} family. Use --family {able[0]}."
+            )
+        return (self.family,)
 
     def spec(self, schema: Schema) -> ClaimSpec:
         if schema.is_regression and (self.aims_at_classes or self.positive is not None):
@@ -81,7 +84,7 @@ def fit_options(
         "precision": min_precision,
     }
     return FitOptions(
-        one_of(family, "family", FAMILY_NAMES),
+        one_of(family, "family", ("auto", *FAMILIES)),
         cast(Method, one_of(method, "method", METHODS)),
         delta_of(confidence),
         MAX_DEPTH if max_depth is None else whole(max_depth, "max_depth", 0, MAX_DEPTH),

@@ -16,9 +16,10 @@ from certlearn.certificate.menu import MENU_TOTAL, Entry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
 from certlearn.certificate.tally import Count
+from certlearn.families.base import Family
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
-from certlearn.families.registry import FAMILIES, prepared
+from certlearn.families.registry import FAMILIES
 from certlearn.families.simplify.judge import Judge
 from certlearn.families.simplify.search import simplified
 from certlearn.models.code import SpelledCode
@@ -124,13 +125,13 @@ def _edits(
     return edits
 
 
-def search_spelled(setting: Setting, family: str) -> Finding:
+def search_spelled(setting: Setting, family: Family) -> Finding:
     """The MDL rule in one family. Any search will do for validity: this code reads no row.
 
     In a ladder, where the spelled code seldom wins, only its shortest models are worth a look.
     """
     sample, options = setting.sample, setting.options
-    in_full = options.method == "occam"
+    in_full, code = options.method == "occam", family.code
     data = sample.thinned(_SEARCH_ROWS)
     candidates, optimal = [], in_full and data.count == sample.rows
     for tilt in tilts(data, setting.aim) if options.aims_at_classes else [None]:
@@ -139,8 +140,8 @@ def search_spelled(setting: Setting, family: str) -> Finding:
         if in_full and not proven:
             forms += _proposed(setting, family, problem)
         if tilt is not None:
-            forms = [p for form in forms for p in operating_points(family, form, data, tilt.label)]
-        candidates += [spelled(family, form, sample) for form in dict.fromkeys(forms)]
+            forms = [p for form in forms for p in operating_points(code, form, data, tilt.label)]
+        candidates += [spelled(code, form, sample) for form in dict.fromkeys(forms)]
         optimal = optimal and proven and tilt is None
     # A pointer changes which rows are counted, and group weights are rounded.
     plain = data.groups is None and all(column.kind != "text" for column in data.columns)
@@ -153,8 +154,8 @@ def _shallow(problem: Problem) -> Problem:
     )
 
 
-def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], bool]:
-    sample, schema, search = setting.sample, problem.data.schema, prepared(family, problem.data)
+def _hull(setting: Setting, family: Family, problem: Problem) -> tuple[list[Form], bool]:
+    sample, schema, search = setting.sample, problem.data.schema, family.prepared(problem.data)
     delta = setting.options.delta / setting.options.tried
     code = SpelledCode(schema, 0 if schema.group else sample.rows)
     total, units = float(problem.row_weights.sum()), sample.units
@@ -168,7 +169,7 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
         return float(near_kl_upper(rate, units, delta, bits))
 
     def point(form: Form, optimal: bool) -> Point[Form]:
-        return Point(form, problem.errors(form), code.bits(family, form), optimal)
+        return Point(form, problem.errors(form), code.bits(family.code, form), optimal)
 
     def solve(per_bit: float) -> Point[Form]:
         found = search(problem, Price(per_bit, code), budget)
@@ -179,13 +180,13 @@ def _hull(setting: Setting, family: str, problem: Problem) -> tuple[list[Form], 
     return [visited.model for visited in hull.points], hull.proven
 
 
-def _proposed(setting: Setting, family: str, problem: Problem) -> list[Form]:
+def _proposed(setting: Setting, family: Family, problem: Problem) -> list[Form]:
     """Larger models than the exact search reaches, and shorter spellings of the best of them."""
     budget = setting.allowance(100_000, 10**7, 10**9)
-    forms = FAMILIES[family].propose(problem, budget)
+    forms = family.propose(problem, budget)
     if setting.options.aims_at_classes or budget.stop.is_set() or not forms:
         return forms
-    largest = Model(family, forms[-1], problem.data.schema)
+    largest = Model(family.code, forms[-1], problem.data.schema)
     judge = Judge(largest, setting.sample, setting.options.delta)
     best = sorted(forms, key=lambda form: judge.ceiling(judge.errors(form), judge.bits(form)))
     return forms + [
@@ -205,8 +206,9 @@ def search_floors(setting: Setting) -> dict[int, Count]:
         return {}  # Thinning by row would break groups up.
     weights, unit = (None, 1) if data.groups is None else group_weights(data.groups)
     units, floors = data.group_count or data.count, dict[int, Count]()
-    deepest = min(FLOOR_DEPTHS, 1 if options.family == "stump" else options.max_depth)
-    search = prepared("tree", data)
+    family = FAMILIES[options.families(data.schema)[0]]
+    deepest = min(FLOOR_DEPTHS, family.max_depth or options.max_depth)
+    search = FAMILIES["tree"].prepared(data)
     for depth in range(1, deepest + 1):
         problem = Problem(data, weights, depth, 2**depth - 1)
         found = search(problem, None, setting.allowance(150_000, 10**7, 2 * 10**9))

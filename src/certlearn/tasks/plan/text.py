@@ -2,16 +2,9 @@
 
 from certlearn.bounds.arguments import MOST_ROWS
 from certlearn.display.words import columns, exact_percent, percent, plural
+from certlearn.families.registry import FAMILIES
 from certlearn.tasks.plan.sizes import Alternative, Plan, Question
 
-_SHAPES = {
-    "tree": ("a tree", "condition"),
-    "stump": ("a stump", "condition"),
-    "rules": ("a rule list", "condition"),
-    "box": ("a box", "condition"),
-    "score": ("a scorecard", "condition"),
-    "linear": ("a linear model", "term"),
-}
 _IF_FLAWLESS = "  That is if the model makes no errors; give --true-error if it may."
 _INDEPENDENT = "Holds if these rows and future ones are independent draws from one source."
 
@@ -137,9 +130,9 @@ def _peeking_lines(plan: Plan, verbose: bool) -> list[str]:
 def _model_lines(question: Question, verbose: bool) -> list[str]:
     model = question.model
     if model.family is not None and model.conditions is not None and model.columns is not None:
-        shape, part = _SHAPES[model.family]
+        family = FAMILIES[model.family]
         lines = [
-            f"  Assumes {shape} of {plural(model.conditions, part)} on "
+            f"  Assumes a {family.noun} of {plural(model.conditions, family.size_unit)} on "
             f"{plural(model.columns, 'number column')}, with two labels and two-digit numbers.",
             f"  It is learned on these same rows, and pays {model.bits:.1f} bits for that.",
         ]

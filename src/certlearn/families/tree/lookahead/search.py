@@ -15,9 +15,9 @@ from certlearn import _grow
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable, small_weights
-from certlearn.families.tree.lookahead.teacher import joined
+from certlearn.families.tree.lookahead.synthetic import DISTILLED_ROWS, joined
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Branch, Form, Leaf, Node, merged
+from certlearn.models.forms import Branch, Form, Leaf, Node, merged, size
 
 Step = tuple[int, int, float, float, bool, list[int]]
 
@@ -25,11 +25,34 @@ DEFAULT_WORK = 200_000_000
 MOST_ROWS = 200_000
 """More rows would hardly change a tree this small, so a random sample of them is used."""
 MOST_DEPTH, MOST_SPLITS = 64, 255
-MADE_UP_WEIGHT = 4
+SYNTHETIC_WEIGHT = 4
 REAL_SHARE = 0.5
-"""The weight of the real rows together, over that of the made-up rows."""
-TAUGHT_WORTH = 6
-"""Real and made-up rows together count as so many times the real rows' evidence."""
+"""The weight of the real rows together, over that of the synthetic rows."""
+DISTILLED_WORTH = 6
+"""Real and synthetic rows together count as so many times the real rows' evidence."""
+WORK_A_SYNTHETIC_CELL = 250
+RIVALS = 6
+RIVAL_PENALTY, UNDISTILLED_PENALTY = 0.28, 0.1
+"""In the units of `Family.optimism`."""
+
+
+def menu_trees(
+    problem: Problem, budget: Budget, synthetic: Dataset | None
+) -> Iterator[tuple[Form, float]]:
+    """Trees for a menu, each with its `Proposal.penalty`. Those distilled come first."""
+
+    def series(forms: list[Form], penalty: float) -> Iterator[tuple[Form, float]]:
+        is_rival, last = False, -1
+        for form in forms:
+            is_rival, last = is_rival or size(form) <= last, size(form)
+            yield form, RIVAL_PENALTY * is_rival + penalty
+
+    if synthetic is not None:
+        cells = synthetic.count * len(synthetic.columns)
+        longer = replace(budget, work=(budget.work or 0) + WORK_A_SYNTHETIC_CELL * cells)
+        yield from series(distilled_trees(problem, synthetic, longer, rivals=RIVALS), 0.0)
+    rivals = RIVALS if problem.data.count >= DISTILLED_ROWS.stop else 0
+    yield from series(propose_trees(problem, budget, rivals=rivals), UNDISTILLED_PENALTY)
 
 
 def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[Form]:
@@ -49,16 +72,16 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
     return _grown(replace(problem, weights=weights.astype(np.int64)), unit, budget, rivals)
 
 
-def taught_trees(
-    problem: Problem, made_up: Dataset, budget: Budget, *, rivals: int = 0
+def distilled_trees(
+    problem: Problem, synthetic: Dataset, budget: Budget, *, rivals: int = 0
 ) -> list[Form]:
-    """As `propose_trees`, but grown on the real rows together with `made_up_rows` of them."""
+    """As `propose_trees`, but grown on the real rows together with `synthetic_rows` of them."""
     data, weights = problem.data, problem.row_weights
-    real = np.rint(weights * (REAL_SHARE * MADE_UP_WEIGHT * made_up.count / weights.sum()))
-    both = np.concatenate([real, np.full(made_up.count, MADE_UP_WEIGHT)]).astype(np.int64)
-    unit = max(1, round(both.sum() / (TAUGHT_WORTH * data.count)))
-    columns = tuple(map(joined, data.columns, made_up.columns))
-    rows = Dataset(data.schema, columns, joined(data.target, made_up.target))
+    real = np.rint(weights * (REAL_SHARE * SYNTHETIC_WEIGHT * synthetic.count / weights.sum()))
+    both = np.concatenate([real, np.full(synthetic.count, SYNTHETIC_WEIGHT)]).astype(np.int64)
+    unit = max(1, round(both.sum() / (DISTILLED_WORTH * data.count)))
+    columns = tuple(map(joined, data.columns, synthetic.columns))
+    rows = Dataset(data.schema, columns, joined(data.target, synthetic.target))
     return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals)
 
 

@@ -9,6 +9,7 @@ from certlearn.certificate.saved import Saved
 from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
 from certlearn.display.words import exact_percent, percent, plural
+from certlearn.families.registry import noun_of
 from certlearn.models.forms import BlackBox
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.advice import advice, target_lines
@@ -20,7 +21,7 @@ from certlearn.tasks.certified.page.claims import (
     shown,
 )
 from certlearn.tasks.certified.page.model import model_section
-from certlearn.tasks.certified.text import FAMILY_NOUNS, details, figure, headline
+from certlearn.tasks.certified.text import details, figure, headline
 
 ANY_FILES = ("MODEL.json", "TABLE")
 
@@ -81,7 +82,7 @@ def target_stamps(saved: Saved) -> list[Text]:
 
 def _title(saved: Saved) -> str:
     form, schema = saved.model.form, saved.schema
-    noun = FAMILY_NOUNS.get(saved.model.family, "model")
+    noun = noun_of(saved.model.family, saved.search.family if saved.search else "auto")
     if schema is None or (isinstance(form, BlackBox) and form.known_by != "predictions"):
         return "A model made elsewhere"
     size = f" of {plural(saved.model.conditions, 'condition')}" if saved.model.conditions else ""

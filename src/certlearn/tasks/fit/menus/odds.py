@@ -17,24 +17,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certlearn.data.columns import Dataset
+from certlearn.families.base import Proposal
 from certlearn.families.family import Problem
-from certlearn.models.forms import Form, losses, size
+from certlearn.models.forms import losses, size
 from certlearn.support.arrays import Floats
 
-# How much of a lead on the design rows, and on the made-up rows, carries over to new rows.
-BY_DESIGN, BY_MADE_UP = 0.2, 0.35
-# Handicaps, in standard deviations of the best model's count of errors.
-BY_FAMILY = {  # For any model, and for each of its conditions.
-    "tree": (0.0, 0.07),
-    "stump": (0.0, 0.07),
-    "rules": (0.28, 0.07),
-    "box": (0.28, 0.07),
-    "score": (0.16, 0.015),
-    "linear": (0.2, 0.015),
-}
-BY_LOG_SIZE, A_RIVAL, UNTAUGHT = 0.55, 0.28, 0.1
+# How much of a lead on the design rows, and on the synthetic rows, carries over to new rows.
+BY_DESIGN, BY_SYNTHETIC = 0.2, 0.35
+# Added to `Family.optimism`, in its units, for each unit of log(1 + conditions).
+BY_LOG_SIZE = 0.55
 # How far the outcomes spread, against what resampling each kind of row would give.
-DESIGN_SPREAD, MADE_UP_SPREAD = 0.15, 0.6
+DESIGN_SPREAD, SYNTHETIC_SPREAD = 0.15, 0.6
 
 CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
 SOFTNESS = 0.4
@@ -43,16 +36,6 @@ USUAL_NATS = 5
 """About what a winner pays: ln(1/δ) at 95%, its rung and its place in the menu."""
 SHAKEN_UNITS = 4_096
 LOSS_STEPS, SHAKE_STEPS = 1_024, 8
-
-
-@dataclass(frozen=True, slots=True)
-class Proposal:
-    """A model, whether it learned from made-up rows, and whether its search preferred another."""
-
-    family: str
-    form: Form
-    taught: bool = False
-    rival: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,14 +48,14 @@ class Forecast:
 
 
 def forecast(
-    proposals: Sequence[Proposal], problem: Problem, made_up: Dataset | None, counted: int
+    proposals: Sequence[Proposal], problem: Problem, synthetic: Dataset | None, counted: int
 ) -> Forecast:
     """Errors are counted in design units: rows, or groups where the rows have them."""
     real = _unit_losses(proposals, problem)
     units = real.shape[1]
     imagined = real
-    if made_up is not None:
-        imagined = np.array([losses(proposal.form, made_up) for proposal in proposals])
+    if synthetic is not None:
+        imagined = np.array([losses(proposal.form, synthetic) for proposal in proposals])
     design_errors = real.sum(axis=1, dtype=float)
     sizes = np.array([size(proposal.form) for proposal in proposals])
 
@@ -81,7 +64,7 @@ def forecast(
     best = np.argmin(design_errors + an_error * sizes / 2)
     unseen = an_error * (1 + sizes[best] / 2)
     deviation = np.sqrt(units * real[best].var(dtype=float) + an_error * unseen)
-    errors = BY_DESIGN * design_errors + BY_MADE_UP * units * imagined.mean(axis=1, dtype=float)
+    errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * imagined.mean(axis=1, dtype=float)
     errors += deviation * np.array([_handicap(proposal) for proposal in proposals])
     if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
         errors += an_error * sizes
@@ -89,7 +72,7 @@ def forecast(
     contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
     random, ratio = np.random.default_rng(0), units / max(counted, 1)
     luck = DESIGN_SPREAD * _shaken(real[contenders], units, random)
-    luck += MADE_UP_SPREAD * _shaken(imagined[contenders], units, random)
+    luck += SYNTHETIC_SPREAD * _shaken(imagined[contenders], units, random)
     outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([luck, -luck])
     rate = min((design_errors[best] + unseen) / units, 0.5)
     a_nat = ratio * (1 + np.sqrt(counted * rate * (1 - rate) / (2 * USUAL_NATS)))
@@ -114,10 +97,8 @@ def _handicap(proposal: Proposal) -> float:
     """How much better a model looks on the rows that shaped it than it is."""
     if not (count := size(proposal.form)):
         return 0.0
-    fixed, a_condition = BY_FAMILY[proposal.family]
-    if proposal.family in ("tree", "stump"):
-        fixed += A_RIVAL * proposal.rival + UNTAUGHT * (not proposal.taught)
-    return fixed + a_condition * count + BY_LOG_SIZE * math.log1p(count)
+    fixed, a_condition = proposal.family.optimism
+    return fixed + proposal.penalty + a_condition * count + BY_LOG_SIZE * math.log1p(count)
 
 
 def _shaken(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:

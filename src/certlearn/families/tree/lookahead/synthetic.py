@@ -1,4 +1,4 @@
-"""Made-up rows, labelled by a forest, from which a small tree learns more than from the real ones.
+"""Distillation: synthetic rows, labelled by a forest, for a small tree to learn from.
 
 A forest predicts better than one tree but cannot be read. A tree grown on many rows that the
 forest has labelled inherits part of that advantage. The rows are made from the problem's own
@@ -14,9 +14,13 @@ from numpy.typing import NDArray
 
 from certlearn import _grow
 from certlearn.data.columns import Column, Dataset
+from certlearn.families.family import Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable, is_whole, small_weights
 from certlearn.support.arrays import Floats, Ints
 
+DISTILLED_ROWS = range(8, 2_501)
+"""With more rows a forest has little to teach, and finding neighbours is slow."""
+PER_REAL_ROW, MOST_ROWS, MOST_CELLS = 40, 3_000, 300_000
 FOREST_TREES = 32
 NEIGHBOURS = 6
 REACH = 0.6
@@ -24,13 +28,24 @@ REACH = 0.6
 SPREAD = 0.65
 """How far a row moves within its class, in the class's standard deviations."""
 BORROWED = 0.35
-"""The chance that a made-up row takes another row's category."""
+"""The chance that a synthetic row takes another row's category."""
 CLIP, STEPS = 2, 16
 """In distances a number counts for at most two deviations, in sixteenths."""
 COMPARED_CATEGORIES = 16
 
 
-def made_up_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
+def rows_to_distil(problem: Problem) -> Dataset | None:
+    """Synthetic rows for a problem, or None where they are not worth their cost."""
+    data = problem.data
+    if data.count not in DISTILLED_ROWS or not data.columns:
+        return None
+    count = min(PER_REAL_ROW * data.count, MOST_ROWS, MOST_CELLS // len(data.columns))
+    if count < data.count or not problem.errors(problem.constant()):
+        return None
+    return synthetic_rows(data, problem.row_weights, count)
+
+
+def synthetic_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
     """`count` rows near those of `data`, which has at least two. Heavier rows beget more."""
     random = np.random.default_rng(0)
     reached = np.cumsum(weights, dtype=float)
@@ -56,9 +71,9 @@ def made_up_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
     return Dataset(data.schema, tuple(columns), replace(data.target, values=labels))
 
 
-def joined(real: Column, made_up: Column) -> Column:
-    """A column's real values, then its made-up ones."""
-    return replace(real, values=np.concatenate([real.values, made_up.values]))
+def joined(real: Column, synthetic: Column) -> Column:
+    """A column's real values, then its synthetic ones."""
+    return replace(real, values=np.concatenate([real.values, synthetic.values]))
 
 
 def _near(data: Dataset, parents: Ints, random: np.random.Generator) -> Iterator[NDArray[Any]]:
