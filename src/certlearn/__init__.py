@@ -6,6 +6,8 @@ Only the names in `__all__` are public. Each is imported on first use, to keep s
 from importlib import import_module
 from typing import Any
 
+from certlearn.support import old_pickles as _old_pickles
+
 __version__ = "0.1.1"
 
 _MODULES = ("bounds", "classes", "covers", "plots")
@@ -33,6 +35,8 @@ _HOMES = {
     "verify": "tasks.verify.run",
 }
 __all__ = [*_MODULES, *_HOMES]
+
+_old_pickles.install()
 
 
 def __getattr__(name: str) -> Any:

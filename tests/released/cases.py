@@ -121,6 +121,11 @@ def estimator_cases():
             frame,
             table["sick"],
         ),
+        "classifier-target": (
+            classifier("tree", "occam", max_depth=2, positive="yes", min_sensitivity=0.1),
+            frame,
+            table["sick"],
+        ),
         "classifier-array": (classifier("stump", "occam"), x, y),
         "regressor": (regressor((0, 120), "holdout", max_conditions=3), frame, table["cost"]),
         "tree": (tree(3, 1.0), frame, table["sick"]),
@@ -131,6 +136,13 @@ def estimator_cases():
 def _estimator(name):
     estimator, x, y = estimator_cases()[name]
     return estimator.fit(x, y)
+
+
+def monitor_cases():
+    """A monitor that is undecided, and one that has counted labels after its decision."""
+    undecided = certlearn.Monitor(0.1, "90%", tried=3)
+    undecided.update([0, 1, 0, 0, 0])
+    return {"undecided": undecided, "decided": _monitor()}
 
 
 def _monitor():

@@ -119,6 +119,16 @@ def pickles():
     return found
 
 
+def monitors():
+    found = {}
+    for name, monitor in cases.monitor_cases().items():
+        (DATA / "pickles" / f"{name}.pickle").write_bytes(pickle.dumps(monitor))
+        found[name] = {"before": monitor.to_dict()}
+        monitor.update([0] * 200)
+        found[name]["after"] = monitor.to_dict()
+    return found
+
+
 def write(name, pins):
     lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(pin)}" for key, pin in pins.items())
     (DATA / f"{name}.json").write_text(f"{{\n{lines}\n}}\n")
@@ -137,6 +147,7 @@ def main():
     write("objects", objects())
     write("saved", {path.stem: saved_file(path) for path in sorted(Path("saved").iterdir())})
     write("pickles", pickles())
+    write("monitors", monitors())
 
 
 if __name__ == "__main__":

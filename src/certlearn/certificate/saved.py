@@ -1,9 +1,13 @@
-"""The saved file, as types. docs/format.md specifies it; `storage` reads and writes it."""
+"""The saved file, as types. docs/format.md specifies it; `format.files` reads and writes it.
+
+Pickles of release 0.1.1 look up classes in this module (see `support.old_pickles`). A name that
+they use must take that release's fields, or be absent as `Claim` is.
+"""
 
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from certlearn.certificate.candidate import Subject, model_loss
-from certlearn.certificate.claims.base import Claim
+from certlearn.certificate.claims import base
 from certlearn.certificate.claims.registry import AnyClaim
 from certlearn.certificate.record import Record
 from certlearn.certificate.rungs import Code, Method
@@ -12,7 +16,7 @@ from certlearn.data.columns import Schema
 from certlearn.models.losses import LossFunction
 
 FORMAT = "certlearn"
-OneKind = TypeVar("OneKind", bound=Claim)
+OneKind = TypeVar("OneKind", bound=base.Claim)
 
 
 class Certificate(Record, frozen=True, kw_only=True):
@@ -36,7 +40,7 @@ class Certificate(Record, frozen=True, kw_only=True):
     seed: int | None
     fingerprint: str | None
     if TYPE_CHECKING:
-        claims: tuple[Claim, ...]
+        claims: tuple[base.Claim, ...]
     else:  # For the reader of files, which needs the list of kinds.
         claims: tuple[AnyClaim, ...]
     assumptions: tuple[str, ...]

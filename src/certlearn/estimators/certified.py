@@ -1,5 +1,6 @@
 """`fit` as scikit-learn estimators. docs/scikit-learn.md says which uses void a certificate."""
 
+import json
 import warnings
 from collections.abc import Sequence
 from numbers import Integral
@@ -10,10 +11,13 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
+from certlearn.certificate.format.files import as_json, from_json
 from certlearn.data.columns import Dataset
 from certlearn.data.reading import dataset_of
 from certlearn.estimators.inputs import answers_for, checked_for_fit, class_places, classes_of
+from certlearn.estimators.pickling import restore
 from certlearn.support.errors import InputError
+from certlearn.support.old_pickles import old_json
 from certlearn.support.options import Share
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certified.result import Certified
@@ -45,6 +49,20 @@ class _Certifying(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "result_")
         return answers_for(self, self.model_, X)
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "result_" in state:
+            del state["model_"], state["certificate_"]
+            state["result_"] = json.dumps(as_json(self.result_.saved))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restore(self, state)
+        if (held := state.get("result_")) is not None:
+            content = json.loads(held) if isinstance(held, str) else old_json(held.saved)
+            self.result_ = Certified(from_json(content, "This pickle"))
+            self.model_, self.certificate_ = self.result_.model, self.result_.certificate
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
@@ -61,6 +79,8 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
     The ceiling is void if anything before this estimator was fitted on the same rows. To choose
     among K settings on the same rows, as a grid search does, set `tried=K`.
     """
+
+    __module__ = "certlearn"
 
     def __init__(
         self,
@@ -110,6 +130,8 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
     `range` is the least and the greatest that the target can ever be. It is required, and must not
     be read off the rows; predictions are kept inside it. The rest is as in `CertifiedClassifier`.
     """
+
+    __module__ = "certlearn"
 
     def __init__(
         self,

@@ -28,7 +28,11 @@ def write_saved(path: PathLike, saved: Saved) -> None:
 
 def read_saved(path: PathLike) -> Saved:
     """Open a saved file. Its model is known to run; whether its claims hold is for `verify`."""
-    content = _content(Path(path))
+    return from_json(_content(Path(path)), path)
+
+
+def from_json(content: Any, path: PathLike) -> Saved:
+    """The reverse of `as_json`. `path` is what a message calls the content."""
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(
             f"{path} is not a certlearn model. Give the file that fit or certify saved."

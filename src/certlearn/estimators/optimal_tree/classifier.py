@@ -7,6 +7,7 @@ from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
@@ -21,12 +22,14 @@ from certlearn.data.reading import read_columns
 from certlearn.estimators.inputs import checked_for_fit, classes_of, columns_for
 from certlearn.estimators.optimal_tree.costs import row_weights, whole_costs
 from certlearn.estimators.optimal_tree.progress import Watch
+from certlearn.estimators.pickling import restore
 from certlearn.families.tree.encoding import Encoding
 from certlearn.models.decimals import shortest_cut
 from certlearn.models.forms import route
 from certlearn.models.model import Model
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError
+from certlearn.support.old_pickles import old_json
 from certlearn.support.options import whole
 
 
@@ -53,6 +56,8 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
     lower_bound_ : no tree of this depth has a lower objective.
     optimal_ : whether the two are equal.
     """
+
+    __module__ = "certlearn"
 
     def __init__(
         self,
@@ -128,6 +133,18 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     def __str__(self) -> str:
         return self.model_.text if hasattr(self, "model_") else repr(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "model_" in state:
+            state["model_"] = msgspec.json.encode(self.model_).decode()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restore(self, state)
+        if (held := state.get("model_")) is not None:
+            content = msgspec.json.decode(held) if isinstance(held, str) else old_json(held)
+            self.model_ = msgspec.convert(content, Model)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

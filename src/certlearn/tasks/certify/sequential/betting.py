@@ -46,6 +46,12 @@ class RunningTest:
         self.errors = self.rows = self.errors_seen = self.rows_seen = 0
         self._look()
 
+    def resume(self, errors: int, rows: int, errors_seen: int, rows_seen: int) -> None:
+        """Carry on from the counts of an earlier run of this test."""
+        self.errors, self.rows = errors, rows
+        self.errors_seen, self.rows_seen = errors_seen, rows_seen
+        self._look()
+
     def add(self, outcomes: ArrayLike) -> None:
         """Count outcomes in arrival order, with the same result however they are batched."""
         wrong = _mistakes(outcomes)

@@ -11,6 +11,8 @@ from certlearn.support.options import Share, delta_of, rate
 from certlearn.tasks.certify.sequential.betting import RunningTest
 from certlearn.tasks.certify.sequential.text import sequential_text
 
+_PICKLED = ("_max_error", "_delta", "_tried", "errors", "rows", "errors_seen", "rows_seen")
+
 
 class Monitor(Result):
     """Test "true error is at most `max_error`" as labels arrive, and stop whenever you like.
@@ -26,6 +28,8 @@ class Monitor(Result):
     >>> monitor.update([0] * 50), monitor.rows
     ('shown', 225)
     """
+
+    __module__ = "certlearn"  # So that a pickle names no private module.
 
     def __init__(self, max_error: Share, confidence: Share = 0.95, *, tried: int = 1) -> None:
         self._test = RunningTest(rate(max_error, "max_error"), delta_of(confidence), tried)
@@ -72,5 +76,17 @@ class Monitor(Result):
     def text(self, verbose: bool = False) -> str:
         return sequential_text(self._test.standing(), verbose)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self._test, name) for name in _PICKLED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = vars(state["_tally"]) if "_tally" in state else state  # As 0.1.1 pickled it.
+        max_error, delta, tried, *counts = (state[name] for name in _PICKLED)
+        self._test = RunningTest(max_error, delta, tried)
+        self._test.resume(*counts)
+
     def __repr__(self) -> str:
         return f"<Monitor: {self.decision}, errors={self.errors}, rows={self.rows}>"
+
+
+__test__ = {"Monitor": Monitor.__doc__}  # doctest skips a class whose `__module__` is another.
