@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom
 
 from certlearn import bounds
-from certlearn.bounds.separation import Separation
+from certlearn.bounds.paired_power import PairedPower
 from certlearn.bounds.steps import least
 
 
@@ -52,7 +52,7 @@ def test_plan_equals_a_scan():
 )
 def test_separation_equals_a_direct_sum(gap, differ, level):
     gap, differ, level = map(Fraction, (gap, differ, level))
-    test = Separation(gap, differ, level)
+    test = PairedPower(gap, differ, level)
     items = test.items(Fraction(4, 5))
     for n in (1, 30, items - 1, items):
         m = np.arange(n + 1)

@@ -23,14 +23,20 @@ from certlearn.bounds.labellings import growth, sauer, vc, vc_dimension, vc_rows
 from certlearn.bounds.mdl import mdl_claim, mdl_oracle, mdl_penalty, mdl_score
 from certlearn.bounds.peeking import SequentialTest, anytime, sequential_upper
 from certlearn.bounds.power import PowerPlan, plan
-from certlearn.bounds.rebuilt import (
+from certlearn.bounds.rademacher_complexity import (
+    massart,
+    rademacher,
+    symmetrization,
+    threshold_rademacher,
+)
+from certlearn.bounds.results import Bound, Count, Interval, SampleSize
+from certlearn.bounds.sample_compression import (
     closure_error,
     closure_rows,
     closure_tight,
     compression,
     row_pointer,
 )
-from certlearn.bounds.results import Bound, Count, Interval, SampleSize
 from certlearn.bounds.shares import (
     best_in_class,
     delta_split,
@@ -40,7 +46,6 @@ from certlearn.bounds.shares import (
     per_class,
     per_leaf,
 )
-from certlearn.bounds.signs import massart, rademacher, symmetrization, threshold_rademacher
 from certlearn.bounds.sizes import plan_zero, rows_for_errors
 
 __all__ = [

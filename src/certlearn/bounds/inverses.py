@@ -30,6 +30,12 @@ def binomial_upper(errors: int, rows: int, delta: Number, bits: Number = 0.0) ->
     independent rows from one source, and that `bits` is the model's length in a code fixed before
     they were seen: 0 for one fixed model, log2(K) for the best of K. Rounds up.
 
+    Args:
+        errors: How many of the rows the model gets wrong.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+
     >>> round(binomial_upper(5, 100, 0.05), 6)
     0.102253
     """
@@ -41,6 +47,12 @@ def binomial_lower(errors: int, rows: int, delta: Number, bits: Number = 0.0) ->
     """The floor that mirrors `binomial_upper` (`binomial-lower`). Rounds down.
 
     For a floor and a ceiling that hold together, give each half of delta.
+
+    Args:
+        errors: How many of the rows the model gets wrong.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
 
     >>> round(binomial_lower(5, 100, 0.025), 6)
     0.016432
@@ -56,6 +68,12 @@ def kl_upper(mean: Number, rows: int, delta: Number, bits: Number = 0.0) -> floa
     Claim (`occam-kl`): as for `binomial_upper`, with the ceiling
     max{p: rows·kl(mean, p) <= bits·ln 2 + ln(1/delta)}. Rounds up.
 
+    Args:
+        mean: The model's mean loss on the rows.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+
     >>> round(kl_upper(0.05, 1000, 0.05, bits=20), 6)
     0.100273
     """
@@ -65,7 +83,14 @@ def kl_upper(mean: Number, rows: int, delta: Number, bits: Number = 0.0) -> floa
 
 @precise
 def kl_lower(mean: Number, rows: int, delta: Number, bits: Number = 0.0) -> float:
-    """The floor that mirrors `kl_upper`. Rounds down."""
+    """The floor that mirrors `kl_upper`. Rounds down.
+
+    Args:
+        mean: The model's mean loss on the rows.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+    """
     least = min(_readings(mean))
     return floor_of(kl_log_odds(1 - least, row_count(rows), nats(*level(delta, bits))))
 

@@ -51,6 +51,11 @@ def growth(family: str, rows: int, dimensions: int = 1) -> Count:
 
     The classes are "threshold", "two-way-threshold", "interval", "box" (inside positive; by
     Sauer's lemma), "halfspace" and "halfspace-through-origin" (Cover's counts).
+
+    Args:
+        family: One of the names above.
+        rows: n, the number of points.
+        dimensions: d, the number of coordinates of a point.
     """
     (name, d), n = _named(family, dimensions), row_count(rows)
     attained = name != "box" or d == 1 or n <= 2 * d
@@ -58,13 +63,23 @@ def growth(family: str, rows: int, dimensions: int = 1) -> Count:
 
 
 def vc_dimension(family: str, dimensions: int = 1) -> int:
-    """The most points that one of the classes of `growth` can label in every way."""
+    """The most points that one of the classes of `growth` can label in every way.
+
+    Args:
+        family: The name of a class of `growth`.
+        dimensions: d, the number of coordinates of a point.
+    """
     name, d = _named(family, dimensions)
     return _CLASSES[name][1](d)
 
 
 def sauer(vc_dimension: int, rows: int) -> Count:
-    """`growth`, by Sauer's lemma: at most Σ C(n, i) over i <= v labellings."""
+    """`growth`, by Sauer's lemma: at most Σ C(n, i) over i <= v labellings.
+
+    Args:
+        vc_dimension: v, the VC dimension of the class, or a ceiling on it.
+        rows: n, the number of points.
+    """
     v, n = whole(vc_dimension, "vc_dimension", 0, 2 * _MOST_DIMENSIONS), row_count(rows)
     return Count("growth", _subsets(v, n), attained=n <= v)
 
@@ -84,6 +99,14 @@ def vc(
     With c = ln(4·Π(2n)/δ)/n it is (√c + √(c + mean))², or mean + √(8c) if `form` is "additive".
     Give the class's `vc_dimension`, or `labellings` = Π(2n), the worst case on *twice* the rows.
     Either may be too high, but never too low: a figure found on the user's own rows is not valid.
+
+    Args:
+        mean: The model's mean loss on the rows.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        vc_dimension: v, the VC dimension of the class, or a ceiling on it.
+        labellings: Π(2n), the most labellings that the class gives 2n points.
+        form: "relative" or "additive".
     """
     n, share = row_count(rows, 1), ball(number(mean, "mean", 0, 1))
     if (vc_dimension is None) == (labellings is None):
@@ -100,7 +123,14 @@ def vc(
 
 
 def vc_rows(vc_dimension: int, max_error: Number, delta: Number, mean: Number = 0) -> SampleSize:
-    """`vc`: the fewest rows at which a sample error of `mean` certifies `max_error`."""
+    """`vc`: the fewest rows at which a sample error of `mean` certifies `max_error`.
+
+    Args:
+        vc_dimension: v, the VC dimension of the class, or a ceiling on it.
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        mean: The error expected on the rows.
+    """
     target = as_written(chance(max_error, "max_error"))
 
     def enough(rows: int) -> bool:

@@ -23,6 +23,10 @@ def mcnemar_p(only_a_wrong: ArrayLike, only_b_wrong: ArrayLike) -> Floats:
     If A is no better, then each item on which the two disagree is A's error with chance at
     least one half. Good to about 12 digits; `ranks.holm` allows for that.
 
+    Args:
+        only_a_wrong: The number of items that A gets wrong and B gets right.
+        only_b_wrong: The number that B gets wrong and A gets right.
+
     >>> float(2 * mcnemar_p(0, 8))
     0.0078125
     """
@@ -37,6 +41,12 @@ def gap_upper(only_a_wrong: int, only_b_wrong: int, rows: int, delta: Number) ->
     """A ceiling on A's true error minus B's (`paired`), rounded up.
 
     The gap is P(only A errs) − P(only B errs), and each term gets a binomial limit at δ/2.
+
+    Args:
+        only_a_wrong: The number of items that A gets wrong and B gets right.
+        only_b_wrong: The number that B gets wrong and A gets right.
+        rows: The number of items in all.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
 
     >>> round(gap_upper(0, 0, 30, 0.05), 6)
     0.115703

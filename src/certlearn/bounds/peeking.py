@@ -35,6 +35,13 @@ def anytime(
 
     It is {p: p^k·(1 − p)^(n − k) > δ·2^−b·B(k + α, n − k + β)/B(α, β)}, for a preset `prior`
     (α, β). Intervals from different times may be intersected.
+
+    Args:
+        errors: How many of the rows the model gets wrong.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+        prior: The two parameters of the beta law that is mixed over.
     """
     (k, n), budget = counts(errors, rows), nats(*level(delta, bits))
     if not (isinstance(prior, tuple | list) and len(prior) == 2):
@@ -84,6 +91,11 @@ class SequentialTest:
     Claim: for a fixed model and independent labels from one source, the chance that it *ever*
     gives a wrong "shown" or a wrong "refuted" is at most delta·2^−bits. Only one of the two can be
     wrong for a given model, so they need not share delta.
+
+    Args:
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
     """
 
     @precise
@@ -104,7 +116,7 @@ class SequentialTest:
         return SequentialTest, self._arguments
 
     def decide(self, errors: int, rows: int) -> Decision:
-        """The answer at these counts. A decision is confirmed in interval arithmetic."""
+        """The answer after `errors` in `rows`. A decision is confirmed in interval arithmetic."""
         k, n = counts(errors, rows)
         if self._in_favour.seems_enough(k, n) and self._in_favour.is_enough(k, n):
             return "shown"
@@ -113,11 +125,11 @@ class SequentialTest:
         return "keep going"
 
     def rows_to_show(self, errors: int) -> int:
-        """With this many errors or more, fewer rows than this do not show the target."""
+        """With this many `errors` or more, fewer rows than this do not show the target."""
         return self._to_show(errors)
 
     def errors_to_refute(self, rows: int) -> int:
-        """On this many rows or more, fewer errors than this do not refute the target."""
+        """On this many `rows` or more, fewer errors than this do not refute the target."""
         return self._to_refute(rows)
 
 
@@ -127,6 +139,12 @@ def sequential_upper(errors: int, rows: int, delta: Number, bits: Number = 0) ->
 
     The bets do not depend on the target, so this is a ceiling that holds after every label at
     once, within the same delta as a wrong "shown". Beside a "refuted" it is a separate claim.
+
+    Args:
+        errors: How many of the rows the model gets wrong.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
     """
     (k, n), budget = counts(errors, rows), nats(*level(delta, bits))
     terms = [(ball(w).log() + k * ball(f).log() - budget, ball(f - 1)) for w, f in BETS]

@@ -14,7 +14,7 @@ from flint import arb
 
 from certlearn.bounds.arguments import MOST_ROWS, as_written, chance, level, number, row_count
 from certlearn.bounds.balls import Number, ball, nats, precise
-from certlearn.bounds.results import Kind
+from certlearn.bounds.results import Sense
 from certlearn.bounds.sizes import plan_zero, shows
 from certlearn.bounds.steps import Boundary
 from certlearn.bounds.tails import log_cdf
@@ -28,7 +28,8 @@ _MOST_ERRORS = 10**7
 class PowerPlan:
     """`rows` first reach the power asked for, passing with up to `max_errors` errors.
 
-    `power` is the chance of that. Every size from `rows_stable` up reaches it too.
+    `power` is the chance of that. Every size from `rows_stable` up reaches it too. `id` and `kind`
+    are as for `Bound`.
     """
 
     rows: int
@@ -36,7 +37,7 @@ class PowerPlan:
     power: float
     rows_stable: int
     id: str = "plan"
-    kind: Kind = "probability"
+    kind: Sense = "probability"
 
 
 @precise
@@ -97,6 +98,13 @@ def plan(
     true_error: Number, max_error: Number, delta: Number, power: Number = 0.8, bits: Number = 0
 ) -> PowerPlan:
     """Rows at which `binomial_upper` certifies `max_error` with probability at least `power`.
+
+    Args:
+        true_error: The model's true error.
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        power: The chance of passing that is wanted.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
 
     >>> found = plan(0.05, 0.1, 0.05)
     >>> found.rows, found.max_errors, found.rows_stable

@@ -16,6 +16,10 @@ def holm(p_values: Floats, delta: Number) -> Mask:
     """Which of these claims to reject, so that any false rejection has chance at most δ.
 
     Holm's step-down procedure. It holds however the tests depend on each other.
+
+    Args:
+        p_values: One p-value for each claim.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
     """
     order = np.argsort(p_values, kind="stable")
     levels = float(chance(delta)) / np.arange(len(order), 0, -1)
@@ -29,6 +33,10 @@ def proven_wins(p_values: Floats, delta: Number) -> Mask:
     """`wins[i, j]`: model i is truly better than j. With chance 1 − δ, all of these are right.
 
     `p_values[i, j]` tests "i is no better than j"; the diagonal is ignored.
+
+    Args:
+        p_values: A square matrix, with a row and a column for each model.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
     """
     pairs = ~np.eye(len(p_values), dtype=bool)
     wins = np.zeros_like(pairs)
@@ -37,5 +45,9 @@ def proven_wins(p_values: Floats, delta: Number) -> Mask:
 
 
 def rank_intervals(wins: Mask) -> Ints:
-    """Each model's best and worst possible rank (1 is the top), however true ties are broken."""
+    """Each model's best and worst possible rank (1 is the top), however true ties are broken.
+
+    Args:
+        wins: The matrix that `proven_wins` returns.
+    """
     return np.column_stack([1 + wins.sum(axis=0), len(wins) - wins.sum(axis=1)])

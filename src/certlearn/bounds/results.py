@@ -11,19 +11,20 @@ from flint import arb
 from certlearn.bounds.balls import Number, above, whole_above
 from certlearn.support.errors import InputError
 
-Kind = Literal["expectation", "probability", "deterministic"]
+Sense = Literal["expectation", "probability", "deterministic"]
 
 
 @dataclass(frozen=True, slots=True)
 class Bound:
-    """A ceiling (or, if `side` is "lower", a floor) on `quantity`, rounded to the safe side.
+    """A ceiling (or, if `side` is "lower", a floor) on `quantity`.
 
-    Kind "probability" holds with probability at least 1 − `delta`; "expectation" holds on average
+    `value` is rounded to the safe side, and `id` names its theorem in docs/bounds.md. A bound of
+    `kind` "probability" holds with probability at least 1 − `delta`; "expectation" holds on average
     over samples and says nothing of any one of them; "deterministic" always holds.
     """
 
     id: str
-    kind: Kind
+    kind: Sense
     quantity: str
     value: float
     delta: float | None = None
@@ -50,34 +51,43 @@ class Bound:
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """A floor and a ceiling that hold together with probability at least 1 − `delta`."""
+    """Limits `lower` and `upper` that hold together with probability at least 1 − `delta`.
+
+    `id` and `kind` are as for `Bound`.
+    """
 
     id: str
     lower: float
     upper: float
     delta: float
-    kind: Kind = "probability"
+    kind: Sense = "probability"
 
 
 @dataclass(frozen=True, slots=True)
 class SampleSize:
-    """Rows that are enough for a guarantee, and the formula's value before rounding up."""
+    """`rows` are enough for a guarantee at `delta`; `unrounded` is the formula's own value.
+
+    `id` and `kind` are as for `Bound`.
+    """
 
     id: str
     rows: int
     unrounded: float
     delta: float
-    kind: Kind = "probability"
+    kind: Sense = "probability"
 
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """The most labellings that a class can give so many points; `attained` if some points do."""
+    """A class gives so many points at most `value` labellings; `attained` if some points get all.
+
+    `id` and `kind` are as for `Bound`.
+    """
 
     id: str
     value: int
     attained: bool
-    kind: Kind = "deterministic"
+    kind: Sense = "deterministic"
 
 
 def on_average(name: str, quantity: str, value: arb) -> Bound:

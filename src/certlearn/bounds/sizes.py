@@ -20,14 +20,27 @@ def shows(errors: int, rows: int, max_error: Fraction, budget: arb) -> bool:
 
 @precise
 def plan_zero(max_error: Number, delta: Number, bits: Number = 0) -> SampleSize:
-    """`plan-zero`: ⌈ln(δ·2^−b)/ln(1 − ε)⌉ rows with no error among them certify ε."""
+    """`plan-zero`: ⌈ln(δ·2^−b)/ln(1 − ε)⌉ rows with no error among them certify ε.
+
+    Args:
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+    """
     per_row = -(-ball(chance(max_error, "max_error"))).log1p()
     return sample_size("plan-zero", nats(*level(delta, bits)) / per_row, delta)
 
 
 @precise
 def rows_for_errors(errors: int, max_error: Number, delta: Number, bits: Number = 0) -> int | None:
-    """The fewest rows on which so many errors certify `max_error`; None if out of all reach."""
+    """The fewest rows on which so many errors certify `max_error`; None if out of all reach.
+
+    Args:
+        errors: The number of errors to allow.
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
+    """
     k, target = whole(errors, "errors"), as_written(chance(max_error, "max_error"))
     budget = nats(*level(delta, bits))
     return least(lambda n: shows(k, n, target, budget), k + 1, MOST_ROWS)

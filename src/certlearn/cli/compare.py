@@ -59,27 +59,10 @@ def compare(
         against: List this model's lead over the others. Default: the top model's.
         plot: Also draw the intervals to this .svg, .png or .pdf file.
     """
+    options = locals() | asdict(file)
+    del options["files"], options["file"], options["json"], options["verbose"]
     from certlearn.tasks.compare.run import compare as run
 
     if unknown := [word for word in files if word.startswith("--")]:
         raise InputError(f"Unknown option {unknown[0]}. See certlearn compare --help.")
-    result = run(
-        *files,
-        id=id,
-        group=group,
-        model_column=model_column,
-        metric=metric,
-        filter=filter,
-        task=task,
-        drop=drop,
-        range=range,
-        items=items,
-        missing=missing,
-        against=against,
-        schema=schema,
-        **asdict(file),
-        confidence=confidence,
-        plot=plot,
-        report=report,
-    )
-    return show(result, json, verbose)
+    return show(run(*files, **options), json, verbose)

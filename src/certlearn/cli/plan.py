@@ -45,22 +45,8 @@ def plan(
     verbose: Verbose = False,
 ) -> int:
     """Work out how many rows to label, or what a number of rows can show."""
-    from certlearn.tasks.plan import run as api
+    options = dict(locals())
+    del options["json"], options["verbose"]
+    from certlearn.tasks.plan.run import plan as run
 
-    result = api.plan(
-        max_error,
-        true_error=true_error,
-        power=power,
-        confidence=confidence,
-        bits=bits,
-        class_size=class_size,
-        family=family,
-        conditions=conditions,
-        columns=columns,
-        rows=rows,
-        sequential=sequential,
-        gap=gap,
-        disagreement=disagreement,
-        models=models,
-    )
-    return show(result, json, verbose)
+    return show(run(**options), json, verbose)

@@ -67,7 +67,7 @@ def test_rank_intervals(trials=100):
             for m in result.models
         )
         informative += len(result.could_be_best) <= 8
-        wins = result.evidence.p_values <= float(DELTA) / 2
+        wins = result.tests.p_values <= float(DELTA) / 2
         naive += np.any((1 + wins.sum(0) > true_best) | (12 - wins.sum(1) < true_worst))
     print(f"ranks: ours {ours / trials}, naive {naive / trials}")
     assert ours <= allowed(trials) < naive
@@ -97,7 +97,7 @@ def test_missing_scores_only_widen_the_claims():
             known = next(other for other in full.models if other.name == model.name)
             assert model.lower <= known.lower and model.upper >= known.upper
             assert set(model.beats) <= set(known.beats)
-        wide, narrow = (result.evidence.gap("0", "1") for result in (part, full))
+        wide, narrow = (result.tests.gap("0", "1") for result in (part, full))
         assert wide.lower <= narrow.lower + 1e-9 and wide.upper >= narrow.upper - 1e-9
 
 

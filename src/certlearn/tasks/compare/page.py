@@ -1,14 +1,15 @@
 """The page of `compare`."""
 
-from certlearn.display.html.axes import Scale, number_tick, percent_tick
-from certlearn.display.html.blocks import Bar, Bullets, Grid, Section, Text, Tile, Tone
+from certlearn.display.html.axes import Scale
+from certlearn.display.html.blocks import Bar, Bullets, DataTable, Plot, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
 from certlearn.display.words import plural
 from certlearn.tasks.compare import text as words
-from certlearn.tasks.compare.ranking import Comparison
+from certlearn.tasks.compare.plot import intervals_figure
+from certlearn.tasks.compare.result import Compared
 
 
-def comparison_page(comparison: Comparison) -> Page:
+def comparison_page(comparison: Compared) -> Page:
     models, figures = comparison.models, words.Figures(comparison)
     top, notices = models[0], comparison.notices
     units = "items" if comparison.group is None else "groups"
@@ -40,29 +41,15 @@ def comparison_page(comparison: Comparison) -> Page:
     )
 
 
-def _standings(comparison: Comparison) -> Section:
-    models, figures = comparison.models, words.Figures(comparison)
-    scale = Scale.around(min(m.lower for m in models), max(m.upper for m in models))
-    tick = percent_tick if figures.shares else number_tick
-    rows: list[list[str | Bar]] = []
-    for model in models:
-        tone: Tone = "plain" if model.rank_best == 1 else "quiet"
-        places = map(scale.place, (model.lower, model.upper, model.score))
-        bar = Bar(next(places), next(places), next(places), tone=tone)
-        spans = figures.score_span(model), words.rank_span(model)
-        rows.append([model.name, figures.score(model.score), *spans, bar])
-    header = [
-        "Model",
-        "Score",
-        "True score",
-        "True rank",
-        f"{tick(scale.low)} to {tick(scale.high)}",
-    ]
-    caption = " ".join([*words.quantity(comparison), "Blue models could be the best."])
-    return Section("Scores and ranks", [Grid(header, rows), Text(caption, "quiet")])
+def _standings(comparison: Compared) -> Section:
+    header, *rows = words.standing_table(comparison)
+    chart = Plot(intervals_figure(comparison), "Each model's true score and true rank")
+    table = DataTable([*map(str.capitalize, header)], rows)
+    caption = Text(" ".join(words.quantity(comparison)), "quiet")
+    return Section("Scores and ranks", [chart, table, caption])
 
 
-def _gaps(comparison: Comparison) -> Section:
+def _gaps(comparison: Compared) -> Section:
     gaps = comparison.gaps
     least, most = min(0, *(gap.lower for gap in gaps)), max(0, *(gap.upper for gap in gaps))
     scale = Scale.around(least, most)
@@ -72,7 +59,7 @@ def _gaps(comparison: Comparison) -> Section:
         lower, upper, seen, zero = map(scale.place, (gap.lower, gap.upper, gap.gap, 0))
         rows.append([*cells, Bar(lower, upper, seen, zero, "quiet" if gap.separated else "plain")])
     notes = ["The upright line is no lead at all.", words.cautious_leads(comparison)]
-    grid = Grid([*map(str.capitalize, header), ""], rows)
+    grid = DataTable([*map(str.capitalize, header), ""], rows)
     return Section(
         words.gap_title(comparison), [grid, Text(" ".join(filter(None, notes)), "quiet")]
     )

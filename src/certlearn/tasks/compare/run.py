@@ -3,15 +3,13 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared, Source
 from certlearn.display.charts import plot_format
-from certlearn.display.result import Result
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share, delta_of, one_of, whole
@@ -19,56 +17,10 @@ from certlearn.tasks.compare.logs.align import align
 from certlearn.tasks.compare.logs.runs import Choices
 from certlearn.tasks.compare.logs.sources import read_runs
 from certlearn.tasks.compare.notices import MISSING_POLICIES
-from certlearn.tasks.compare.plot import save_plot
-from certlearn.tasks.compare.ranking import Comparison, Gap, compare_scores
-from certlearn.tasks.compare.text import comparison_text
-
-if TYPE_CHECKING:
-    from certlearn.display.html.page import Page
+from certlearn.tasks.compare.ranking import compare_scores
+from certlearn.tasks.compare.result import Compared
 
 _MOST_ITEMS = 10**7
-
-
-class Compared(Comparison, Result):
-    """The outcome of `compare`."""
-
-    def gap(self, first: str, second: str) -> Gap:
-        """How far one model scores above another. The gaps of all pairs hold together."""
-        return self.evidence.gap(first, second)
-
-    def plot(self, path: PathLike) -> None:
-        """Draw the score and rank intervals to an SVG, PNG or PDF file."""
-        save_plot(self, path)
-
-    def _page(self) -> "Page":
-        from certlearn.tasks.compare.page import comparison_page
-
-        return comparison_page(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "models": [asdict(model) | {"beats": list(model.beats)} for model in self.models],
-            "could_be_best": list(self.could_be_best),
-            "gaps": [asdict(gap) for gap in self.gaps],
-            "disagreement_upper": self.disagreement_upper,
-            "quantity": "item mean" if self.group is None else "group mean",
-            "items": self.items,
-            "units": self.units,
-            "group": self.group,
-            "binary": self.binary,
-            "range": list(self.range),
-            "confidence": self.confidence,
-            "hold_together": [
-                ["models.lower", "models.upper"],
-                ["models.rank_best", "models.rank_worst", "models.beats", "could_be_best"],
-                ["gaps.lower", "gaps.upper"],
-                *([["disagreement_upper"]] if self.disagreement_upper is not None else []),
-            ],
-            "notices": list(self.notices),
-        }
-
-    def text(self, verbose: bool = False) -> str:
-        return comparison_text(self, verbose)
 
 
 def compare(
@@ -113,6 +65,10 @@ def compare(
         against: The model whose gaps to the others are listed; by default the top one.
         schema: Declares how a table's columns are written, as for `fit`.
         sheet: The sheet to read from a workbook.
+        encoding: The encoding of a text file, where its content does not settle it.
+        separator: The character between the fields of a text file, likewise.
+        header_row: The line or row that names the columns, counted from 1.
+        missing_value: Further spellings of a missing cell.
         confidence: How sure each set of claims must be.
         plot: Also draw the intervals to this SVG, PNG or PDF file.
         report: Also write an HTML report to this file.
@@ -137,9 +93,7 @@ def compare(
     scores = align(runs, choices, span, benchmark)
     del runs  # On a large table, they are as much memory again.
     scores = replace(scores, notices=(*notices, *scores.notices))
-    result = Compared._of(
-        compare_scores(scores, delta, group=group, span=span, missing=missing, against=against)
-    )
+    result = compare_scores(scores, delta, group=group, span=span, missing=missing, against=against)
     if plot is not None:
         result.plot(plot)
     if report is not None:

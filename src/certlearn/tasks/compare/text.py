@@ -1,10 +1,16 @@
 """A comparison in words. The terminal and the report share these sentences."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from math import ceil, floor, log10
+from typing import TYPE_CHECKING
 
 from certlearn.display.words import Side, columns, exact_percent, inert, percent, plural
-from certlearn.tasks.compare.ranking import Comparison, Gap, Standing
+from certlearn.tasks.compare.pairs import Gap
+
+if TYPE_CHECKING:
+    from certlearn.tasks.compare.result import Compared, Standing
 
 _MOST_NAMED = 6
 
@@ -12,7 +18,7 @@ _MOST_NAMED = 6
 class Figures:
     """Scores as percentages and gaps as points, or both in the units of a declared range."""
 
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: Compared) -> None:
         low, high = comparison.range
         self.shares = (low, high) == (0, 1)
         self.places = (1 if self.shares else max(0, 3 - floor(log10(high - low) + 0.5))) + (
@@ -37,17 +43,12 @@ class Figures:
         return whole / 10**self.places
 
 
-def comparison_text(comparison: Comparison, verbose: bool = False) -> str:
-    figures = Figures(comparison)
-    standings = [
-        [model.name, figures.score(model.score), figures.score_span(model), rank_span(model)]
-        for model in comparison.models
-    ]
+def comparison_text(comparison: Compared, verbose: bool = False) -> str:
     lines = [
         verdict(comparison),
         *(f"  {line}" for line in (top_two(comparison), *quantity(comparison))),
         "",
-        *columns([["model", "score", "true score", "true rank"], *standings], "<>>>"),
+        *columns(standing_table(comparison), "<>>>"),
         "",
         gap_title(comparison) + ":",
         *columns(gap_table(comparison), "<>>" + ">>" * comparison.binary + "<"),
@@ -63,7 +64,7 @@ def comparison_text(comparison: Comparison, verbose: bool = False) -> str:
     return "\n".join(lines)
 
 
-def verdict(comparison: Comparison) -> str:
+def verdict(comparison: Compared) -> str:
     best, total = comparison.could_be_best, len(comparison.models)
     sure = f"with {exact_percent(comparison.confidence)} confidence"
     if len(best) == 1:
@@ -75,9 +76,9 @@ def verdict(comparison: Comparison) -> str:
     return f"{len(best):,} of {total:,} models could be the best, {sure}{names}."
 
 
-def top_two(comparison: Comparison) -> str:
+def top_two(comparison: Compared) -> str:
     first, second = comparison.models[:2]
-    gap, figures = comparison.evidence.gap(first.name, second.name), Figures(comparison)
+    gap, figures = comparison.tests.gap(first.name, second.name), Figures(comparison)
     sentence = (
         f"The {'two' if len(comparison.models) == 2 else 'top two'} "
         f"({figures.score(first.score)} and {figures.score(second.score)}) "
@@ -94,7 +95,7 @@ def top_two(comparison: Comparison) -> str:
     return sentence + "."
 
 
-def quantity(comparison: Comparison) -> list[str]:
+def quantity(comparison: Compared) -> list[str]:
     """Which mean a score is, beside the other one where there are two."""
     top, figures = comparison.models[0], Figures(comparison)
     items = plural(comparison.items, "item")
@@ -114,17 +115,22 @@ def quantity(comparison: Comparison) -> list[str]:
     ]
 
 
-def rank_span(model: Standing) -> str:
-    best, worst = model.rank_best, model.rank_worst
-    return str(best) if best == worst else f"{best} to {worst}"
+def standing_table(comparison: Compared) -> list[list[str]]:
+    """A header, then a row a model."""
+    figures, table = Figures(comparison), [["model", "score", "true score", "true rank"]]
+    for model in comparison.models:
+        best, worst = model.rank_best, model.rank_worst
+        ranks = str(best) if best == worst else f"{best} to {worst}"
+        table.append([model.name, figures.score(model.score), figures.score_span(model), ranks])
+    return table
 
 
-def gap_title(comparison: Comparison) -> str:
+def gap_title(comparison: Compared) -> str:
     unit = ", in percentage points" if Figures(comparison).shares else ""
     return f"Lead of {inert(comparison.gaps[0].first)}{unit}"
 
 
-def gap_table(comparison: Comparison) -> list[list[str]]:
+def gap_table(comparison: Compared) -> list[list[str]]:
     """A header, then a row a gap."""
     figures = Figures(comparison)
     counts = ["items won", "lost"] if comparison.binary else []
@@ -140,13 +146,13 @@ def gap_table(comparison: Comparison) -> list[list[str]]:
     ]
 
 
-def cautious_leads(comparison: Comparison) -> str | None:
+def cautious_leads(comparison: Compared) -> str | None:
     if not any(gap.separated and gap.lower <= 0 <= gap.upper for gap in comparison.gaps):
         return None
     return "A separated pair's lead may reach 0: proving its size takes more items than its sign."
 
 
-def joint_claims(comparison: Comparison) -> str:
+def joint_claims(comparison: Compared) -> str:
     return (
         f"Three separate claims, each with {exact_percent(comparison.confidence)} confidence: "
         "all true scores at once; all ranks, separations and possible winners at once; "
@@ -154,7 +160,7 @@ def joint_claims(comparison: Comparison) -> str:
     )
 
 
-def disagreement(comparison: Comparison) -> str | None:
+def disagreement(comparison: Compared) -> str | None:
     if comparison.disagreement_upper is None:
         return None
     return (
@@ -163,7 +169,7 @@ def disagreement(comparison: Comparison) -> str | None:
     )
 
 
-def assumption(comparison: Comparison) -> str:
+def assumption(comparison: Compared) -> str:
     units = "items" if comparison.group is None else "groups"
     low, high = comparison.range
     scores = f"is {low:g} or {high:g}" if comparison.binary else f"lies from {low:g} to {high:g}"
@@ -173,9 +179,9 @@ def assumption(comparison: Comparison) -> str:
     )
 
 
-def methods(comparison: Comparison) -> list[tuple[str, str]]:
+def methods(comparison: Compared) -> list[tuple[str, str]]:
     """Each set of claims, with its theorem and level."""
-    count, delta = len(comparison.models), f"{float(comparison.evidence.delta):g}"
+    count, delta = len(comparison.models), f"{float(comparison.tests.delta):g}"
     pairs, units = count * (count - 1), f"n = {comparison.units:,}"
     if comparison.binary:
         score, test = "Clopper-Pearson limits (binomial)", "exact McNemar tests (paired)"

@@ -23,7 +23,7 @@ _MOST_COLUMNS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Assumed:
+class AssumedModel:
     """A model of `bits` bits: one of at most `class_size`, in a class of VC dimension <= `vc`.
 
     With a `family`, it has `conditions` conditions on a table of `columns` number columns and two
@@ -38,19 +38,21 @@ class Assumed:
     columns: int | None = None
 
 
-def of_bits(bits: float) -> Assumed:
+def of_bits(bits: float) -> AssumedModel:
     """No code has more than 2^bits models that short, and N models shatter at most log2 N rows."""
     length = float(number(bits, "bits", 0, MOST_BITS))
-    return Assumed(length, math.floor(2 ** int(length) * Fraction(2 ** (length % 1))), int(length))
+    return AssumedModel(
+        length, math.floor(2 ** int(length) * Fraction(2 ** (length % 1))), int(length)
+    )
 
 
-def of_class(class_size: int) -> Assumed:
+def of_class(class_size: int) -> AssumedModel:
     if (size := whole(class_size, "class_size", 1)) > 2**MOST_BITS:
         raise InputError(f"class_size must be at most 2^{MOST_BITS}.")
-    return Assumed(math.log2(size), size, size.bit_length() - 1)
+    return AssumedModel(math.log2(size), size, size.bit_length() - 1)
 
 
-def of_family(family: str, conditions: int | None, columns: int | None) -> Assumed:
+def of_family(family: str, conditions: int | None, columns: int | None) -> AssumedModel:
     """A typical member of a family, priced by the code that `fit --method occam` uses."""
     # Imported here, since they bring in NumPy, which other plans do without.
     from certlearn.data.columns import Field, Schema
@@ -68,7 +70,7 @@ def of_family(family: str, conditions: int | None, columns: int | None) -> Assum
     schema = Schema(fields, Field("y", "text"), ("no", "yes"))
     priced = of_bits(SpelledCode(schema).bits(family, _typical(family, size, width)))
     vc = _vc_ceiling(family, size, width)
-    return Assumed(priced.bits, priced.class_size, vc, family, size, width)
+    return AssumedModel(priced.bits, priced.class_size, vc, family, size, width)
 
 
 def _typical(family: str, size: int, width: int) -> "Form":

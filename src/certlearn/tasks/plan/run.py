@@ -1,42 +1,18 @@
 """`plan`: how many rows to label, before labelling any."""
 
-from dataclasses import asdict, dataclass, fields
 from fractions import Fraction
-from typing import Any
 
 from certlearn.bounds.arguments import row_count
-from certlearn.display.result import Result
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, rate, whole
 from certlearn.tasks.plan import models as plan_models
-from certlearn.tasks.plan.sizes import USUAL_DISAGREEMENT, Plan, Question, make_plan
-from certlearn.tasks.plan.text import plan_text
+from certlearn.tasks.plan.result import USUAL_DISAGREEMENT, Plan, Question
+from certlearn.tasks.plan.sizes import make_plan
 
 # Beyond these, floats can no longer tell a rate from 0 or a chance from 1.
 _LEAST_RATE = Fraction(1, 10**12)
 _LEAST_DELTA = Fraction(1, 10**100)
 _POWERS = Fraction(1, 100), Fraction(999_999, 10**6)
-
-
-@dataclass(frozen=True, slots=True)
-class PlanResult(Plan, Result):
-    """A plan, with its text and JSON. It makes no claim, so it is always `ok`."""
-
-    def to_dict(self) -> dict[str, Any]:
-        question = self.question
-        asked: dict[str, Any] = {"confidence": 1 - question.delta, "power": question.power}
-        if question.gap is None:
-            asked |= {"max_error": question.max_error, "true_error": question.true_error}
-            asked |= {"sequential": question.sequential, "model": asdict(question.model)}
-        else:
-            asked |= {name: getattr(question, name) for name in ("gap", "disagreement", "models")}
-        answer = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "question"}
-        answer["rows_by_errors"] = list(self.rows_by_errors)
-        answer["alternatives"] = [asdict(alternative) for alternative in self.alternatives]
-        return answer | {k: float(v) if isinstance(v, Fraction) else v for k, v in asked.items()}
-
-    def text(self, verbose: bool = False) -> str:
-        return plan_text(self, verbose)
 
 
 def plan(
@@ -55,14 +31,24 @@ def plan(
     gap: Share | None = None,
     disagreement: Share | None = None,
     models: int | None = None,
-) -> PlanResult:
+) -> Plan:
     """Rows needed to show that true error is at most `max_error`, or what `rows` rows can show.
 
-    A model whose error is `true_error` (default 0) passes with probability `power`. One chosen on
-    the same rows pays `bits`, or for being the best of `class_size`, or as a typical member of
-    `family` with so many `conditions` on so many `columns`. `sequential` plans for looking after
-    every label. `gap` plans instead for `compare`: the items that separate two of `models` models,
-    which differ on a share `disagreement` of items.
+    Args:
+        max_error: The true error to show: 0.02 or "2%".
+        true_error: The error that you expect the model to have; 0 by default.
+        power: How often such a model should pass.
+        confidence: How sure the claim must be.
+        bits: The length of a model that is chosen on the same rows.
+        class_size: The model will be the best of this many preset ones.
+        family: Price a typical tree, rules, box, stump, score or linear model.
+        conditions: With `family`, the model's size.
+        columns: With `family`, the table's columns; 10 by default.
+        rows: Ask what this many rows can show.
+        sequential: Plan for looking after every label.
+        gap: Plan for `compare` to separate two models that are this far apart.
+        disagreement: With `gap`, the share of items that just one gets right; 20% by default.
+        models: With `gap`, how many models are compared; 2 by default.
 
     >>> plan(max_error=0.02).rows
     149
@@ -85,7 +71,7 @@ def plan(
         }
         _refuse("is about one model, and gap about two; leave one out", **others, **sizes)
         question = _comparison(delta, goal, count, gap, disagreement, models)
-        return PlanResult._of(make_plan(question))
+        return make_plan(question)
     _refuse("is about comparing models; give gap too", disagreement=disagreement, models=models)
     if max_error is None and (count is None or sequential):
         instead = "" if sequential else " Or give --rows, or --gap to compare two models."
@@ -101,7 +87,7 @@ def plan(
     target = None if max_error is None else _rate(max_error, "max_error")
     expected = _rate(0 if true_error is None else true_error, "true_error", closed=True)
     question = Question(delta, goal, model, target, expected, count, bool(sequential))
-    return PlanResult._of(make_plan(question))
+    return make_plan(question)
 
 
 def _comparison(

@@ -1,70 +1,19 @@
 """Planning: the rows that a target needs, and what a given number of rows can show."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from certlearn import bounds
 from certlearn.bounds.arguments import MOST_ROWS
 from certlearn.bounds.balls import nats
+from certlearn.bounds.paired_power import PairedPower
 from certlearn.bounds.power import allowed_errors, chance_of_at_most, divergence, likely_errors
-from certlearn.bounds.separation import Separation
 from certlearn.bounds.sizes import rows_needed
 from certlearn.bounds.steps import least
-from certlearn.tasks.plan.models import Assumed
+from certlearn.tasks.plan.result import USUAL_DISAGREEMENT, Alternative, Plan, Question
 
-USUAL_DISAGREEMENT = Fraction(1, 5)
 _DISAGREEMENTS = (Fraction(1, 20), Fraction(1, 10), USUAL_DISAGREEMENT, Fraction(1, 2))
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    """What was asked. `rows` is set for the reverse question, and `gap` for a comparison."""
-
-    delta: Fraction
-    power: Fraction
-    model: Assumed
-    max_error: Fraction | None = None
-    true_error: Fraction = Fraction(0)
-    rows: int | None = None
-    sequential: bool = False
-    gap: Fraction | None = None
-    disagreement: Fraction = USUAL_DISAGREEMENT
-    models: int = 2
-
-
-@dataclass(frozen=True, slots=True)
-class Alternative:
-    """The same question put to another result, which `bound` names, or under another assumption."""
-
-    bound: str
-    rows: int
-    error_upper: float | None = None
-    disagreement: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """`rows` show the target with probability `chance`, allowing up to `max_errors` errors.
-
-    Every size from `rows_stable` up has the power too. `rows_by_errors[k]` show the target with k
-    errors, and `chance_clean` is the chance of making none on `rows_by_errors[0]`. For given rows,
-    `error_upper` is the ceiling reached with the power asked for. A sequential test stops after
-    `rows_median` labels at the median, and after `rows_expected` on average, which is
-    also its `rows` unless those were given.
-    """
-
-    question: Question
-    rows: int
-    max_errors: int | None
-    chance: float
-    alternatives: tuple[Alternative, ...]
-    rows_stable: int | None = None
-    rows_by_errors: tuple[int, ...] = ()
-    chance_clean: float | None = None
-    error_upper: float | None = None
-    rows_median: int | None = None
-    rows_expected: int | None = None
 
 
 def make_plan(question: Question) -> Plan:
@@ -193,7 +142,7 @@ def _for_peeking(question: Question, target: Fraction) -> Plan:
 def _for_gap(question: Question, gap: Fraction) -> Plan:
     """`compare` tests each ordered pair, and its strictest level is δ over their number."""
     level = question.delta / (question.models * (question.models - 1))
-    test = Separation(gap, question.disagreement, level)
+    test = PairedPower(gap, question.disagreement, level)
     if question.rows is not None:
         return Plan(question, question.rows, None, test.power(question.rows), ())
     rows = test.items(question.power)
@@ -201,6 +150,6 @@ def _for_gap(question: Question, gap: Fraction) -> Plan:
     for share in _DISAGREEMENTS:
         # Rows grow about in step with disagreement; skip what would be slow to work out.
         if share >= gap and share not in sizes and rows * share**2 < 10**7 * question.disagreement:
-            sizes[share] = Separation(gap, share, level).items(question.power)
+            sizes[share] = PairedPower(gap, share, level).items(question.power)
     others = (Alternative("paired", sizes[s], disagreement=float(s)) for s in sorted(sizes))
     return Plan(question, rows, None, test.power(rows), tuple(others))

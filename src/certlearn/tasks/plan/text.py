@@ -1,9 +1,15 @@
 """A plan in plain words."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from certlearn.bounds.arguments import MOST_ROWS
 from certlearn.display.words import columns, exact_percent, percent, plural
 from certlearn.families.registry import FAMILIES
-from certlearn.tasks.plan.sizes import Alternative, Plan, Question
+
+if TYPE_CHECKING:
+    from certlearn.tasks.plan.result import Alternative, Plan, Question
 
 _IF_FLAWLESS = "  That is if the model makes no errors; give --true-error if it may."
 _INDEPENDENT = "Holds if these rows and future ones are independent draws from one source."

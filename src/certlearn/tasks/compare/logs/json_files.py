@@ -36,7 +36,11 @@ def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def archive_json(archive: zipfile.ZipFile, name: str) -> Any:
-    """The last member of this name. Python reads Zstandard members only from version 3.14."""
+    """The last member of this name.
+
+    Zstandard members are unpacked by hand: `zipfile` reads them only from Python 3.14, and it and
+    its backport stop after a member's first frame, where Inspect may write several.
+    """
     import zstandard
 
     member, where = archive.getinfo(name), f"{name} in {archive.filename}"

@@ -13,7 +13,11 @@ _COMPLEXITY = "Rademacher complexity"
 
 @precise
 def symmetrization(complexity: Number) -> Bound:
-    """`symmetrization`: E gap <= 2·E R, given E R or a ceiling on it."""
+    """`symmetrization`: E gap <= 2·E R, given E R or a ceiling on it.
+
+    Args:
+        complexity: The Rademacher complexity R.
+    """
     return on_average("symmetrization", "gap", 2 * ball(number(complexity, "complexity", 0)))
 
 
@@ -22,6 +26,11 @@ def massart(count: int, rows: int, norm: Number | None = None) -> Bound:
     """`massart`: R <= ρ·√(2·ln M)/n for M loss vectors of Euclidean norm at most ρ.
 
     With no `norm` the loss is in [0, 1], and R <= √(ln M/(2n)).
+
+    Args:
+        count: M, the number of distinct loss vectors.
+        rows: The number of independent rows.
+        norm: ρ, the greatest length of any of them.
     """
     n = row_count(rows, 1)
     value = expected_maximum(log_size(count, "count"), n)
@@ -35,6 +44,9 @@ def threshold_rademacher(rows: int) -> Bound:
     """R exactly, for one-way thresholds on n distinct points: a random walk's mean maximum over n.
 
     By reflection that mean is E|S_n| − P(S_n > 0).
+
+    Args:
+        rows: n, the number of points.
     """
     n = row_count(rows, 1)
     half = n // 2
@@ -51,6 +63,13 @@ def rademacher(mean: Number, complexity: Number, rows: int, draws: int, delta: N
     The loss is in [0, 1]. `complexity` is R_T, the average over T = `draws` fresh sign vectors of
     sup (1/n)·Σ σ_i·(loss_i − ½). T is preset, and the probability is over rows and signs. Each
     supremum must be exact or too high: a heuristic fit understates it and voids the bound.
+
+    Args:
+        mean: The model's mean loss on the rows.
+        complexity: R_T, the average of the T suprema.
+        rows: The number of independent rows.
+        draws: T, the number of sign vectors.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
     """
     spread = 2 * (1 + arb(1) / whole(draws, "draws", 1)) * nats(chance(delta)) / row_count(rows, 1)
     value = ball(number(mean, "mean", 0, 1)) + 2 * ball(number(complexity, "complexity", -0.5))

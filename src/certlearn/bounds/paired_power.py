@@ -17,7 +17,7 @@ _MOST_DISAGREEMENTS = 10**8  # The work grows with the square root of this.
 _DEVIATIONS = 7  # Counts further than this from their mean hold under 1e-11 of the chance.
 
 
-class Separation:
+class PairedPower:
     """Model A is right on a share `gap` more items than B, and they differ on `disagreement`.
 
     Of m items on which they differ, A's errors are Bin(m, (disagreement − gap)/(2·disagreement)).

@@ -28,6 +28,13 @@ def compression(errors: int, rows: int, kept: int, most_kept: int, delta: Number
 
     A preset rule rebuilds the model from a set of s = `kept` of the n rows, never more than
     `most_kept`. `errors` are counted on the other rows. Noise is allowed.
+
+    Args:
+        errors: Errors on the rows that are not kept.
+        rows: The number of independent rows.
+        kept: s, the number of rows that define the model.
+        most_kept: s_max, the most that the rule may keep.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
     """
     (k, n), most = counts(errors, rows), whole(most_kept, "most_kept")
     s = whole(kept, "kept", 0, min(most, n))
@@ -42,6 +49,13 @@ def row_pointer(errors: int, rows: int, pointers: int, delta: Number, bits: Numb
 
     `bits` is the rest of the model's length, which must tell how many pointers there are.
     `errors` are counted on the rows not pointed at.
+
+    Args:
+        errors: Errors on the rows that are not pointed at.
+        rows: The number of independent rows.
+        pointers: s, the number of rows pointed at.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+        bits: The model's length, the pointers apart.
     """
     k, n = counts(errors, row_count(rows, 1))
     s = whole(pointers, "pointers", 0, n)
@@ -51,7 +65,13 @@ def row_pointer(errors: int, rows: int, pointers: int, delta: Number, bits: Numb
 
 @precise
 def closure_rows(dimensions: int, max_error: Number, delta: Number) -> SampleSize:
-    """`closure`: n >= (2d/ε)·ln(2d/δ) rows give an error <= ε, if some box is never wrong."""
+    """`closure`: n >= (2d/ε)·ln(2d/δ) rows give an error <= ε, if some box is never wrong.
+
+    Args:
+        dimensions: d, the number of coordinates of a point.
+        max_error: ε, the true error to be shown.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+    """
     return sample_size(
         "closure", _slabs(dimensions, delta) / ball(chance(max_error, "max_error")), delta
     )
@@ -59,7 +79,13 @@ def closure_rows(dimensions: int, max_error: Number, delta: Number) -> SampleSiz
 
 @precise
 def closure_error(dimensions: int, rows: int, delta: Number) -> Bound:
-    """`closure`, solved for ε: true error <= (2d/n)·ln(2d/δ), if some box is never wrong."""
+    """`closure`, solved for ε: true error <= (2d/n)·ln(2d/δ), if some box is never wrong.
+
+    Args:
+        dimensions: d, the number of coordinates of a point.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
+    """
     return likely("closure", "true error", _slabs(dimensions, delta) / row_count(rows, 1), delta)
 
 
@@ -67,6 +93,11 @@ def closure_tight(dimensions: int, rows: int, delta: Number) -> Bound:
     """`closure-tight`: P(a positive lies outside the closure box) <= U(2d − 1, n, δ).
 
     That is the box's whole error only if some box is never wrong, which rows cannot confirm.
+
+    Args:
+        dimensions: d, the number of coordinates of a point.
+        rows: The number of independent rows.
+        delta: The allowed chance of failure; 0.05 for 95% confidence.
     """
     n, faces = row_count(rows), 2 * whole(dimensions, "dimensions", 1)
     ceiling = binomial_upper(min(faces - 1, n), n, delta)
