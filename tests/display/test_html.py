@@ -72,12 +72,15 @@ def test_each_rule_is_drawn_with_its_own_figures(name):
 
 
 def test_the_parts_of_the_ceiling():
-    certificate, (stack,) = case("tree").certificate, blocks("tree", "Where the ceiling comes from")
+    certificate, rows = (
+        case("tree").certificate,
+        blocks("tree", "Where the ceiling comes from")[0].rows,
+    )
     seen = certificate.errors / certificate.rows_counted
     alone = binomial_upper(certificate.errors, certificate.rows_counted, 0.05)
     parts = [seen, alone - seen, certificate.error_upper - alone]
-    assert [piece.figure.lstrip("+ ") for piece in stack.segments] == [*map(percent, parts)]
-    assert blocks("counts", "Where the ceiling comes from")[0].segments[2].figure == "+ 0%"
+    assert [row[1].lstrip("+ ") for row in rows[:3]] == [*map(percent, parts)]
+    assert blocks("counts", "Where the ceiling comes from")[0].rows[2][1] == "+ 0%"
 
 
 @pytest.mark.parametrize(

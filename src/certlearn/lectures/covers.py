@@ -40,13 +40,10 @@ def _in_ball(weights: ArrayLike, dimensions: int) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class IntervalCover:
     """The smallest γ-cover of [−1, 1]: the midpoints of ⌈1/γ⌉ equal steps."""
 
     gamma: float
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "gamma", _checked_gamma(self.gamma))
 
     @property
     def size(self) -> int:
@@ -65,15 +62,11 @@ class Grid:
 
 
 @dataclass(frozen=True, slots=True)
-class Ball:
+class BallCover:
     """A γ-cover of the unit ball that is never listed: a cubic lattice, pulled into the ball."""
 
     gamma: float
     dimensions: int
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "gamma", _checked_gamma(self.gamma))
-        object.__setattr__(self, "dimensions", whole(self.dimensions, "dimensions", 1))
 
     @property
     def step(self) -> float:
@@ -93,8 +86,6 @@ class Ball:
     def round(self, weights: ArrayLike) -> Floats:
         """A point of the cover within γ. Pulling into the ball brings it no further away."""
         lattice = np.rint(_in_ball(weights, self.dimensions) / self.step) * self.step
-        if self.dimensions == 1:
-            return np.clip(lattice, -1, 1)
         return lattice / np.maximum(np.linalg.norm(lattice, axis=-1, keepdims=True), 1)
 
 
@@ -120,14 +111,18 @@ class NoCover:
         )
 
 
-def ball_cover(gamma: float, dimensions: int) -> Grid | Ball:
-    return Grid(gamma) if dimensions == 1 else Ball(gamma, dimensions)
+def ball_cover(gamma: float, dimensions: int) -> IntervalCover | BallCover:
+    gamma, dimensions = _checked_gamma(gamma), whole(dimensions, "dimensions", 1)
+    return IntervalCover(gamma) if dimensions == 1 else BallCover(gamma, dimensions)
 
 
-def cover_of(family: str, gamma: float, dimensions: int = 1) -> Grid | Ball | NoCover:
-    """A γ-cover of "linear" predictors with weights in the unit ball, or why "threshold" has none.
+def cover_of(family: str, gamma: float, dimensions: int = 1) -> IntervalCover | BallCover | NoCover:
+    """A cover of a class. It has a `size` and can `round` weights; on a line it lists its `points`.
 
-    A cover has a `size` and can `round` weights; in one dimension it also lists its `points`.
+    Args:
+        family: "linear", for weights in the unit ball, or "threshold", to see why it has none.
+        gamma: The most by which any member's loss may differ from that of its nearest in the cover.
+        dimensions: The number of weights.
     """
     if one_of(family, "family", ("linear", "threshold")) == "linear":
         return ball_cover(gamma, dimensions)
@@ -138,7 +133,10 @@ def cover_of(family: str, gamma: float, dimensions: int = 1) -> Grid | Ball | No
 
 @lru_cache(maxsize=64)
 def choose_gamma(rows: int, dimensions: int = 1, loss_range: float = 2) -> float:
-    """The γ, to two digits, that makes the `cover` bound least for the cover built here."""
+    """The γ, to two digits, that makes the `cover` bound least for the cover built here.
+
+    That is on so many `rows`, with so many `dimensions`, and a loss of width `loss_range`.
+    """
     row_count(rows, 1)
 
     def gap(gamma: float) -> float:

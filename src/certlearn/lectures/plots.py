@@ -1,6 +1,5 @@
-"""The lectures' pictures. Each is a matplotlib `Figure`, made without touching pyplot's state."""
+"""The lectures' pictures."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from certlearn import bounds
-from certlearn.display.charts import BLUE, GREY, ORANGE, add_legend, new_figure
+from certlearn.display.charts import BLUE, GREY, ORANGE, drawing
 from certlearn.display.words import exact_percent, inert, plural
-from certlearn.lectures.complexity.richness import MOST_LISTED, Richness
-from certlearn.lectures.learners.rules import Learning, passed_over
+from certlearn.lectures.classes.base import FormClass
+from certlearn.lectures.learners.mdl import passed_over, scorer
+from certlearn.lectures.learners.result import Learned
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, rate, whole
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _scatter(
+def scatter_labels(
     axes: "Axes", x: Any, y: Any, positive: Any, size: float, names: Sequence[str]
 ) -> None:
     """Filled and hollow marks, which differ in print too."""
@@ -30,11 +30,11 @@ def _scatter(
     )
 
 
-def closure_box(result: Learning, truth: Sequence[Sequence[float]] | None = None) -> "Figure":
-    """The rows and the box of a `closure` on two columns.
+def closure_box(result: Learned, truth: Sequence[Sequence[float]] | None = None) -> "Figure":
+    """The rows and the box of the `result` of `closure` on two columns.
 
-    Given the true box as ((left, right), (bottom, top)), the four strips between the two boxes,
-    where all the errors lie, are shaded.
+    Given the true box `truth` as ((left, right), (bottom, top)), the four strips between the two
+    boxes, where all the errors lie, are shaded.
     """
     from matplotlib.patches import Rectangle
 
@@ -42,67 +42,41 @@ def closure_box(result: Learning, truth: Sequence[Sequence[float]] | None = None
         raise InputError("closure_box draws the result of closure on two columns.")
     if truth is not None and np.shape(truth) != (2, 2):
         raise InputError("truth must be ((left, right), (bottom, top)).")
-    data, box, figure = result.data, result.model, new_figure(6, 6.2)
-    axes = figure.subplots()
+    data, box = result.data, result.model
+    with drawing(6, 6.2) as figure:
+        axes = figure.subplots()
 
-    def rectangle(x: Sequence[float], y: Sequence[float], **style: Any) -> None:
-        axes.add_patch(Rectangle((x[0], y[0]), x[1] - x[0], y[1] - y[0], **style))
+        def rectangle(x: Sequence[float], y: Sequence[float], **style: Any) -> None:
+            axes.add_patch(Rectangle((x[0], y[0]), x[1] - x[0], y[1] - y[0], **style))
 
-    across, up = zip(box.low, box.high, strict=True)
-    empty = across[0] > across[1]
-    if truth is not None:
-        wide, tall = truth
-        strips = (
-            [(wide, tall)]
-            if empty
-            else [
-                ((wide[0], max(wide[0], across[0])), tall),
-                ((min(wide[1], across[1]), wide[1]), tall),
-                (wide, (tall[0], max(tall[0], up[0]))),
-                (wide, (min(tall[1], up[1]), tall[1])),
-            ]
-        )
-        for place, (x, y) in enumerate(strips):
-            rectangle(x, y, color=ORANGE, alpha=0.3, lw=0, label="" if place else "error strips")
-        rectangle(wide, tall, fill=False, color=ORANGE, ls="--", label="true box")
-    if not empty:
-        rectangle(across, up, fill=False, color=BLUE, lw=1.5, label="closure box")
-    names = [f"label {inert(label)}" for label in data.schema.labels]
-    first, second = data.columns
-    _scatter(axes, first.values, second.values, data.target.values == 1, 16, names)
-    axes.set_xlabel(inert(box.columns[0]), parse_math=False)
-    axes.set_ylabel(inert(box.columns[1]), parse_math=False)
-    axes.set_title(f"The smallest box around the positives of {plural(data.count, 'row')}")
-    add_legend(figure, 3)
-    return figure
-
-
-def labellings(result: Richness) -> "Figure":
-    """Every labelling of a `complexity` result, a panel each; a filled point is positive."""
-    listed = getattr(result, "labellings", None)
-    if listed is None:
-        raise InputError(
-            f"labellings draws a result of complexity with at most {MOST_LISTED} labellings. "
-            "Use fewer rows."
-        )
-    places = [column.values for column in result.data.columns]
-    if not 0 < len(places) <= 2 or any(
-        column.kind == "text" or column.missing.any() for column in result.data.columns
-    ):
-        places = [np.arange(result.rows)]
-    x, y = places if len(places) == 2 else (places[0], np.zeros(result.rows))
-    across = max(math.ceil(math.sqrt(len(listed))) if len(places) == 2 else 3, 3)
-    down = math.ceil(len(listed) / across)
-    figure = new_figure(7, 0.5 + down * (7 / across if len(places) == 2 else 0.45))
-    for place, labels in enumerate(listed):
-        axes = figure.add_subplot(down, across, place + 1, xticks=[], yticks=[])
-        _scatter(axes, x, y, np.array(labels, bool), 45, ("", ""))
-        axes.margins(0.18)
-        axes.spines[:].set_color("#c9cfd6")
-    figure.suptitle(
-        f"{result.family.name.capitalize()} give {len(listed)} of the {2**result.rows:,} "
-        f"labellings of {plural(result.rows, 'point')} (filled is positive)"
-    )
+        across, up = zip(box.low, box.high, strict=True)
+        empty = across[0] > across[1]
+        if truth is not None:
+            wide, tall = truth
+            strips = (
+                [(wide, tall)]
+                if empty
+                else [
+                    ((wide[0], max(wide[0], across[0])), tall),
+                    ((min(wide[1], across[1]), wide[1]), tall),
+                    (wide, (tall[0], max(tall[0], up[0]))),
+                    (wide, (min(tall[1], up[1]), tall[1])),
+                ]
+            )
+            for place, (x, y) in enumerate(strips):
+                rectangle(
+                    x, y, color=ORANGE, alpha=0.3, lw=0, label="" if place else "error strips"
+                )
+            rectangle(wide, tall, fill=False, color=ORANGE, ls="--", label="true box")
+        if not empty:
+            rectangle(across, up, fill=False, color=BLUE, lw=1.5, label="closure box")
+        names = [f"label {inert(label)}" for label in data.schema.labels]
+        first, second = data.columns
+        scatter_labels(axes, first.values, second.values, data.target.values == 1, 16, names)
+        axes.set_xlabel(inert(box.columns[0]))
+        axes.set_ylabel(inert(box.columns[1]))
+        axes.set_title(f"The smallest box around the positives of {plural(data.count, 'row')}")
+        figure.legend(loc="outside lower center", ncols=3)
     return figure
 
 
@@ -114,9 +88,10 @@ def bound_against_rows(
     confidence: Share = 0.95,
     most_rows: int = 100_000,
 ) -> "Figure":
-    """The ceilings on true error at a fixed training `error`, as the rows grow.
+    """The ceilings on true error at a fixed training `error`, as the rows grow to `most_rows`.
 
-    Shown for one fixed model, for a model of so many `bits`, and for a class of that VC dimension.
+    Shown at this `confidence` for one fixed model, for a model of so many `bits`, and for a class
+    of that `vc_dimension`.
     """
     from matplotlib.ticker import PercentFormatter
 
@@ -130,41 +105,49 @@ def bound_against_rows(
         f"{bits} bits, kl": lambda n: bounds.kl_upper(share, n, delta, bits),
         "one fixed model, kl": lambda n: bounds.kl_upper(share, n, delta),
     }
-    figure = new_figure(7.5, 4.8)
-    axes = figure.subplots()
-    styles = ((ORANGE, "--"), (ORANGE, "-"), (BLUE, "--"), (BLUE, "-"), (GREY, "-"))
-    for (name, curve), (colour, dashes) in zip(curves.items(), styles, strict=True):
-        axes.plot(rows, [curve(n) for n in rows], color=colour, ls=dashes, label=name)
-    axes.axhline(float(share), color="black", lw=0.8, ls=":", label="training error")
-    axes.set(xscale="log", xlim=(rows[0], rows[-1]), ylim=(0, 1), xlabel="Rows")
-    axes.set_ylabel(f"Ceiling on true error, {exact_percent(1 - delta)} confidence")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    add_legend(figure, 3)
+    with drawing(7.5, 4.8) as figure:
+        axes = figure.subplots()
+        styles = ((ORANGE, "--"), (ORANGE, "-"), (BLUE, "--"), (BLUE, "-"), (GREY, "-"))
+        for (name, curve), (colour, dashes) in zip(curves.items(), styles, strict=True):
+            axes.plot(rows, [curve(n) for n in rows], color=colour, ls=dashes, label=name)
+        axes.axhline(float(share), color="black", lw=0.8, ls=":", label="training error")
+        axes.set(xscale="log", xlim=(rows[0], rows[-1]), ylim=(0, 1), xlabel="Rows")
+        axes.set_ylabel(f"Ceiling on true error, {exact_percent(1 - delta)} confidence")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        figure.legend(loc="outside lower center", ncols=3)
     return figure
 
 
-def errors_against_bits(result: Learning) -> "Figure":
-    """Training loss and score against length in bits, with the choice of `mdl` marked."""
+def errors_against_bits(result: Learned) -> "Figure":
+    """Training loss and score against length in bits, for the `result` of `mdl`."""
     if getattr(result, "learner", None) != "mdl":
         raise InputError("errors_against_bits draws the result of mdl.")
-    tried = sorted(
-        {*result.tried, *passed_over(result)}, key=lambda point: (point.bits, point.training_loss)
-    )
+    seen = set(result.tried)
+    if isinstance(family := result.family, FormClass):
+        score = scorer(family.loss, result.rows, result.delta, result.constant)
+        seen.update(passed_over(family, result.data, score))
+    tried = sorted(seen, key=lambda point: (point.bits, point.training_loss))
     best_at = {point.bits: point for point in reversed(tried)}
-    figure = new_figure(7.5, 4.8)
-    axes = figure.subplots()
-    losses, scores = zip(*((p.training_loss, p.score) for p in best_at.values()), strict=True)
-    axes.scatter(
-        [p.bits for p in tried], [p.training_loss for p in tried], 8, GREY, alpha=0.3, lw=0
-    )
-    axes.plot(list(best_at), losses, "o-", color=GREY, ms=4, label="least training loss")
-    axes.plot(list(best_at), scores, "s-", color=BLUE, ms=4, label="its score, which MDL minimises")
-    axes.axvline(result.bits or 0, color=ORANGE, ls="--", lw=1)
-    marks = np.array([[result.bits] * 2, [result.training_loss, result.score]])
-    axes.plot(*marks, "o", ms=12, mfc="none", mec=ORANGE, mew=2, label="the choice")
-    margin = (max(scores) - min(losses)) / 12 or 0.1
-    axes.set(xlabel="Length in bits", ylabel="Loss")
-    axes.set_ylim(min(losses) - margin, max(scores) + margin)
-    axes.set_title(f"MDL chooses a model of {result.bits:.1f} bits on {plural(result.rows, 'row')}")
-    add_legend(figure, 3)
+    with drawing(7.5, 4.8) as figure:
+        axes = figure.subplots()
+        losses, scores = zip(*((p.training_loss, p.score) for p in best_at.values()), strict=True)
+        axes.scatter(
+            [p.bits for p in tried], [p.training_loss for p in tried], 8, GREY, alpha=0.3, lw=0
+        )
+        axes.plot(list(best_at), losses, "o-", color=GREY, ms=4, label="least training loss")
+        axes.plot(
+            list(best_at), scores, "s-", color=BLUE, ms=4, label="its score, which MDL minimises"
+        )
+        axes.axvline(result.bits or 0, color=ORANGE, ls="--", lw=1)
+        marks = np.array([[result.bits] * 2, [result.training_loss, result.score]])
+        axes.plot(*marks, "o", ms=12, mfc="none", mec=ORANGE, mew=2, label="the choice")
+        margin = (max(scores) - min(losses)) / 12 or 0.1
+        axes.set(xlabel="Length in bits", ylabel="Loss")
+        axes.set_ylim(min(losses) - margin, max(scores) + margin)
+        axes.set_title(
+            f"MDL chooses a model of {result.bits:.1f} bits on {plural(result.rows, 'row')}"
+        )
+        figure.legend(loc="outside lower center", ncols=3)
     return figure

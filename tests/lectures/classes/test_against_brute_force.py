@@ -46,7 +46,7 @@ def test_a_class_agrees_with_its_listed_members(name):
             problem = Problem(relabelled(data, labels), weights)
             found = family.search(problem, None, Budget())
             assert found.cost == found.lower_bound == ((truth != labels) @ weights).min()
-            assert family.shares(found.model, problem.data) @ weights == found.cost
+            assert family.scaled_losses(found.model, problem.data) @ weights == found.cost
             best = ((truth - 0.5) @ (2 * labels - 1)).max() / count
             assert supremum(labels, Budget()) == pytest.approx((best, best))
 

@@ -42,7 +42,9 @@ def test_sweeps_counting_and_the_simplex_method_agree_on_crowded_grids(dimension
         for labels in map(np.array, product((False, True), repeat=len(vectors))):
             result = separate(vectors, labels)
             if result.normal is None:
-                assert separate(vectors[result.clash], labels[result.clash]).normal is None
+                assert (
+                    separate(vectors[result.inseparable], labels[result.inseparable]).normal is None
+                )
             else:
                 assert (np.where(labels, 1, -1) * (vectors @ result.normal) > 0).all()
                 possible.append(labels)

@@ -42,7 +42,7 @@ def test_notes_line_up_beside_the_rules():
         '    if colour = "red":  good  # a',
         '    else:  "no way"           # b',
         'elif colour = "red" and age <= 22 (or missing):  "no way"',
-        'else:  good                   # d\\n',
+        "else:  good                   # d\\n",
     ]
 
 

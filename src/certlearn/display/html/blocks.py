@@ -62,22 +62,6 @@ class DataTable:
     rows: Sequence[Sequence[str | Bar | Step]]
 
 
-class Segment(NamedTuple):
-    name: str
-    figure: str
-    width: float
-    note: str
-
-
-@dataclass(frozen=True, slots=True)
-class Stack:
-    """Segments laid end to end, and their total. `mark` is a value to compare the total with."""
-
-    segments: Sequence[Segment]
-    total: tuple[str, str]
-    mark: tuple[float, str] | None = None
-
-
 class Axis(NamedTuple):
     title: str
     ticks: Sequence[tuple[float, str]]
@@ -116,8 +100,8 @@ class Plot:
     description: str
 
 
-Grid, Piece, Code = DataTable, Segment, Listing
-Block = Text | Bullets | Listing | DataTable | Stack | Charts | Plot
+Grid, Code = DataTable, Listing
+Block = Text | Bullets | Listing | DataTable | Charts | Plot
 
 
 @dataclass(frozen=True, slots=True)

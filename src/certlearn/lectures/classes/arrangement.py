@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from certlearn.lectures.classes.separation import Whole, independent_rows
+from certlearn.lectures.classes.separation import BigInts, independent_rows
 from certlearn.support.arrays import Codes, Ints, Mask
 
 MOST_STEPS = 1_500_000
@@ -23,13 +23,13 @@ def within_reach(points: int, rank: int) -> bool:
     return rank == points or all(count * (points + 60) <= MOST_STEPS for count in flats)
 
 
-def count_regions(vectors: Whole) -> int:
+def count_regions(vectors: BigInts) -> int:
     """Add the hyperplanes one by one: each makes as many new regions as the earlier cut it into."""
     vectors = _essential(vectors)
     return 2 ** len(vectors) if len(vectors) == vectors.shape[1] else _count(vectors, 1)
 
 
-def _count(vectors: Whole, divisor: int) -> int:
+def _count(vectors: BigInts, divisor: int) -> int:
     if not len(vectors):
         return 1
     if vectors.shape[1] == 2:
@@ -50,7 +50,7 @@ class Arrangement:
     The sectors of each plane are swept in order; the points on its flat are labelled apart.
     """
 
-    def __init__(self, vectors: Whole) -> None:
+    def __init__(self, vectors: BigInts) -> None:
         vectors = _essential(vectors)
         self.free = len(vectors) == vectors.shape[1]
         if self.free:
@@ -81,12 +81,12 @@ class Arrangement:
         return np.where(self.flat[plane], on_flat[plane], positive ^ bool(turned))
 
 
-def _essential(vectors: Whole) -> Whole:
+def _essential(vectors: BigInts) -> BigInts:
     """Without the coordinates that the others determine."""
     return vectors[:, independent_rows(vectors[independent_rows(vectors)].T)]
 
 
-def _restricted(vectors: Whole, onto: Whole, divisor: int) -> tuple[Whole, int]:
+def _restricted(vectors: BigInts, onto: BigInts, divisor: int) -> tuple[BigInts, int]:
     """The vectors as seen by normals that vanish on `onto`: one step of Bareiss elimination."""
     axis = int(np.flatnonzero(onto)[0])
     rest = np.arange(len(onto)) != axis
@@ -94,13 +94,13 @@ def _restricted(vectors: Whole, onto: Whole, divisor: int) -> tuple[Whole, int]:
     return reduced // divisor, onto[axis]
 
 
-def _slopes(vectors: Whole) -> list[int]:
+def _slopes(vectors: BigInts) -> list[int]:
     """−b/a for each (a, b), as whole numbers fine enough to keep every order and every tie."""
     shift = 2 * int(np.abs(vectors[:, 0]).max(initial=0)).bit_length()
     return ((-vectors[:, 1] << shift) // vectors[:, 0]).tolist()
 
 
-def _planes(vectors: Whole, first: int, divisor: int) -> Iterator[Whole]:
+def _planes(vectors: BigInts, first: int, divisor: int) -> Iterator[BigInts]:
     """The points in two coordinates, for each flat once: by its earliest basis."""
     if vectors.shape[1] == 2:
         yield vectors
@@ -112,7 +112,7 @@ def _planes(vectors: Whole, first: int, divisor: int) -> Iterator[Whole]:
             yield from _planes(reduced, int(place) + 1, pivot)
 
 
-def _sweep(plane: Whole) -> tuple[Mask, Mask, Codes, NDArray[np.int8], Mask]:
+def _sweep(plane: BigInts) -> tuple[Mask, Mask, Codes, NDArray[np.int8], Mask]:
     """The signs of a·t + b as t rises from −∞.
 
     Gives the points positive at first, those on the flat, the order in which points flip, each

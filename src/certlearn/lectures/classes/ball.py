@@ -9,12 +9,12 @@ import numpy as np
 from certlearn.bounds.arguments import positive
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.lectures.classes.base import HypothesisClass, OutOfReach, Supremum
+from certlearn.lectures.classes.base import OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Projection
-from certlearn.lectures.classes.samples import Given, Reading, as_given, given
+from certlearn.lectures.classes.samples import Given, TableRequest, as_given, given
 from certlearn.lectures.covers import NORM_SLACK
-from certlearn.support.arrays import Floats, Mask
+from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError
 from certlearn.support.options import one_of
 
@@ -35,8 +35,8 @@ class LinearPredictor:
         return f"w·x, with w = {self.weights}"
 
 
-class LinearBall(HypothesisClass[LinearPredictor]):
-    """All w·x with ‖w‖ <= `radius`, under the "linear" loss −y·(w·x) or the "absolute" |w·x − y|.
+class LinearBall(SearchableClass[LinearPredictor]):
+    """All w·x with ‖w‖ <= `radius`, under a `loss`: "linear" is −y·(w·x), "absolute" |w·x − y|.
 
     Every row must have ‖x‖ <= 1 and |y| <= 1. Scale by constants fixed in advance, not by the rows.
     """
@@ -52,8 +52,8 @@ class LinearBall(HypothesisClass[LinearPredictor]):
     def name(self) -> str:
         return f"linear predictors of norm {self.radius:g} or less"
 
-    def read(self, reading: Reading) -> Dataset:
-        rows = as_given(reading)
+    def read(self, request: TableRequest) -> Dataset:
+        rows = as_given(request)
         points, targets = self.arrays(rows)
         return Given.of(points, None if rows.targets is None else targets)
 
@@ -73,8 +73,6 @@ class LinearBall(HypothesisClass[LinearPredictor]):
     def search(
         self, problem: Problem, price: Price | None, budget: Budget
     ) -> Found[LinearPredictor]:
-        if price is not None:
-            raise InputError("The linear ball has no code to price it by. Use erm, or a cover.")
         (points, targets), weights = self.arrays(problem.data), problem.row_weights
         if self.absolute:
             best, floor = _least_absolute(points * self.radius, targets, weights.astype(float))
@@ -82,16 +80,18 @@ class LinearBall(HypothesisClass[LinearPredictor]):
             best, floor = (weights * targets) @ points, math.inf
             best = best / (np.linalg.norm(best) or 1)
         model = LinearPredictor(tuple((self.radius * best).tolist()))
-        cost = float(self.shares(model, problem.data) @ weights)
+        cost = float(self.scaled_losses(model, problem.data) @ weights)
         return Found(model, cost, min(cost, floor / self.loss.width))
 
-    def shares(self, model: LinearPredictor, data: Dataset) -> Floats:
+    def scaled_losses(self, model: LinearPredictor, data: Dataset) -> Floats:
         points, targets = self.arrays(data)
         answers = np.clip(model.predict(points), -self.radius, self.radius)  # Only for rounding.
-        return self.loss.shares(self.loss.of(answers, np.clip(targets, -1, 1), "the predictor"))
+        return self.loss.scaled_losses(
+            self.loss.of(answers, np.clip(targets, -1, 1), "the predictor")
+        )
 
     def predict(self, shown: LinearPredictor, data: Dataset, inputs: Any) -> Floats:
-        return shown.predict(as_given(Reading(inputs)).inputs)
+        return shown.predict(as_given(TableRequest(inputs)).inputs)
 
     def projection(self, data: Dataset, budget: Budget) -> Projection:
         raise OutOfReach("The predictors answer with numbers, not labels. Try halfspaces.")
@@ -101,7 +101,8 @@ class LinearBall(HypothesisClass[LinearPredictor]):
         on average over the signs (Talagrand's contraction)."""
         points, targets = self.arrays(data)
         vectors = points if self.absolute else points * targets[:, None]
-        return _Length(vectors * (self.radius / self.loss.width))
+        vectors = vectors * (self.radius / self.loss.width)
+        return exactly(lambda heads: float(np.linalg.norm((2.0 * heads - 1) @ vectors)))
 
 
 def _points(inputs: Any) -> Floats:
@@ -142,12 +143,3 @@ def _least_squares(gram: Floats, moments: Floats) -> Floats:
             break
         penalty += (length - 1) * length**2 / np.sum(scaled**2 / (spreads + penalty))
     return axes @ scaled / max(float(length), 1)
-
-
-@dataclass(frozen=True, slots=True)
-class _Length:
-    vectors: Floats
-
-    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
-        value = float(np.linalg.norm((2.0 * heads - 1) @ self.vectors)) / len(heads)
-        return value, value

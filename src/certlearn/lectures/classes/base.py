@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.lectures.classes.losses import Loss
-from certlearn.lectures.classes.samples import Reading, labelled, relabelled, table_answers
+from certlearn.lectures.classes.samples import TableRequest, labelled, relabelled, table_answers
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Form, losses
 from certlearn.models.model import Model
@@ -32,8 +31,8 @@ class OutOfReach(Exception):
     """A question that this class cannot answer on these rows. The message says why."""
 
 
-class HypothesisClass(ABC, Generic[Member]):
-    """A class with a search, with what is known of its richness.
+class SearchableClass(ABC, Generic[Member]):
+    """A hypothesis class: its search for the best member, and what is known of its size.
 
     The defaults suit a class of two-label classifiers over a table's columns. The positive label
     is the last of the schema. Costs are sums of losses scaled to lie from 0 to 1.
@@ -54,16 +53,16 @@ class HypothesisClass(ABC, Generic[Member]):
         """Minimise weighted losses + λ·bits (losses alone without a price), on one thread."""
 
     @abstractmethod
-    def shares(self, model: Member, data: Dataset) -> NDArray[Any]:
+    def scaled_losses(self, model: Member, data: Dataset) -> NDArray[Any]:
         """A member's loss on each row, scaled to lie from 0 to 1."""
 
     def searcher(self, data: Dataset) -> Search[Member]:
         """`search`, made ready to run many times on these columns. It pickles."""
         return self.search
 
-    def read(self, reading: Reading) -> Dataset:
+    def read(self, request: TableRequest) -> Dataset:
         """The user's rows, in the form that this class searches."""
-        return labelled(reading)
+        return labelled(request)
 
     def shown(self, model: Member, data: Dataset) -> Any:
         """A member as the user gets it."""
@@ -90,7 +89,7 @@ class HypothesisClass(ABC, Generic[Member]):
         return None
 
     def safe_growth(self, data: Dataset, rows: int) -> int | None:
-        """The growth for a bound: it assumes nothing that was read from the rows' values."""
+        """A ceiling on the growth function that a bound may use: it ignores the rows' values."""
         growth = self.growth(data, rows)
         return None if growth is None else growth[0]
 
@@ -105,28 +104,30 @@ class HypothesisClass(ABC, Generic[Member]):
         return Projection(self, data, budget)
 
     def supremum(self, data: Dataset) -> Supremum:
-        """The work of one Rademacher draw, made ready for these rows. It pickles."""
-        return _CoinFlips(self.searcher(data), data)
+        """The work of one Rademacher draw, made ready for these rows.
+
+        For 0/1 loss and two labels, the supremum is ½ less the least error on coin-flip labels.
+        """
+        search = self.searcher(data)
+
+        def limits(heads: Mask, budget: Budget) -> tuple[float, float]:
+            found = search(Problem(relabelled(data, heads)), None, budget)
+            return 0.5 - found.cost / len(heads), 0.5 - found.lower_bound / len(heads)
+
+        return limits
 
 
-@dataclass(frozen=True, slots=True)
-class _CoinFlips:
-    """For 0/1 loss and two labels, the supremum is ½ less the least error on coin-flip labels."""
-
-    search: Search[Any]
-    data: Dataset
-
-    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
-        found = self.search(Problem(relabelled(self.data, heads)), None, budget)
-        return 0.5 - found.cost / len(heads), 0.5 - found.lower_bound / len(heads)
+def exactly(total: Callable[[Mask], float]) -> Supremum:
+    """A supremum known with no search, from the largest sum of σ·(loss − its mid-range)."""
+    return lambda heads, _: (value := float(total(heads)) / len(heads), value)
 
 
-class FormClass(HypothesisClass[Form]):
+class FormClass(SearchableClass[Form]):
     """A class whose members are the models that `fit` prints, priced by the spelled code."""
 
     code: str
 
-    def shares(self, model: Form, data: Dataset) -> NDArray[Any]:
+    def scaled_losses(self, model: Form, data: Dataset) -> NDArray[Any]:
         return losses(model, data)
 
     def shown(self, model: Form, data: Dataset) -> Model:

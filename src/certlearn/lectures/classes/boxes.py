@@ -40,6 +40,13 @@ class ClosedBox:
     high: tuple[float, ...]
     labels: tuple[str, ...]
 
+    @classmethod
+    def around_positives(cls, data: Dataset) -> "ClosedBox":
+        positives = points_of(data, "boxes")[data.target.values == 1]
+        low, high = positives.min(axis=0, initial=np.inf), positives.max(axis=0, initial=-np.inf)
+        names = tuple(column.name for column in data.columns)
+        return cls(names, tuple(low.tolist()), tuple(high.tolist()), data.schema.labels)
+
     def answers(self, columns: Columns, count: int) -> Codes:
         inside = np.ones(count, bool)
         for name, low, high in zip(self.columns, self.low, self.high, strict=True):

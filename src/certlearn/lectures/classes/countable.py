@@ -6,8 +6,8 @@ from typing import Any
 
 from certlearn.data.columns import Dataset
 from certlearn.lectures.classes.listed import (
-    Entry,
     Listed,
+    ListedModel,
     check_kraft,
     check_model,
     checked_bits,
@@ -19,10 +19,10 @@ from certlearn.support.options import whole
 
 
 class Countable(Listed):
-    """Pairs (model, bits) in order of bits, perhaps without end, with Σ 2^−bits <= 1.
+    """`models` gives pairs (model, bits) in order of bits, perhaps endlessly, with Σ 2^−bits <= 1.
 
     Pairs are drawn only as needed, and at most `limit` models are tried. The order and the sum are
-    checked on the pairs drawn; for the rest they are the user's promise.
+    checked on the pairs drawn; for the rest they are the user's promise. `loss` is as for `Finite`.
     """
 
     in_order = True
@@ -38,19 +38,15 @@ class Countable(Listed):
             raise InputError("Countable needs an iterator of (model, bits). Call your generator.")
         self.loss, self._limit = checked_loss(loss), whole(limit, "limit", 1)
         self._pairs, self._mass = iter(models), 0.0
-        self._drawn: list[Entry] = []
+        self._drawn: list[ListedModel] = []
         self._fault: InputError | None = None
 
-    @property
-    def name(self) -> str:
-        return "listed models"
-
-    def entries(self, data: Dataset) -> Iterator[Entry]:
+    def entries(self, data: Dataset) -> Iterator[ListedModel]:
         for place in count():
             if place == len(self._drawn) and not self._draw():
                 return
             entry = self._drawn[place]
-            yield entry if place < self._limit else Entry(entry.name, None, entry.bits)
+            yield entry if place < self._limit else ListedModel(entry.name, None, entry.bits)
             if place == self._limit:
                 return
 
@@ -68,7 +64,7 @@ class Countable(Listed):
             raise
         return False
 
-    def _entry(self, pair: Any) -> Entry:
+    def _entry(self, pair: Any) -> ListedModel:
         name = f"model {len(self._drawn)}"
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise InputError(f"Countable needs pairs (model, bits), but {name} is {pair!r}.")
@@ -81,7 +77,7 @@ class Countable(Listed):
             )
         self._mass += 2.0**-bits
         check_kraft(self._mass)
-        return Entry(name, pair[0], bits)
+        return ListedModel(name, pair[0], bits)
 
     def __getstate__(self) -> dict[str, Any]:
         """A generator cannot travel to another process, so what may be needed of it is drawn."""

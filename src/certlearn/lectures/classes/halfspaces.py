@@ -1,4 +1,4 @@
-"""Affine halfspaces. Floating point only proposes; whole numbers decide."""
+"""Affine halfspaces. Floating point suggests a halfspace; exact integer arithmetic checks it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,17 +20,18 @@ from certlearn.lectures.classes.arrangement import (
     within_reach,
 )
 from certlearn.lectures.classes.base import (
-    HypothesisClass,
     OutOfReach,
+    SearchableClass,
     Supremum,
+    exactly,
     numbers_of,
     points_of,
 )
 from certlearn.lectures.classes.projection import Labelling, Projection, distinct_rows
 from certlearn.lectures.classes.separation import (
     WORK_PER_CELL,
-    Whole,
-    drop_clashes,
+    BigInts,
+    drop_inseparable,
     independent_rows,
     lifted,
     separate,
@@ -39,7 +40,6 @@ from certlearn.models.decimals import decimal_of, plain, shortest_cut
 from certlearn.models.forms import Columns
 from certlearn.models.text.values import label_text, name_text
 from certlearn.support.arrays import Codes, Floats, Ints, Mask
-from certlearn.support.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +83,7 @@ class Halfspace:
 
 
 @dataclass(frozen=True)
-class Halfspaces(HypothesisClass[Halfspace]):
+class Halfspaces(SearchableClass[Halfspace]):
     """Positive on one side of any hyperplane through the space of the columns.
 
     The search is exact if the rows are separable, or few for their dimension. Otherwise it gives
@@ -93,13 +93,12 @@ class Halfspaces(HypothesisClass[Halfspace]):
     name = "halfspaces"
 
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Halfspace]:
-        if price is not None:
-            raise InputError("Halfspaces have no code to price them by. Use erm.")
         data, weights = problem.data, problem.row_weights
         points = _Points(points_of(data, self.name))
         signed = np.where(data.target.values == 1, weights, -weights)
         gains = np.bincount(points.copy_of, signed).astype(np.int64)
-        forced = int(weights.sum() - np.abs(gains).sum()) // 2  # By equal rows with both labels.
+        # Equal rows with different labels force errors on every halfspace.
+        forced = int(weights.sum() - np.abs(gains).sum()) // 2
         if points.within_reach:
             wanted = Arrangement(points.vectors).best(gains)
             normal = separate(points.vectors, wanted).normal
@@ -109,15 +108,15 @@ class Halfspaces(HypothesisClass[Halfspace]):
         elif budget.work is not None and budget.work < WORK_PER_CELL * points.distinct.size:
             floor, models = forced, _guesses(data, points.distinct, gains)
         else:
-            lost, kept, normal = drop_clashes(points.vectors, gains, budget)
+            lost, kept, normal = drop_inseparable(points.vectors, gains, budget)
             floor = forced + lost
             models = [] if normal is None else [points.halfspace(data, normal, kept)]
             if normal is None or lost:
                 models += _guesses(data, points.distinct, gains)
-        costs = [float(self.shares(model, data) @ weights) for model in models]
+        costs = [float(self.scaled_losses(model, data) @ weights) for model in models]
         return Found(models[costs.index(min(costs))], min(costs), float(floor))
 
-    def shares(self, model: Halfspace, data: Dataset) -> Mask:
+    def scaled_losses(self, model: Halfspace, data: Dataset) -> Mask:
         return model.answers(data.by_name, data.count) != data.target.values
 
     def growth(self, data: Dataset, rows: int) -> tuple[int, bool]:
@@ -132,7 +131,13 @@ class Halfspaces(HypothesisClass[Halfspace]):
     def supremum(self, data: Dataset) -> Supremum:
         points = _Points(numbers_of(data, self.name))
         points.require_reach()
-        return _Sweeps(Arrangement(points.vectors), points.copy_of)
+        arrangement = Arrangement(points.vectors)
+
+        def total(heads: Mask) -> float:
+            gains = np.bincount(points.copy_of, 2 * heads - 1).astype(np.int64)
+            return gains[arrangement.best(gains)].sum() - gains.sum() / 2
+
+        return exactly(total)
 
 
 class _Points:
@@ -143,11 +148,11 @@ class _Points:
         self.distinct = points[first]
 
     @cached_property
-    def _lifted(self) -> tuple[Whole, list[int]]:
+    def _lifted(self) -> tuple[BigInts, list[int]]:
         return lifted(self.distinct)
 
     @property
-    def vectors(self) -> Whole:
+    def vectors(self) -> BigInts:
         return self._lifted[0]
 
     @cached_property
@@ -169,7 +174,7 @@ class _Points:
                 f"the limit of {MOST_STEPS:,} steps (about 1,190 rows in 2 dimensions, 125 in 3)."
             )
 
-    def halfspace(self, data: Dataset, normal: Whole, rows: Ints) -> Halfspace:
+    def halfspace(self, data: Dataset, normal: BigInts, rows: Ints) -> Halfspace:
         """A halfspace that labels these points as `normal` does, in short decimals if it can."""
         *weights, offset = (
             plain(_scaled(value, power))
@@ -266,14 +271,3 @@ class _HalfspaceProjection(Projection):
 
     def largest_shattered(self, at_most: int) -> tuple[tuple[int, ...], bool]:
         return tuple(self.distinct[self.points.basis].tolist()), True
-
-
-@dataclass(frozen=True, slots=True)
-class _Sweeps:
-    arrangement: Arrangement
-    copy_of: Ints
-
-    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
-        gains = np.bincount(self.copy_of, 2 * heads - 1).astype(np.int64)
-        value = float(gains[self.arrangement.best(gains)].sum() - gains.sum() / 2) / len(heads)
-        return value, value

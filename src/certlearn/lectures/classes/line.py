@@ -9,20 +9,21 @@ from certlearn import bounds
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.tree.pricing import cheapest_cut, gap_bits
-from certlearn.lectures.classes.base import FormClass, Supremum, numbers_of, points_of
+from certlearn.lectures.classes.base import FormClass, Supremum, exactly, numbers_of, points_of
 from certlearn.lectures.classes.projection import Projection
 from certlearn.models.condition import Condition, Operator
 from certlearn.models.decimals import shortest_cut
 from certlearn.models.forms import Branch, Form, Leaf
-from certlearn.support.arrays import Floats, Ints, Mask
+from certlearn.support.arrays import Floats, Mask
 from certlearn.support.errors import InputError, quoted
 
 
-class _Line(FormClass):
+class LineClass(FormClass):
     """Members say "positive" on a stretch of the line; the empty and the whole line count too."""
 
     code = "box"
     ends: int
+    """How many ends of the stretch are free: 1 for a threshold, 2 for an interval."""
 
     def count(self, points: int) -> int:
         """The labellings of so many distinct points."""
@@ -33,8 +34,9 @@ class _Line(FormClass):
         points_of(data, self.name)
         values, ranks = np.unique(self._values(data), return_inverse=True)
         gains = np.where(data.target.values == 1, weights, -weights)
-        below = np.cumsum(np.bincount(ranks, gains), dtype=float)[:-1]  # The gain up to each gap.
-        tolls = price.per_bit * gap_bits(values) if price else np.zeros(len(below))
+        # The errors saved by calling positive every row up to each gap between values.
+        below = np.cumsum(np.bincount(ranks, gains), dtype=float)[:-1]
+        cut_costs = price.per_bit * gap_bits(values) if price else np.zeros(len(below))
 
         def side(op: Operator, gap: int | None) -> list[Condition]:
             if gap is None:
@@ -44,7 +46,7 @@ class _Line(FormClass):
 
         negative, positive = map(Leaf, data.schema.labels)
         forms: list[Form] = [negative, positive]
-        for low, high in self._stretches(below, tolls):
+        for low, high in self._stretches(below, cut_costs):
             forms.append(Branch((*side(">", low), *side("<=", high)), positive, negative))
         costs = [
             problem.errors(form) + (price.per_bit * price.code.bits("box", form) if price else 0)
@@ -52,11 +54,11 @@ class _Line(FormClass):
         ]
         return Found(forms[costs.index(min(costs))], min(costs), min(costs))
 
-    def _stretches(self, below: Floats, tolls: Floats) -> list[tuple[int | None, int | None]]:
+    def _stretches(self, below: Floats, cut_costs: Floats) -> list[tuple[int | None, int | None]]:
         """For each shape of stretch, the gaps at which the best one starts and ends."""
         if not len(below):
             return []
-        opening, closing = below + tolls, below - tolls
+        opening, closing = below + cut_costs, below - cut_costs
         stretches: list[tuple[int | None, int | None]] = [(int(opening.argmin()), None)]
         if self.ends == 2:
             stretches.append((None, int(closing.argmax())))
@@ -86,11 +88,18 @@ class _Line(FormClass):
         values = self._values(data)
         order = np.argsort(values)
         last_of_value = np.append(np.diff(values[order]) != 0, True)
-        return _Walk(order, last_of_value, self.ends)
+
+        def total(heads: Mask) -> float:
+            """The signs, in order of value, make a random walk. A stretch gains the walk's rise."""
+            walk = np.cumsum(2 * heads[order].astype(np.int8) - 1)[last_of_value]
+            rises = walk - np.minimum(np.minimum.accumulate(walk), 0)
+            return (rises.max() if self.ends == 2 else rises[-1]) - walk[-1] / 2
+
+        return exactly(total)
 
 
 @dataclass(frozen=True)
-class Thresholds(_Line):
+class Thresholds(LineClass):
     """One-way thresholds on one column: positive when x > t."""
 
     name = "thresholds"
@@ -98,7 +107,7 @@ class Thresholds(_Line):
 
 
 @dataclass(frozen=True)
-class Intervals(_Line):
+class Intervals(LineClass):
     """Intervals on one column: positive when a < x <= b. Either end may be open."""
 
     name = "intervals"
@@ -106,7 +115,7 @@ class Intervals(_Line):
 
 
 class _LineProjection(Projection):
-    def __init__(self, family: _Line, data: Dataset, budget: Budget, values: Floats) -> None:
+    def __init__(self, family: LineClass, data: Dataset, budget: Budget, values: Floats) -> None:
         super().__init__(family, data, budget)
         self.line, self.values = family, values
 
@@ -118,19 +127,3 @@ class _LineProjection(Projection):
         low = values[positive].min(initial=np.inf)
         high = values[positive].max(initial=-np.inf) if self.line.ends == 2 else np.inf
         return not ((low <= values) & (values <= high) & ~positive).any()
-
-
-@dataclass(frozen=True, slots=True)
-class _Walk:
-    """The signs, in the order of their values, make a random walk; a stretch gains its rise."""
-
-    order: Ints
-    last_of_value: Mask
-    ends: int
-
-    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
-        walk = np.cumsum(2 * heads[self.order].astype(np.int8) - 1)[self.last_of_value]
-        rises = walk - np.minimum(np.minimum.accumulate(walk), 0)
-        gain = rises.max() if self.ends == 2 else rises[-1]
-        value = float(gain - walk[-1] / 2) / len(heads)
-        return value, value

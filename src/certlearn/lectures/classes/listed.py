@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.lectures.classes.base import HypothesisClass, OutOfReach, Supremum
+from certlearn.families.hull import Hull, Point, Score
+from certlearn.lectures.classes.base import OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Labelling, Projection
-from certlearn.lectures.classes.samples import Given, Reading, answers_of, as_given, given
+from certlearn.lectures.classes.samples import Given, TableRequest, answers_of, as_given, given
 from certlearn.support.arrays import Floats, Mask
 from certlearn.support.errors import InputError
 
@@ -25,7 +26,7 @@ KRAFT_SLACK = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedModel:
     """One listed model."""
 
     name: str
@@ -33,83 +34,74 @@ class Entry:
     bits: float
 
 
-@dataclass(frozen=True, slots=True)
-class Scan:
-    """The entries tried, each with its summed loss, and the least score that any entry can have."""
-
-    tried: list[tuple[Entry, float]]
-    best: int
-    lower_bound: float
-
-
-class Listed(HypothesisClass[Entry]):
+class Listed(SearchableClass[ListedModel]):
     """A class that is searched by trying its members in turn."""
 
+    name = "listed models"
     in_order = False
     """Whether no entry is shorter than the one before, so that a scan may stop early."""
 
     @abstractmethod
-    def entries(self, data: Dataset) -> Iterable[Entry]:
+    def entries(self, data: Dataset) -> Iterable[ListedModel]:
         """The members. An entry with no model says only how long the untried ones are."""
 
-    def read(self, reading: Reading) -> Dataset:
-        if reading.positive is not None:
+    def read(self, request: TableRequest) -> Dataset:
+        if request.positive is not None:
             raise InputError("positive is for the built-in classes; your models give the labels.")
-        return as_given(reading)
+        return as_given(request)
 
-    def scan(
-        self, problem: Problem, score: Callable[[float, float], float], budget: Budget
-    ) -> Scan:
+    def scan(self, problem: Problem, score: Score, budget: Budget) -> Hull[ListedModel]:
         """Minimise `score(summed loss, bits)`, which must rise with both.
 
         A list in order ends once a model with no loss at all could no longer win.
         """
-        data, tried = given(problem.data), list[tuple[Entry, float]]()
-        best, least = 0, math.inf
+        data, tried = given(problem.data), list[Point[ListedModel]]()
+        best, least, proven = 0, math.inf, True
         for entry in self.entries(data):
             if self.in_order and score(0, entry.bits) >= least:
                 break
             if tried and (entry.model is None or budget.stop.is_set()):
-                return Scan(tried, best, score(0, entry.bits if self.in_order else 0))
-            loss = math.fsum((self.shares(entry, data) * problem.row_weights).tolist())
+                proven = False
+                break
+            loss = math.fsum((self.scaled_losses(entry, data) * problem.row_weights).tolist())
             if (value := score(loss, entry.bits)) < least:
                 best, least = len(tried), value
-            tried.append((entry, loss))
-        return Scan(tried, best, least)
+            tried.append(Point(entry, loss, entry.bits))
+        return Hull(tuple(tried), tried[best], proven, solves=1)
 
-    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Entry]:
-        per_bit = price.per_bit if price else 0
-        scan = self.scan(problem, lambda loss, bits: loss + per_bit * bits, budget)
-        entry, loss = scan.tried[scan.best]
-        return Found(entry, loss + per_bit * entry.bits, scan.lower_bound)
+    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[ListedModel]:
+        scan = self.scan(problem, lambda loss, _: loss, budget)
+        return Found(scan.best.model, scan.best.errors, scan.best.errors if scan.proven else 0)
 
-    def shares(self, model: Entry, data: Dataset) -> Floats:
+    def scaled_losses(self, model: ListedModel, data: Dataset) -> Floats:
         rows = given(data)
         if rows.targets is None:
             raise InputError("A loss needs the right answers. Give a target.")
         answers = self._answers(model, rows, rows.targets)
-        return self.loss.shares(self.loss.of(answers, rows.targets, model.name))
+        return self.loss.scaled_losses(self.loss.of(answers, rows.targets, model.name))
 
-    def _answers(self, entry: Entry, rows: Given, targets: NDArray[Any] | None) -> NDArray[Any]:
+    def _answers(
+        self, entry: ListedModel, rows: Given, targets: NDArray[Any] | None
+    ) -> NDArray[Any]:
         return answers_of(
             entry.model, rows, targets if self.loss.counts_errors else None, entry.name
         )
 
-    def shown(self, model: Entry, data: Dataset) -> Any:
+    def shown(self, model: ListedModel, data: Dataset) -> Any:
         return model.model
 
-    def describe(self, model: Entry, data: Dataset) -> str:
+    def describe(self, model: ListedModel, data: Dataset) -> str:
         return model.name
 
     def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
-        rows = as_given(Reading(inputs))
-        return self._answers(Entry("the model", shown, 0), rows, given(data).targets)
+        rows = as_given(TableRequest(inputs))
+        return self._answers(ListedModel("the model", shown, 0), rows, given(data).targets)
 
-    def bits(self, model: Entry, data: Dataset) -> float:
+    def bits(self, model: ListedModel, data: Dataset) -> float:
         return model.bits
 
 
-class _Finitely(Listed):
+class _FiniteList(Listed):
     def size(self, data: Dataset) -> int:
         return len(list(self.entries(data)))
 
@@ -120,14 +112,15 @@ class _Finitely(Listed):
         return 0, self.size(data).bit_length() - 1
 
     def supremum(self, data: Dataset) -> Supremum:
-        return _Matrix(np.array([self.shares(entry, data) for entry in self.entries(data)]) - 0.5)
+        centred = np.array([self.scaled_losses(entry, data) for entry in self.entries(data)]) - 0.5
+        return exactly(lambda heads: (centred @ (2.0 * heads - 1)).max())
 
 
-class Finite(_Finitely):
-    """A list or dict of models fixed before the rows were seen: functions or fitted estimators.
+class Finite(_FiniteList):
+    """A list or dict of `models` fixed before the rows were seen: functions or fitted estimators.
 
-    Each maps all the rows to one answer a row. `bits` gives each its code length (−log₂ of its
-    prior weight); by default all are equally likely.
+    Each maps all the rows to one answer a row, which `loss` scores (by default, right or wrong).
+    `bits` gives each its code length (−log₂ of its prior weight); by default all are equal.
     """
 
     def __init__(
@@ -148,11 +141,7 @@ class Finite(_Finitely):
             check_model(name, model)
         self._entries = _priced(named, bits)
 
-    @property
-    def name(self) -> str:
-        return "listed models"
-
-    def entries(self, data: Dataset) -> list[Entry]:
+    def entries(self, data: Dataset) -> list[ListedModel]:
         return self._entries
 
     def supremum(self, data: Dataset) -> Supremum:
@@ -170,13 +159,14 @@ class Finite(_Finitely):
         return _ListedProjection(self, data, budget, answers != negative)
 
 
-class LossMatrix(_Finitely):
+class LossMatrix(_FiniteList):
     """The table itself is the class: a column a model, and each cell its loss on that row.
 
     Losses lie from `low` to `high`. Set `zero_one` if every possible loss is 0 or 1, which allows
-    the tighter binomial bound.
+    the tighter binomial bound. `bits` gives each column its code length; by default all are equal.
     """
 
+    name = "models of the loss matrix"
     needs_target = False
 
     def __init__(
@@ -192,14 +182,10 @@ class LossMatrix(_Finitely):
         self.loss = Loss.zero_one() if zero_one else Loss(_as_is, low, high)
         self._bits = bits
 
-    @property
-    def name(self) -> str:
-        return "models of the loss matrix"
-
-    def read(self, reading: Reading) -> Dataset:
-        if reading.target is not None:
+    def read(self, request: TableRequest) -> Dataset:
+        if request.target is not None:
             raise InputError("A loss matrix needs no target: its cells are already the losses.")
-        table = as_given(reading).inputs
+        table = as_given(request).inputs
         try:
             matrix = np.asarray(table, float)
         except (TypeError, ValueError):
@@ -208,23 +194,23 @@ class LossMatrix(_Finitely):
             raise InputError(f"A loss matrix has rows and columns, got shape {matrix.shape}.")
         return Given.of(table, None)
 
-    def entries(self, data: Dataset) -> list[Entry]:
+    def entries(self, data: Dataset) -> list[ListedModel]:
         table = given(data).inputs
         names = getattr(table, "columns", range(table.shape[1]))
         return _priced([(f"column {name}", place) for place, name in enumerate(names)], self._bits)
 
-    def shares(self, model: Entry, data: Dataset) -> Floats:
+    def scaled_losses(self, model: ListedModel, data: Dataset) -> Floats:
         table = given(data).inputs
         values = np.asarray(getattr(table, "iloc", table)[:, model.model], float)
         if self.loss.counts_errors and not np.isin(values, (0, 1)).all():
             raise InputError(f"zero_one is set, but {model.name} has a loss that is not 0 or 1.")
-        return self.loss.shares(self.loss.of(values, np.zeros(len(values)), model.name))
+        return self.loss.scaled_losses(self.loss.of(values, np.zeros(len(values)), model.name))
 
     def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
         raise InputError("A loss matrix holds no models to predict with; `model` is the column.")
 
     def projection(self, data: Dataset, budget: Budget) -> Projection:
-        losses = np.array([self.shares(entry, data) for entry in self.entries(data)])
+        losses = np.array([self.scaled_losses(entry, data) for entry in self.entries(data)])
         if not np.isin(losses, (0, 1)).all():
             raise OutOfReach("The losses take more than two values; labellings need just two.")
         return _ListedProjection(self, data, budget, losses == 1)
@@ -262,27 +248,18 @@ def check_kraft(mass: float) -> None:
         )
 
 
-def _priced(named: Sequence[tuple[str, Any]], bits: Sequence[float] | None) -> list[Entry]:
+def _priced(named: Sequence[tuple[str, Any]], bits: Sequence[float] | None) -> list[ListedModel]:
     if not named:
         raise InputError("The class is empty. Give at least one model.")
     lengths = [math.log2(len(named))] * len(named) if bits is None else list(bits)
     if len(lengths) != len(named):
         raise InputError(f"There are {len(named):,} models but {len(lengths):,} lengths in bits.")
     entries = [
-        Entry(name, model, checked_bits(name, length))
+        ListedModel(name, model, checked_bits(name, length))
         for (name, model), length in zip(named, lengths, strict=True)
     ]
     check_kraft(math.fsum(2.0**-entry.bits for entry in entries))
     return entries
-
-
-@dataclass(frozen=True, slots=True)
-class _Matrix:
-    centred: Floats
-
-    def __call__(self, heads: Mask, budget: Budget) -> tuple[float, float]:
-        value = float((self.centred @ (2.0 * heads - 1)).max()) / len(heads)
-        return value, value
 
 
 class _ListedProjection(Projection):

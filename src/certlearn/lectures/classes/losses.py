@@ -69,12 +69,12 @@ class Loss:
             )
         return values
 
-    def shares(self, values: Floats) -> Floats:
+    def scaled_losses(self, values: Floats) -> Floats:
         """Losses moved and scaled to lie from 0 to 1."""
         return (values - self.low) / self.width
 
     def mean(self, total: float, rows: int) -> float:
-        """The mean loss of rows whose `shares` sum to `total`."""
+        """The mean loss of rows whose `scaled_losses` sum to `total`."""
         return self.low + self.width * total / rows
 
 

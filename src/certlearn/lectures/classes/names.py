@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.lectures.classes.base import SearchableClass
 from certlearn.lectures.classes.boxes import Boxes
 from certlearn.lectures.classes.halfspaces import Halfspaces
 from certlearn.lectures.classes.line import Intervals, Thresholds
@@ -10,7 +10,7 @@ from certlearn.lectures.classes.trees import Stumps, Trees
 from certlearn.support.errors import InputError
 from certlearn.support.options import one_of
 
-_NAMED: dict[str, HypothesisClass[Any]] = {
+_NAMED: dict[str, SearchableClass[Any]] = {
     "threshold": Thresholds(),
     "interval": Intervals(),
     "box": Boxes(),
@@ -20,11 +20,11 @@ _NAMED: dict[str, HypothesisClass[Any]] = {
 }
 
 
-def class_of(family: object, max_depth: int | None = None) -> HypothesisClass[Any]:
+def class_of(family: object, max_depth: int | None = None) -> SearchableClass[Any]:
     """A class from `certlearn.classes`, given as itself or by name."""
     if max_depth is not None and family != "tree" and (family, max_depth) != ("stump", 1):
         raise InputError("max_depth is for the family 'tree'. Leave it out, or choose that family.")
-    if isinstance(family, HypothesisClass):
+    if isinstance(family, SearchableClass):
         return family
     if not isinstance(family, str):
         raise InputError(

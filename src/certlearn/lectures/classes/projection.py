@@ -12,7 +12,7 @@ import numpy as np
 
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Problem
-from certlearn.lectures.classes.base import HypothesisClass, OutOfReach
+from certlearn.lectures.classes.base import OutOfReach, SearchableClass
 from certlearn.lectures.classes.samples import relabelled
 from certlearn.support.arrays import Ints, Mask
 
@@ -55,7 +55,7 @@ class Projection:
     most_tests = 3_000
     """How many labellings a search for a large shattered set may test."""
 
-    def __init__(self, family: HypothesisClass[Any], data: Dataset, budget: Budget) -> None:
+    def __init__(self, family: SearchableClass[Any], data: Dataset, budget: Budget) -> None:
         self.family, self.data, self.budget = family, data, budget
         self.distinct, self.copy_of = distinct_rows(self.keys(), data.count)
         self.tests = 0

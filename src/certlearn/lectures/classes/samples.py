@@ -26,7 +26,7 @@ _COIN = ("0", "1")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class TableRequest:
     """Where rows come from. `target` is a column's name, the labels themselves, or None."""
 
     table: Any
@@ -65,13 +65,13 @@ class Given(Dataset):
         return Given.of(_safe_indexing(self.inputs, rows), targets)
 
 
-def labelled(reading: Reading) -> Dataset:
+def labelled(request: TableRequest) -> Dataset:
     """Typed columns whose last label is the positive one. With no target, every label is "0"."""
-    table, target = reading.table, reading.target
+    table, target = request.table, request.target
     if not _is_file(table):
         table = as_frame(_as_columns(table))
     if target is None:
-        return _unlabelled(table, reading)
+        return _unlabelled(table, request)
     if not isinstance(target, str):
         if _is_file(table):
             raise InputError("For a file, target must be the name of a column.")
@@ -79,10 +79,10 @@ def labelled(reading: Reading) -> Dataset:
         while match_name(name, list(table)):
             name += "_"
         table, target = {**table, name: as_vector(target)}, name
-    rows = read_rows(table, target, drop=reading.drop, schema=reading.schema, file=reading.file)
+    rows = read_rows(table, target, drop=request.drop, schema=request.schema, file=request.file)
     if not (data := in_memory(rows)).columns:
         raise InputError("No column is left to learn from. Keep at least one beside the target.")
-    return _positive_last(data, reading.positive)
+    return _positive_last(data, request.positive)
 
 
 def other_columns(table: Any, kept: Sequence[str], target: Any, file: FileOptions) -> list[str]:
@@ -94,18 +94,18 @@ def other_columns(table: Any, kept: Sequence[str], target: Any, file: FileOption
     return [name for name in raw.names if name not in wanted]
 
 
-def as_given(reading: Reading) -> Given:
+def as_given(request: TableRequest) -> Given:
     """The rows with their own types. A file or a dict of columns becomes a polars frame."""
-    table, target = reading.table, reading.target
+    table, target = request.table, request.target
     if _is_file(table):
-        table = frame_of(list(read_columns(table, file=reading.file).columns.values()))
+        table = frame_of(list(read_columns(table, file=request.file).columns.values()))
     elif isinstance(table, Mapping):
         import polars as pl
 
         table = pl.DataFrame(dict(table))
     elif isinstance(table, list | tuple):
         table = np.asarray(table)
-    named = [*reading.drop, *([target] if isinstance(target, str) else [])]
+    named = [*request.drop, *([target] if isinstance(target, str) else [])]
     if named:
         import narwhals as nw
 
@@ -190,6 +190,10 @@ def table_answers(model: Any, schema: Schema, inputs: Any) -> NDArray[Any]:
     return label_values(schema)[model.answers(table.columns, table.count)]
 
 
+def names_of(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
 def _is_file(table: Any) -> bool:
     return isinstance(table, str | os.PathLike)
 
@@ -209,12 +213,12 @@ def _as_columns(table: Any) -> Any:
     return np.asarray(table)[:, None] if flat or len(getattr(table, "shape", ())) == 1 else table
 
 
-def _unlabelled(source: Any, reading: Reading) -> Dataset:
-    raw = open_table(source, reading.file)
-    dropped = {raw.find(name, " to drop") for name in reading.drop}
+def _unlabelled(source: Any, request: TableRequest) -> Dataset:
+    raw = open_table(source, request.file)
+    dropped = {raw.find(name, " to drop") for name in request.drop}
     if not (kept := [name for name in raw.names if name not in dropped]):
         raise InputError("Every column is dropped. Keep at least one.")
-    table = read_columns(source, kept, file=reading.file, schema=reading.schema)
+    table = read_columns(source, kept, file=request.file, schema=request.schema)
     columns = tuple(table.columns.values())
     fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
     blank = Column("", "number", np.zeros(table.count))

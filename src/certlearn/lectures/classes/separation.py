@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from certlearn.families.family import Budget
 from certlearn.support.arrays import Floats, Ints, Mask
 
-Whole = NDArray[Any]
+BigInts = NDArray[Any]
 """An array of Python integers, which never overflow."""
 
 WORK_PER_CELL = 8_000
@@ -22,7 +22,7 @@ _WORK_PER_PRODUCT, _WORK_PER_PIVOT = 400, 200_000
 _WINDOW = 32
 
 
-def lifted(points: Floats) -> tuple[Whole, list[int]]:
+def lifted(points: Floats) -> tuple[BigInts, list[int]]:
     """The points as whole numbers with a last coordinate of 1, and each column's power of ten.
 
     A value is read as its shortest decimal, so 0.1, 0.2 and 0.3 are evenly spaced, as written.
@@ -37,7 +37,7 @@ def lifted(points: Floats) -> tuple[Whole, list[int]]:
     return vectors, [*powers, 0]
 
 
-def independent_rows(vectors: Whole) -> list[int]:
+def independent_rows(vectors: BigInts) -> list[int]:
     """The first largest set of linearly independent rows."""
     chosen: list[int] = []
     step = 4 * vectors.shape[1]
@@ -53,15 +53,15 @@ def independent_rows(vectors: Whole) -> list[int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Separation:
-    """A `normal` that separates, or rows that `clash` (their convex hulls meet), or neither."""
+class SeparationResult:
+    """A `normal` that separates, or `inseparable` rows (their hulls meet), or neither."""
 
     work: int
-    normal: Whole | None = None
-    clash: Ints | None = None
+    normal: BigInts | None = None
+    inseparable: Ints | None = None
 
 
-def separate(vectors: Whole, positive: Mask, work: int | None = None) -> Separation:
+def separate(vectors: BigInts, positive: Mask, work: int | None = None) -> SeparationResult:
     """Find w with w·v > 0 on the positive rows and w·v < 0 on the others, within `work`.
 
     By Gordan's theorem there is none exactly when 0 is a convex combination of the signed rows.
@@ -76,20 +76,22 @@ def separate(vectors: Whole, positive: Mask, work: int | None = None) -> Separat
         spent += _WORK_PER_PIVOT + _WORK_PER_PRODUCT * (signed.size + 5 * inverse.size)
         dual = inverse[basis < 0].sum(axis=0)
         if dual[-1] == 0:
-            return Separation(spent, clash=np.sort(basis[inverse[:, -1] > 0]))
+            return SeparationResult(spent, inseparable=np.sort(basis[inverse[:, -1] > 0]))
         gains = signed @ dual
         entering = int(gains.argmax())
         if gains[entering] <= 0:
-            return Separation(spent, normal=-dual[:-1])
+            return SeparationResult(spent, normal=-dual[:-1])
         column = inverse @ signed[entering]
         leaving = _leaving(inverse, column)
         kept = inverse[leaving].copy()
         inverse = (inverse * column[leaving] - np.outer(column, kept)) // determinant
         inverse[leaving], determinant, basis[leaving] = kept, column[leaving], entering
-    return Separation(spent)
+    return SeparationResult(spent)
 
 
-def drop_clashes(vectors: Whole, gains: Ints, budget: Budget) -> tuple[int, Ints, Whole | None]:
+def drop_inseparable(
+    vectors: BigInts, gains: Ints, budget: Budget
+) -> tuple[int, Ints, BigInts | None]:
     """Remove sets that no halfspace gets wholly right, until the rest is separable or work ends.
 
     Each set costs every halfspace a mistake. Gives that floor, the rest, and its normal. The
@@ -100,9 +102,9 @@ def drop_clashes(vectors: Whole, gains: Ints, budget: Budget) -> tuple[int, Ints
     while len(rows) and not budget.stop.is_set():
         result = separate(vectors[rows], gains[rows] > 0, work)
         spent, kept = result.work, np.flatnonzero(left)
-        if result.clash is not None:
-            least = int(left[rows[result.clash]].min())
-            left[rows[result.clash]] -= least
+        if result.inseparable is not None:
+            least = int(left[rows[result.inseparable]].min())
+            left[rows[result.inseparable]] -= least
             lost, rows = lost + least, np.flatnonzero(left)[:: len(kept) // _WINDOW + 1]
         elif result.normal is not None:
             wrong = kept[(vectors[kept] @ result.normal) * np.sign(gains[kept]) <= 0]
@@ -116,7 +118,7 @@ def drop_clashes(vectors: Whole, gains: Ints, budget: Budget) -> tuple[int, Ints
     return lost, np.flatnonzero(left), None
 
 
-def _leaving(inverse: Whole, column: Whole) -> int:
+def _leaving(inverse: BigInts, column: BigInts) -> int:
     """The least ratio. The inverse's last column is the solution; the others break ties."""
     rows = np.flatnonzero(column > 0).tolist()
     for values in inverse.T[::-1]:

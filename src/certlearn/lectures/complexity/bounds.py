@@ -9,19 +9,18 @@ from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Problem
-from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.lectures.classes.base import SearchableClass
 from certlearn.lectures.classes.boxes import Boxes
 from certlearn.lectures.classes.line import Intervals
 from certlearn.lectures.complexity.rademacher import Draws
-from certlearn.lectures.learners.bounds import SLACK, Fitted, in_units
-from certlearn.lectures.learners.rules import closure
+from certlearn.lectures.learners.bounds import SLACK, FittedMember, closure_bounds, in_units
 
 _NO_SAMPLING = 10**15
 """So many draws that the Rademacher bound pays nothing for them."""
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class BoundTable:
     """The model with the least training loss, and its bounds, each at the full δ.
 
     `shared_upper` is the least of the `ceilings` ceilings on its true loss when they split δ
@@ -38,19 +37,16 @@ class Comparison:
 
 
 def compare_bounds(
-    family: HypothesisClass[Any],
+    family: SearchableClass[Any],
     data: Dataset,
     delta: Fraction,
     budget: Budget,
     projection_size: int | None,
     draws: Draws | None,
-) -> Comparison:
+) -> BoundTable:
     found = family.search(Problem(data), None, budget)
-    fitted, loss, rows = (
-        Fitted(family, data, found.model, found.lower_bound),
-        family.loss,
-        data.count,
-    )
+    fitted = FittedMember(family, data, found.model, found.lower_bound)
+    loss, rows = family.loss, data.count
     # The projection was counted with two labels, so it says nothing of a class with more.
     seen = projection_size if len(data.schema.labels) <= 2 and loss.counts_errors else None
 
@@ -71,13 +67,12 @@ def compare_bounds(
     shares = len(fitted.ceilings(delta)) + 1 + loss.counts_errors
     shared = min(bound.certified() for bound in ceilings(delta / shares).values())
     if isinstance(family, Boxes | Intervals):
-        bound = closure(data, delta, Fraction(1, 10)).bounds["compression"]
+        bound = closure_bounds(data, delta)["compression"]
         table["compression"] = replace(bound, quantity="the closure box's true error")
     table["excess"] = fitted.excess(delta)
     table["best-in-class"] = fitted.best_in_class(delta)
-    expected = fitted.expected_gap()
-    table["expected-gap"] = expected
-    return Comparison(
+    table["expected-gap"] = fitted.expected_gap()
+    return BoundTable(
         model=family.describe(found.model, data),
         training_loss=loss.mean(fitted.total, rows),
         errors=round(fitted.total) if loss.counts_errors else None,

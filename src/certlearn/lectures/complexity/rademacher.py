@@ -7,7 +7,8 @@ import numpy as np
 
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
-from certlearn.lectures.classes.base import HypothesisClass, Supremum
+from certlearn.lectures.classes.base import SearchableClass
+from certlearn.support.arrays import Mask
 from certlearn.support.parallel import Progress, Workers
 
 ALL_SIGNS_ROWS = 10
@@ -38,26 +39,17 @@ def default_draws(rows: int) -> int:
     return min(200, max(10, 10**7 // rows))
 
 
-@dataclass(frozen=True, slots=True)
-class _Task:
-    supremum: Supremum
-    rows: int
-    seed: int
-    work: int
-
-    def __call__(self, draws: range) -> list[tuple[float, float]]:
-        return [self.supremum(self._heads(draw), Budget(self.work)) for draw in draws]
-
-    def _heads(self, draw: int) -> Any:
-        if self.rows <= ALL_SIGNS_ROWS:
-            return draw >> np.arange(self.rows) & 1 == 1
-        # A stream of its own: rows that the user made from the same seed must not match the signs.
-        stream = np.random.SeedSequence(self.seed, spawn_key=(0x5167, draw))
-        return np.random.default_rng(stream).integers(0, 2, self.rows, dtype=bool)
+def _heads(rows: int, seed: int, draw: int) -> Mask:
+    """Which signs of a draw are +1."""
+    if rows <= ALL_SIGNS_ROWS:
+        return draw >> np.arange(rows) & 1 == 1
+    # A stream of its own: rows that the user made from the same seed must not match the signs.
+    stream = np.random.SeedSequence(seed, spawn_key=(0x5167, draw))
+    return np.random.default_rng(stream).integers(0, 2, rows, dtype=bool)
 
 
 def draw_signs(
-    family: HypothesisClass[Any],
+    family: SearchableClass[Any],
     data: Dataset,
     draws: int | None,
     seed: int,
@@ -73,9 +65,12 @@ def draw_signs(
     rows, supremum = data.count, family.supremum(data)
     all_signs = rows <= ALL_SIGNS_ROWS
     count = 2**rows if all_signs else draws or default_draws(rows)
-    limits = _Task(supremum, rows, seed, work or DEFAULT_WORK)(range(1))
-    hopeless = limits[0][0] < limits[0][1]
-    task = _Task(supremum, rows, seed, work or DEFAULT_WORK // (20 if hopeless else 1))
+    limits = [supremum(_heads(rows, seed, 0), Budget(work or DEFAULT_WORK))]
+    budget = Budget(work or DEFAULT_WORK // (20 if limits[0][0] < limits[0][1] else 1))
+
+    def task(batch: range) -> list[tuple[float, float]]:
+        return [supremum(_heads(rows, seed, draw), budget) for draw in batch]
+
     batch = max(_BATCH, count // 64)
     batches = [range(first, min(first + batch, count)) for first in range(1, count, batch)]
     for part in workers.map(task, batches):

@@ -12,7 +12,8 @@ from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.data.columns import Dataset
 from certlearn.lectures.classes.ball import LinearBall, LinearPredictor
-from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.lectures.classes.base import SearchableClass, points_of
+from certlearn.lectures.classes.boxes import enclosed
 from certlearn.lectures.classes.listed import KRAFT_SLACK
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.covers import ball_cover, choose_gamma
@@ -44,15 +45,35 @@ def occam(loss: Loss, total: float, rows: int, delta: Fraction, bits: float) -> 
     return Bound(name, "probability", "true error", value, float(delta))
 
 
+def closure_bounds(data: Dataset, delta: Fraction) -> dict[str, Bound]:
+    """Bounds on the smallest box around the positives.
+
+    If it holds a negative then no box fits, and the result that assumes one does is left out.
+    """
+    points, positive = points_of(data, "boxes"), data.target.values == 1
+    (rows, dimensions), inside = points.shape, points[positive]
+    errors = int((enclosed(points, positive) != positive).sum())
+    # The positives on the box's faces rebuild it. None of them is an error.
+    kept = len({*inside.argmin(axis=0), *inside.argmax(axis=0)}) if len(inside) else 0
+    found = [
+        bounds.compression(errors, rows, kept, 2 * dimensions, delta),
+        bounds.closure_tight(dimensions, rows, delta),
+    ]
+    if not errors:
+        slabs = bounds.closure_error(dimensions, rows, delta)
+        found.append(replace(slabs, quantity="if some box is never wrong, true error"))
+    return {bound.id: bound for bound in found}
+
+
 def _mean(loss: Loss, total: float, rows: int) -> Fraction:
     return min(Fraction(total) / rows + (0 if loss.counts_errors else SLACK), Fraction(1))
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedMember:
     """A member of a class on its rows. `floor` is a proven floor on any member's summed loss."""
 
-    family: HypothesisClass[Any]
+    family: SearchableClass[Any]
     data: Dataset
     model: Any
     floor: float = 0.0
@@ -92,9 +113,10 @@ class Fitted:
     def excess(self, delta: Fraction) -> Bound:
         """How far its true loss can be above the best in the class; the search's gap is added."""
         family, rows, plus = self.family, self.data.count, self.gap
-        if isinstance(family, LinearBall):  # Two models, each twice γ from its stand-in.
+        if isinstance(family, LinearBall):
             bound = replace(bounds.occam_excess(self._cover.size, rows, delta), id="cover")
-            plus += 4 * self._reach(family)
+            # Rounding moves the true and the sample loss of two models: its own, and the best.
+            plus += 4 * self._rounding_error(family)
         elif (size := family.size(self.data)) is not None:
             bound = bounds.occam_excess(size, rows, delta)
         else:
@@ -106,7 +128,7 @@ class Fitted:
         """The most by which training loss understates true loss, on average over samples."""
         family, rows = self.family, self.data.count
         if isinstance(family, LinearBall):
-            bound = bounds.cover(self._cover.size, self._reach(family), rows)
+            bound = bounds.cover(self._cover.size, self._rounding_error(family), rows)
         elif (size := family.size(self.data)) is not None:
             bound = bounds.finite_expected(size, rows)
         else:
@@ -125,7 +147,7 @@ class Fitted:
         return in_units(floor, loss)
 
     def _total(self, model: Any) -> float:
-        shares = self.family.shares(model, self.data)
+        shares = self.family.scaled_losses(model, self.data)
         return float(np.count_nonzero(shares)) if shares.dtype == bool else math.fsum(shares)
 
     @cached_property
@@ -142,7 +164,7 @@ class Fitted:
         dimensions, width = len(self.model.weights), self.family.loss.width / self.family.radius
         return ball_cover(choose_gamma(self.data.count, dimensions, width), dimensions)
 
-    def _reach(self, family: LinearBall) -> Fraction:
+    def _rounding_error(self, family: LinearBall) -> Fraction:
         """The most that rounding to the cover moves a scaled loss."""
         return Fraction(self._cover.gamma * family.radius / family.loss.width) + 10 * SLACK
 
@@ -151,4 +173,4 @@ class Fitted:
         nearest = family.radius * self._cover.round(np.array(self.model.weights) / family.radius)
         total, bits = self._total(LinearPredictor(tuple(nearest))), math.log2(self._cover.size)
         ceiling = replace(occam(family.loss, total, self.data.count, delta, bits), id="cover")
-        return in_units(ceiling, family.loss, self._reach(family))
+        return in_units(ceiling, family.loss, self._rounding_error(family))

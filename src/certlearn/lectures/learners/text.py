@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.display.words import Side, columns, exact_percent, percent, plural, rounded
-from certlearn.lectures.learners.rules import Learning
+
+if TYPE_CHECKING:
+    from certlearn.lectures.learners.result import Learned
 
 ASSUMPTION = (
     "Holds if these rows and future ones are independent draws from one source,\n"
@@ -33,7 +36,7 @@ def bound_table(found: Mapping[str, Bound], as_share: bool) -> list[str]:
     return ["  " + line for line in columns(lines, "<<><")]
 
 
-def learning_text(result: Learning, verbose: bool = False) -> str:
+def learning_text(result: "Learned", verbose: bool = False) -> str:
     as_share = result.errors is not None
     lines = [result.description]
     if result.error_upper is not None:
@@ -55,7 +58,7 @@ def learning_text(result: Learning, verbose: bool = False) -> str:
     return "\n".join([*lines, *(f"Note: {notice}" for notice in result.data.notices)])
 
 
-def _erm(result: Learning) -> list[str]:
+def _erm(result: "Learned") -> list[str]:
     assert result.family and result.excess_upper is not None and result.gap is not None
     as_share = result.errors is not None
     search = f"None of the {result.family.name} does better on these rows."
@@ -66,7 +69,7 @@ def _erm(result: Learning) -> list[str]:
     return [search, f"On new rows it is at most {excess} worse than the best (a separate claim)."]
 
 
-def _mdl(result: Learning) -> list[str]:
+def _mdl(result: "Learned") -> list[str]:
     assert result.family and result.score is not None
     proof = (
         f"None of the {result.family.name} scores less."
@@ -76,7 +79,7 @@ def _mdl(result: Learning) -> list[str]:
     return [f"It takes {result.bits:.1f} bits and scores {rounded(result.score, 'up')}. {proof}"]
 
 
-def _closure(result: Learning) -> list[str]:
+def _closure(result: "Learned") -> list[str]:
     missed = percent(result.bounds["closure-tight"].value, "up")
     lines = [f"At most {missed} of new rows are positives outside the box (a separate claim)."]
     if result.rows_needed is None or result.max_error is None:
@@ -91,7 +94,7 @@ def _closure(result: Learning) -> list[str]:
     ]
 
 
-def _memorizer(result: Learning) -> list[str]:
+def _memorizer(result: "Learned") -> list[str]:
     naive = min(bounds.hoeffding(result.training_loss, result.rows, result.delta).value, 1)
     return [
         f"That says nothing about new rows. Hoeffding's bound would claim {percent(naive, 'up')},",

@@ -1,55 +1,33 @@
 """`complexity`: is this class too rich for these rows?"""
 
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared
-from certlearn.display.result import Result
-from certlearn.lectures.classes.base import HypothesisClass
+from certlearn.families.family import Budget
+from certlearn.lectures.classes.base import OutOfReach, SearchableClass
+from certlearn.lectures.classes.countable import Countable
 from certlearn.lectures.classes.names import class_of
-from certlearn.lectures.classes.samples import Reading, other_columns
-from certlearn.lectures.complexity.richness import Effort, Richness, measure
+from certlearn.lectures.classes.samples import TableRequest, names_of, other_columns
+from certlearn.lectures.complexity.bounds import compare_bounds
+from certlearn.lectures.complexity.rademacher import DEFAULT_WORK, draw_signs
+from certlearn.lectures.complexity.shattering import shattering, within_reach
+from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share, delta_of, whole
 from certlearn.support.parallel import Progress, Workers
-from certlearn.tasks.complexity.text import complexity_text
+from certlearn.tasks.complexity.result import Complexity
 
-_MOST_BITS_WRITTEN = 1000
-"""A longer count would overflow the floats that JSON readers use; `growth_bits` gives its size."""
-
-
-class Complexity(Richness, Result):
-    """How rich a class is on some rows."""
-
-    def to_dict(self) -> dict[str, Any]:
-        plain = ("rows", "projection_size", "labellings", "shattered", "vc_dimension", "vc_lower")
-        more = ("vc_upper", "shattered_rows", "none_larger", "growth_attained", "rademacher")
-        growth, missing = self.growth, self.missing_labelling
-        return {
-            "family": self.family.name,
-            **{name: getattr(self, name) for name in (*plain, *more)},
-            "missing_labelling": missing and asdict(missing),
-            "growth": growth if growth and growth.bit_length() <= _MOST_BITS_WRITTEN else None,
-            "growth_bits": growth and math.log2(growth),
-            "draws": self.draws and asdict(self.draws),
-            "comparison": self.comparison and asdict(self.comparison),
-            "confidence": float(1 - self.delta),
-            "reasons": dict(self.reasons),
-            "notices": list(self.data.notices),
-        }
-
-    def text(self, verbose: bool = False) -> str:
-        return complexity_text(self, verbose)
+_DRAWS_PER_FIT = 20
+"""The search for the best model gets as much work as so many Rademacher draws."""
 
 
 def complexity(
     table: Any,
     target: Any = None,
     *,
-    family: str | HypothesisClass[Any],
+    family: str | SearchableClass[Any],
     max_depth: int | None = None,
     column: Sequence[str] = (),
     drop: Sequence[str] = (),
@@ -71,28 +49,59 @@ def complexity(
 ) -> Complexity:
     """Count the labellings that `family` gives these rows, and how well it follows coin flips.
 
-    `family` is "threshold", "interval", "box", "halfspace", "stump", "tree" (of `max_depth`,
-    default 2) or a class from `certlearn.classes`. `column` keeps only the columns named. With a
-    `target`, every bound that applies to the class's best model is given too. `draws` is the
-    number of sign vectors, and `work` the limit on each search. Rows are numbered from 0.
+    Args:
+        table: The rows: a file, a frame, a dict of columns or an array. They are numbered from 0.
+        target: A column's name, or the labels. It adds every bound on the class's best model.
+        family: "threshold", "interval", "box", "halfspace", "stump", "tree", or one of `classes`.
+        max_depth: The depth of the family "tree"; by default 2.
+        column, drop: The only columns to use, or columns to leave out.
+        positive: The label inside a box or above a threshold; by default the last in order.
+        draws, seed: The number of sign vectors (by default up to 200), and their seed.
+        work: The limit on each search; a unit is very roughly a nanosecond.
+        confidence: How sure each bound must be.
+        schema, sheet, encoding, separator, header_row, missing_value: How to read, as for `fit`.
+        jobs, scheduler: Local workers (by default every core), or the address of a Dask scheduler.
+        report: A file to write an HTML page to.
+        progress: Called with the number of draws done and the number in all.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     chosen, delta = class_of(family, max_depth), delta_of(confidence)
-    effort = Effort(
-        None if draws is None else whole(draws, "draws", 1, 10**7),
-        whole(seed, "seed"),
-        None if work is None else whole(work, "work", 1),
-    )
+    if isinstance(chosen, Countable):
+        raise InputError("An endless class cannot be measured. Make a Finite class of part of it.")
+    draws = None if draws is None else whole(draws, "draws", 1, 10**7)
+    seed, work = whole(seed, "seed"), None if work is None else whole(work, "work", 1)
     workers = Workers(jobs, scheduler)
     check_output(report, table)
-    dropped = [*_names(drop), *other_columns(table, _names(column), target, file)]
-    data = chosen.read(Reading(table, target, positive, list(dict.fromkeys(dropped)), schema, file))
-    labelled = target is not None or not chosen.needs_target
-    result = Complexity._of(measure(chosen, data, labelled, delta, effort, workers, progress))
+    dropped = [*names_of(drop), *other_columns(table, names_of(column), target, file)]
+    data = chosen.read(
+        TableRequest(table, target, positive, list(dict.fromkeys(dropped)), schema, file)
+    )
+
+    reasons, counts, signs, comparison = dict[str, str](), {}, None, None
+    many_labels, limit = len(data.schema.labels) > 2, work or DEFAULT_WORK
+    with within_reach(reasons, "projection_size", "shattered", "vc_dimension", "growth"):
+        counts = shattering(chosen.projection(data, Budget(limit)), reasons)
+    with within_reach(reasons, "rademacher"):
+        if many_labels:
+            raise OutOfReach("Coin flips stand in for two labels, and the target has more.")
+        signs = draw_signs(chosen, data, draws, seed, work, workers, progress)
+    if target is not None or not chosen.needs_target:
+        with within_reach(reasons, "bounds"):
+            if many_labels and not chosen.many_labels:
+                raise OutOfReach(f"The target has more labels than the two of {chosen.name}.")
+            size, budget = counts.get("projection_size"), Budget(_DRAWS_PER_FIT * limit)
+            comparison = compare_bounds(chosen, data, delta, budget, size, signs)
+    result = Complexity(
+        family=chosen,
+        rows=data.count,
+        **counts,
+        rademacher=None if signs is None else signs.upper * chosen.loss.width,
+        draws=signs,
+        comparison=comparison,
+        delta=delta,
+        reasons=reasons,
+        data=data,
+    )
     if report is not None:
         result.report(report)
     return result
-
-
-def _names(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -3,16 +3,19 @@
 import math
 import textwrap
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from certlearn.display.words import exact_percent, plural, rounded
-from certlearn.lectures.complexity.bounds import Comparison
-from certlearn.lectures.complexity.richness import Richness
+from certlearn.lectures.complexity.bounds import BoundTable
 from certlearn.lectures.learners.text import ASSUMPTION, bound_table, figure
+
+if TYPE_CHECKING:
+    from certlearn.tasks.complexity.result import Complexity
 
 _INDENT = 23
 
 
-def complexity_text(result: Richness, verbose: bool = False) -> str:
+def complexity_text(result: "Complexity", verbose: bool = False) -> str:
     facts = [
         ("Labellings", _projection(result), "projection_size"),
         ("Shattered", _shattered(result), "shattered"),
@@ -50,7 +53,7 @@ def _rows(rows: Iterable[int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
 
 
-def _projection(result: Richness) -> list[str]:
+def _projection(result: "Complexity") -> list[str]:
     if result.projection_size is None:
         return []
     every = f"{2**result.rows:,}" if result.rows <= 20 else f"2^{result.rows:,}"
@@ -61,7 +64,7 @@ def _projection(result: Richness) -> list[str]:
     ]
 
 
-def _shattered(result: Richness) -> list[str]:
+def _shattered(result: "Complexity") -> list[str]:
     if missing := result.missing_labelling:
         labels = ", ".join(map(str, missing.labels))
         return [f"No: no model labels {_rows(missing.rows)} as {labels}."]
@@ -70,7 +73,7 @@ def _shattered(result: Richness) -> list[str]:
     return ["Yes: every labelling can be had." if result.shattered else "No: there are too few."]
 
 
-def _vc_dimension(result: Richness) -> list[str]:
+def _vc_dimension(result: "Complexity") -> list[str]:
     if result.shattered_rows is None:
         return []
     known = result.vc_dimension is not None
@@ -83,7 +86,7 @@ def _vc_dimension(result: Richness) -> list[str]:
     return [f"{witness}; no larger set {'is here' if result.none_larger else 'was found here'}."]
 
 
-def _growth(result: Richness) -> list[str]:
+def _growth(result: "Complexity") -> list[str]:
     if result.growth is None:
         return []
     count, rows = _count(result.growth), plural(result.rows, "row")
@@ -92,7 +95,7 @@ def _growth(result: Richness) -> list[str]:
     return [f"At most {count} labellings of any {rows}."]
 
 
-def _rademacher(result: Richness, verbose: bool) -> list[str]:
+def _rademacher(result: "Complexity", verbose: bool) -> list[str]:
     draws, width = result.draws, result.family.loss.width
     if draws is None or result.rademacher is None:
         return []
@@ -115,7 +118,7 @@ def _rademacher(result: Richness, verbose: bool) -> list[str]:
     return lines
 
 
-def _comparison(result: Richness, comparison: Comparison) -> list[str]:
+def _comparison(result: "Complexity", comparison: BoundTable) -> list[str]:
     as_share = comparison.errors is not None
     if comparison.errors is None:
         seen = f"a mean loss of {rounded(comparison.training_loss, 'nearest')}"

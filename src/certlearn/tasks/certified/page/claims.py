@@ -8,7 +8,7 @@ from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.saved import Saved
 from certlearn.display.charts import BLUE, GREY, drawing
 from certlearn.display.html.axes import Scale, number_tick, percent_tick
-from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Segment, Stack, Text
+from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Text
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.support.errors import quoted
 from certlearn.support.rounding import rounded_up
@@ -59,23 +59,26 @@ def origin_section(saved: Saved) -> Section | None:
     end = max(upper, guess) or 1.0
     width = float(saved.loss.width)
 
-    def price(name: str, share: float, note: str) -> Segment:
-        amount = figure(saved, share * width if share > 1e-12 else 0, "nearest")
-        return Segment(name, f"+ {amount}", share / end, note)
+    def bar(low: float, high: float) -> Bar:
+        return Bar(low / end, high / end, line=None if baseline is None else guess / end)
+
+    def price(name: str, low: float, high: float) -> list[str | Bar]:
+        amount = figure(saved, (high - low) * width if high - low > 1e-12 else 0, "nearest")
+        return [name, f"+ {amount}", bar(low, high)]
 
     counted = plural(claim.rows, f"counted {unit}")
     errors = plural(claim.errors, "error") if isinstance(claim.errors, int) else "The mean"
-    chance = "For luck in the draw, which can flatter any model."
-    segments = [
-        Segment("Errors seen", shown(saved, seen), seen / end, f"{errors} on {counted}."),
-        price("Price of the sample", alone - seen, chance),
-        price("Price of the choice", upper - alone, _choice(saved)),
+    rows: list[list[str | Bar]] = [
+        [f"Errors seen. {errors} on {counted}.", shown(saved, seen), bar(0, seen)],
+        price("Price of the sample. Luck in the draw can flatter any model.", seen, alone),
+        price(f"Price of the choice. {_choice(saved)}", alone, upper),
+        ["Ceiling", shown(saved, upper, "up"), bar(0, upper)],
     ]
-    mark = None
+    note = "The ceiling is the sum of the exact parts, rounded up."
     if baseline is not None:
-        mark = guess / end, f"Always answering {quoted(baseline.label)}: {percent(guess)}"
-    stack = Stack(segments, ("Ceiling", shown(saved, upper, "up")), mark)
-    return Section("Where the ceiling comes from", [stack])
+        note += f" The upright line is always answering {quoted(baseline.label)}: {percent(guess)}."
+    table = DataTable(["Part", "Amount", ""], rows)
+    return Section("Where the ceiling comes from", [table, Text(note, "quiet")])
 
 
 def _choice(saved: Saved) -> str:
@@ -155,15 +158,8 @@ def every_claim_section(saved: Saved) -> Section:
             bound = f"≥ {rounded(claim.lower, 'down', 6)}"
         counts = f"{claim.rows:,}", f"{claim.errors:,.8g}", f"{claim.bits:.2f}"
         rows.append([claim.name, claim.together, claim.theorem, *counts, bound])
-    header = [
-        "Claim",
-        "Set",
-        "Theorem",
-        f"{saved.unit.capitalize()}s",
-        "Errors",
-        "Bits",
-        "Bound",
-    ]
+    units = f"{saved.unit.capitalize()}s"
+    header = ["Claim", "Set", "Theorem", units, "Errors", "Bits", "Bound"]
     caption = (
         f"A claim may fail with chance {saved.certificate.claims[0].delta:g}, halved for each bit. "
         "The claims of one set hold together. Errors and bounds are on a scale of 0 to 1 for each "
