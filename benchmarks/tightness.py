@@ -62,7 +62,6 @@ def run_fit(table: pl.DataFrame, rows: np.ndarray) -> Draw:
         "conditions": result.model.conditions,
         "seconds": seconds,
         "family": result.model.family,
-        "edited": result.saved.model.base not in (None, result.model.form),
     }
     return {"fit": figures, "limit": {"ceiling": clopper_pearson(wrong[rows[1]])}}
 
@@ -152,7 +151,6 @@ def print_pairs(results: Results) -> None:
     families = Counter(fit["family"] for fit in fits).most_common()
     print(f"True error above the ceiling: {above} of {len(fits)} fits.")
     print(f"Families chosen: {', '.join(f'{name} {count}' for name, count in families)}.")
-    print(f"Edits of a menu model: {sum(fit['edited'] for fit in fits)}.")
     for size in SIZES:
         seconds = [d["fit"]["seconds"] for (_, n), ds in results.items() if n == size for d in ds]
         print(f"CPU seconds at n = {size:,}: mean {np.mean(seconds):.1f}, most {max(seconds):.1f}.")

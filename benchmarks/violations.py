@@ -10,7 +10,6 @@ set of claims fails if any claim in it does.
 import argparse
 from collections import Counter
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cache, partial
 
 import numpy as np
@@ -24,7 +23,8 @@ from certlearn.display.words import plural
 from certlearn.families.family import Budget, Problem
 from certlearn.families.tree.exact import search_tree
 from certlearn.support.parallel import Workers
-from certlearn.tasks.fit.ladder import FitOptions, fit_rows
+from certlearn.tasks.fit.ladder import fit_rows
+from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.weights import group_weights
 
 FAMILIES = ("stump", "tree", "rules", "box", "score", "linear", "auto")
@@ -37,7 +37,7 @@ SOURCES = ("noise", "near-ties", "categories", "groups", "target")
 class Source:
     table: Dataset
     units: int
-    goals: dict[str, Fraction] | None = None
+    min_sensitivity: float | None = None
 
     def draw(self, rng: np.random.Generator) -> Dataset:
         table = self.table
@@ -72,7 +72,7 @@ def source(name: str) -> Source:
         return Source(dataset_of(columns, labels, groups=groups), 60)
     labels = (rng.random(600) < chance).astype(int)
     if name == "target":
-        return Source(dataset_of(columns, labels), 160, {"sensitivity": Fraction(3, 5)})
+        return Source(dataset_of(columns, labels), 160, 0.6)
     return Source(dataset_of(columns, labels + (size < 2) * (2 - labels)), 120)
 
 
@@ -103,7 +103,8 @@ def trial(name: str, options: FitOptions, seed: int) -> tuple[set[str], set[str]
     """The sets of claims that one fit made, and those that failed."""
     known = source(name)
     rows = known.draw(np.random.default_rng(seed))
-    saved = fit_rows(rows, replace(options, seed=seed, goals=known.goals or {}), Workers(1))
+    options = replace(options, seed=seed, min_sensitivity=known.min_sensitivity)
+    saved = fit_rows(rows, options, Workers(1), floor=options.family == "tree")
     everyone = np.ones(known.table.count, bool)
     tallies = [tally_of(model.form, known.table, everyone) for model in saved.subjects]
     claims = saved.certificate.claims
@@ -114,7 +115,7 @@ def trial(name: str, options: FitOptions, seed: int) -> tuple[set[str], set[str]
 def cell(trials: int, case: tuple[str, str, tuple[str, ...]]) -> str:
     """One row of the table. The floor does not depend on the family, so only trees state it."""
     family, method, names = case
-    options = FitOptions(family, method, max_depth=2, max_conditions=3, floor=family == "tree")
+    options = FitOptions(family=family, method=method, max_depth=2, max_conditions=3)
     made, failed = Counter(), Counter()
     for seed in range(trials):
         name = names[seed % len(names)]

@@ -3,15 +3,14 @@
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from certlearn.certificate.candidate import Candidate, fixed, spelled
+from certlearn import load
+from certlearn.certificate.candidate import fixed, spelled
 from certlearn.certificate.counting import Counter
-from certlearn.certificate.edits import EditCode
-from certlearn.certificate.grid import Grid
 from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
-from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
@@ -20,7 +19,8 @@ from certlearn.models.condition import Condition
 from certlearn.models.forms import BlackBox, Branch, Leaf
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certify.sequential.betting import sequential
-from certlearn.tasks.fit.ladder import FitOptions, fit_rows
+from certlearn.tasks.fit.ladder import fit_rows
+from certlearn.tasks.fit.options import FitOptions
 
 ONE = Workers(1)
 NAMES = (
@@ -71,25 +71,11 @@ def issue(rows, model, spec, workers=ONE):
     return issue_counted(rows, [model], counts, spec)
 
 
-def edited(rows):
-    """A menu stump whose cut is moved, and one of whose leaves is grown."""
-    spec = ClaimSpec("ladder", positive="yes")
-    rungs = rungs_for(rows, spec)
-    grid = Grid(sample_of(rows).design(rungs[1]))
-    cuts = list(grid.cuts("size"))
-    base = Branch((Condition("size", ">", Decimal("13.1")),), Leaf("yes"), Leaf("no"))
-    blue = Branch((Condition("colour", "in", categories=("ultramarine",)),), base.then, Leaf("no"))
-    form = Branch((Condition("size", ">", min(c for c in cuts if c > 14)),), Leaf("yes"), blue)
-    model = Candidate("tree", form, EditCode(grid).mass(form, base) / 4, 1, 1, base)
-    menus = [(), (MENU_TOTAL * 3 // 4, MENU_TOTAL // 4), *[()] * len(rungs)]
-    return issue_counted(rows, [model], Counter([model], rungs).count(rows, ONE), spec, menus)
-
-
 @cache
 def certificate(name):
     rows, guess = rows_of(name), fixed(BlackBox("predictions", "guess"))
-    if name == "edited":
-        return edited(rows)
+    if name == "edited":  # `fit` makes no edits of a menu model, but format 1 allows them.
+        return load(Path(__file__).parent / "saved" / "v1" / "edited.json").saved
     if name == "pointers":
         blue = Condition("colour", "in", categories=("ultramarine",))
         box = Branch((blue, Condition("size", ">=", Decimal(4))), Leaf("yes"), Leaf("no"))
@@ -106,10 +92,10 @@ def certificate(name):
             rows, guess, Count(test.rows, test.errors), test.decision, spec, ONE
         )
     options = {
-        "occam": FitOptions("tree", "occam", max_depth=2),
-        "holdout": FitOptions("rules", "holdout", max_depth=2),
-        "score": FitOptions("score", "occam", max_conditions=3, floor=False),
-        "target": FitOptions("linear", goals={"sensitivity": Fraction(7, 10)}, floor=False),
-        "regression": FitOptions(method="occam"),
-    }
-    return fit_rows(rows, options.get(name, FitOptions("tree", max_depth=3, seed=7)), ONE)
+        "occam": FitOptions(family="tree", method="occam", max_depth=2),
+        "holdout": FitOptions(family="rules", method="holdout", max_depth=2),
+        "score": FitOptions(family="score", method="occam", max_conditions=3),
+        "target": FitOptions(family="linear", min_sensitivity=0.7),
+        "regression": FitOptions(task="regression", method="occam"),
+    }.get(name, FitOptions(family="tree", max_depth=3, seed=7))
+    return fit_rows(rows, options, ONE, floor=name not in ("score", "target"))

@@ -2,14 +2,16 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from certlearn.cli import common
-from certlearn.cli import fit_options as options
+from certlearn.cli.flags import Range, with_flags
+from certlearn.tasks.fit.options import FitOptions
 
 
+@with_flags(FitOptions)
 def audit(
     table: Annotated[
         str,
@@ -27,22 +29,9 @@ def audit(
     method: Annotated[
         list[str] | None, Parameter(help="ladder, occam or holdout. Default: all three.")
     ] = None,
-    family: options.Family = "auto",
-    max_depth: options.MaxDepth = None,
-    max_conditions: options.MaxConditions = 15,
     drop: common.Drop = None,
     group: common.Group = None,
-    positive: options.Positive = None,
-    min_sensitivity: options.MinSensitivity = None,
-    min_specificity: options.MinSpecificity = None,
-    min_precision: options.MinPrecision = None,
-    cost: options.Cost = None,
-    task: options.Task = "classification",
-    range: options.Range = None,
-    confidence: common.Confidence = "0.95",
-    seed: common.Seed = 0,
-    tried: options.Tried = 1,
-    time_limit: options.TimeLimit = None,
+    range: Range = None,
     plot: Annotated[Path | None, Parameter(help="Draw the trials: a .png, .svg or .pdf.")] = None,
     report: common.Report = None,
     schema: common.SchemaFile = None,
@@ -51,6 +40,7 @@ def audit(
     scheduler: common.Scheduler = None,
     json: common.Json = False,
     verbose: common.Verbose = False,
+    **options: Any,
 ) -> int:
     """Count how often each ceiling is wrong, on samples from a source whose truth is known."""
     from certlearn.tasks.audit.run import audit as run
@@ -62,23 +52,10 @@ def audit(
             rows=rows,
             trials=trials,
             sort_by_label=sort_by_label,
-            family=family,
             method=method,
-            confidence=confidence,
-            max_depth=max_depth,
-            max_conditions=max_conditions,
             drop=drop,
             group=group,
-            positive=positive,
-            min_sensitivity=min_sensitivity,
-            min_specificity=min_specificity,
-            min_precision=min_precision,
-            cost=cost,
-            task=task,
             range=range,
-            seed=seed,
-            tried=tried,
-            time_limit=time_limit,
             schema=schema,
             **asdict(file),
             plot=plot,
@@ -86,5 +63,6 @@ def audit(
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
+            **options,
         )
     return common.show(result, json, verbose)

@@ -2,14 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from certlearn.cli import fit_options
 from certlearn.cli.common import (
     NO_FLAGS,
-    Confidence,
     Drop,
     FileFlags,
     Group,
@@ -18,39 +16,25 @@ from certlearn.cli.common import (
     Report,
     Scheduler,
     SchemaFile,
-    Seed,
     Table,
     Verbose,
     default_output,
     progress,
     show_saved,
 )
+from certlearn.cli.flags import Range, with_flags
+from certlearn.tasks.fit.options import FitOptions
 
 
+@with_flags(FitOptions)
 def fit(
     table: Table,
     /,
     *,
     target: Annotated[str, Parameter(help="The column to predict.")],
-    family: fit_options.Family = "auto",
-    method: Annotated[
-        str, Parameter(help="ladder (usually tightest), occam (no rows set aside) or holdout.")
-    ] = "ladder",
-    max_depth: fit_options.MaxDepth = None,
-    max_conditions: fit_options.MaxConditions = 15,
     drop: Drop = None,
     group: Group = None,
-    positive: fit_options.Positive = None,
-    min_sensitivity: fit_options.MinSensitivity = None,
-    min_specificity: fit_options.MinSpecificity = None,
-    min_precision: fit_options.MinPrecision = None,
-    cost: fit_options.Cost = None,
-    task: fit_options.Task = "classification",
-    range: fit_options.Range = None,
-    confidence: Confidence = "0.95",
-    seed: Seed = 0,
-    tried: fit_options.Tried = 1,
-    time_limit: fit_options.TimeLimit = None,
+    range: Range = None,
     out: Annotated[
         Path | None, Parameter(help="Where to save. Default: NAME.model.json here.")
     ] = None,
@@ -61,6 +45,7 @@ def fit(
     scheduler: Scheduler = None,
     json: Json = False,
     verbose: Verbose = False,
+    **options: Any,
 ) -> int:
     """Learn a readable model from a table, with a ceiling on its true error."""
     from certlearn.tasks.fit.run import fit as run
@@ -70,23 +55,9 @@ def fit(
         result = run(
             table,
             target,
-            family=family,
-            method=method,
-            confidence=confidence,
-            max_depth=max_depth,
-            max_conditions=max_conditions,
             drop=drop,
             group=group,
-            positive=positive,
-            min_sensitivity=min_sensitivity,
-            min_specificity=min_specificity,
-            min_precision=min_precision,
-            cost=cost,
-            task=task,
             range=range,
-            seed=seed,
-            tried=tried,
-            time_limit=time_limit,
             schema=schema,
             **asdict(file),
             out=out,
@@ -94,5 +65,6 @@ def fit(
             jobs=jobs,
             scheduler=scheduler,
             progress=update,
+            **options,
         )
     return show_saved(result, json, verbose, out, table, file)

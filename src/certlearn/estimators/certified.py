@@ -21,7 +21,8 @@ from certlearn.support.old_pickles import old_json
 from certlearn.support.options import Share
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certified.result import Certified
-from certlearn.tasks.fit.ladder import fit_options, fit_rows
+from certlearn.tasks.fit.ladder import fit_rows
+from certlearn.tasks.fit.options import FitOptions
 
 
 class _Certifying(BaseEstimator):  # type: ignore[misc]
@@ -34,7 +35,7 @@ class _Certifying(BaseEstimator):  # type: ignore[misc]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         workers = Workers(effective_n_jobs(jobs))
-        self.result_ = Certified(fit_rows(data, fit_options(**options, seed=seed), workers))
+        self.result_ = Certified(fit_rows(data, FitOptions(**options, seed=seed), workers))
         self.model_, self.certificate_ = self.result_.model, self.result_.certificate
         for target in self.result_.saved.targets:
             if not target.met:

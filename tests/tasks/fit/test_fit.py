@@ -196,13 +196,13 @@ def ctrl_c():
 def test_a_stopped_fit_discards_unfinished_menus_and_says_so(monkeypatch, how):
     whole, first = searches.menu_of, threading.Event()
 
-    def slow_after_the_first(setting, rung):
+    def slow_after_the_first(context, rung):
         if first.is_set():
-            if how == "ctrl-c" and not setting.budget.stop.is_set():
+            if how == "ctrl-c" and not context.budget.stop.is_set():
                 signal.raise_signal(signal.SIGINT)
-            assert setting.budget.stop.wait(60)
+            assert context.budget.stop.wait(60)
         first.set()
-        return whole(setting, rung)
+        return whole(context, rung)
 
     monkeypatch.setattr(searches, "menu_of", slow_after_the_first)
     result = certlearn.fit(

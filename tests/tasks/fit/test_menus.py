@@ -13,7 +13,7 @@ from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import losses, size
 from certlearn.models.validity import belongs, fault
 from certlearn.tasks.fit.menus.build import build_menu
-from certlearn.tasks.fit.menus.odds import forecast
+from certlearn.tasks.fit.menus.forecast import forecast
 from tests.tables import dataset
 
 AUTO = ("tree", "rules", "box", "score", "linear")

@@ -1,16 +1,15 @@
 """Nothing flows from a rung's counted rows into its code."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from certlearn.certificate.format.registry import FORMATS, VERSION
-from certlearn.certificate.grid import Grid
 from certlearn.certificate.rungs import unit_hashes
 from certlearn.data.reading import dataset_of
-from certlearn.tasks.fit.ladder import FitOptions, setting_for
+from certlearn.tasks.fit.ladder import search_context
+from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.searches import menu_of
 
 UNITS = 240
@@ -48,9 +47,8 @@ def table(kept, stranger, kind):
 
 
 def code_of(rows, options, rung):
-    setting, _ = setting_for(rows, options)
-    grid = Grid(setting.sample.design(rung))
-    return menu_of(setting, rung), grid.cuts("x"), grid.cuts("z"), grid.categories("colour")
+    context, _ = search_context(rows, options)
+    return menu_of(context, rung)
 
 
 @pytest.mark.parametrize(
@@ -58,9 +56,9 @@ def code_of(rows, options, rung):
     [
         ("plain", FitOptions()),
         ("plain", FitOptions(method="holdout")),
-        ("plain", FitOptions("tree", goals={"sensitivity": Fraction(4, 5)})),
-        ("plain", FitOptions("linear", cost=4.0)),
-        ("groups", FitOptions("rules")),
+        ("plain", FitOptions(family="tree", min_sensitivity=0.8)),
+        ("plain", FitOptions(family="linear", cost=4.0)),
+        ("groups", FitOptions(family="rules")),
         ("regression", FitOptions()),
     ],
 )

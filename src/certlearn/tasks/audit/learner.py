@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from certlearn.bounds import Bound
 from certlearn.data.columns import Schema
 from certlearn.lectures.classes.samples import Given, answers_of
+from certlearn.models.losses import AbsoluteError, loss_of
 from certlearn.support.errors import InputError
 
 
@@ -63,10 +64,11 @@ def own_losses(model: Any, rows: Given, schema: Schema) -> NDArray[Any]:
     """Whether each answer is wrong or, for regression, its error as a share of the range."""
     if not (hasattr(model, "predict") or callable(model)):
         raise InputError("The learner must give a function of X, or a model with predict.")
-    if schema.range is None:
+    if not schema.is_regression:
         return answers_of(model, rows, rows.targets, "the learned model") != rows.targets
-    low, high = schema.range
     answers = np.asarray(answers_of(model, rows, None, "the learned model"), float)
     if np.isnan(answers).any():
         raise InputError("The learned model answered NaN. It must give a number for every row.")
-    return np.abs(np.clip(answers, low, high) - rows.targets) / (high - low)
+    loss = loss_of(schema)
+    assert isinstance(loss, AbsoluteError) and rows.targets is not None
+    return loss.of(np.clip(answers, loss.low, loss.high), rows.targets)

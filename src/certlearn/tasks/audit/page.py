@@ -1,11 +1,15 @@
 """The page of `audit`."""
 
-from certlearn.display.html.axes import Scale, percent_tick
-from certlearn.display.html.blocks import Bullets, Chart, Charts, Dot, Grid, Section, Text, Tile
+from typing import TYPE_CHECKING
+
+from certlearn.display.html.blocks import Bullets, DataTable, Plot, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section
 from certlearn.display.words import exact_percent, plural
+from certlearn.tasks.audit.plot import method_figure
 from certlearn.tasks.audit.text import audit_heading, audit_summary, audit_table
-from certlearn.tasks.audit.trials import Audit, Record
+
+if TYPE_CHECKING:
+    from certlearn.tasks.audit.result import Audited
 
 _MOST_DOTS = 400
 _STAND_IN = (
@@ -14,17 +18,21 @@ _STAND_IN = (
 )
 
 
-def audit_page(audit: Audit) -> Page:
+def audit_page(audit: "Audited") -> Page:
     header, *rows = audit_table(audit)
     first = f"the first {_MOST_DOTS} trials" if audit.trials > _MOST_DOTS else "the trials"
-    caption = f"Each dot is one of {first}. A red dot, above the line, is a ceiling that was wrong."
+    caption = f"Each dot is one of {first}. A dot below the line is a ceiling that was wrong."
     again = (
         f"certlearn audit with the same source, the same options and the seed {audit.seed} draws "
         "the same samples."
     )
+    plots = [
+        Plot(method_figure(method, _MOST_DOTS), f"Ceiling against true error, for {method.name}")
+        for method in audit.methods
+    ]
     sections = [
-        Section("Violations", [Grid(header, rows), Bullets(audit_summary(audit))]),
-        Section("Trial by trial", [Charts([*map(_chart, audit.methods)]), Text(caption, "quiet")]),
+        Section("Violations", [DataTable(header, rows), Bullets(audit_summary(audit))]),
+        Section("Trial by trial", [*plots, Text(caption, "quiet")]),
         assumptions_section([_STAND_IN], audit.notices),
         Section("How to verify", [Text(again)]),
     ]
@@ -41,7 +49,7 @@ def audit_page(audit: Audit) -> Page:
     )
 
 
-def _verdict(audit: Audit) -> str:
+def _verdict(audit: "Audited") -> str:
     allowed = f"the {exact_percent(audit.delta)} allowed"
     promised = [method for method in audit.methods if method.certified]
     if failed := [method.name for method in promised if method.verdict == "fails"]:
@@ -51,15 +59,3 @@ def _verdict(audit: Audit) -> str:
     if not promised:
         return "No certified ceiling was audited."
     return f"No certified method was found to be wrong more often than {allowed}."
-
-
-def _chart(method: Record) -> Chart:
-    trials = list(zip(method.uppers, method.true_errors, strict=True))[:_MOST_DOTS]
-    values = [min(max(value, 0.0), 1.0) for trial in trials for value in trial]
-    scale = Scale.around(0, max(values))
-    dots = [
-        Dot(scale.place(upper), scale.place(true), "bad" if true > upper else "quiet")
-        for upper, true in trials
-    ]
-    axes = scale.axis("Ceiling", percent_tick), scale.axis("True error", percent_tick)
-    return Chart(method.name, *axes, dots, [(0, 0), (1, 1)])

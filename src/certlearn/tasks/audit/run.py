@@ -2,57 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from certlearn.bounds import Bound
-from certlearn.certificate.rungs import Method
 from certlearn.data.options import AS_FOUND, file_options
 from certlearn.data.reading import Declared, Source, in_memory, read_rows
-from certlearn.display.charts import plot_format
-from certlearn.display.result import Result
+from certlearn.display.charts import plot_format, save_figure
 from certlearn.support.errors import InputError
-from certlearn.support.files import PathLike, atomic_output, check_output
-from certlearn.support.options import Share, one_of, whole
+from certlearn.support.files import PathLike, check_output
+from certlearn.support.options import Share, whole
 from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.audit.learner import OwnLearner
-from certlearn.tasks.audit.plot import audit as audit_plot
+from certlearn.tasks.audit.plot import audit_figure
+from certlearn.tasks.audit.result import Audited
 from certlearn.tasks.audit.sources import SOURCES, Population, built_in
-from certlearn.tasks.audit.text import audit_text
-from certlearn.tasks.audit.trials import Audit, Experiment, Record, run_audit
-from certlearn.tasks.fit.options import METHODS, fit_options, range_for
-
-if TYPE_CHECKING:
-    from certlearn.display.html.page import Page
+from certlearn.tasks.audit.trials import Experiment, run_audit
+from certlearn.tasks.fit.options import METHODS, FitOptions
 
 _MOST = 10**7
-
-
-class Audited(Audit, Result):
-    """How often each method's ceiling was below the true error."""
-
-    @property
-    def ok(self) -> bool:
-        return not any(method.certified and method.verdict == "fails" for method in self.methods)
-
-    def to_dict(self) -> dict[str, Any]:
-        plain = ("source", "population", "rows", "grouped", "trials", "sorted_by_label", "seed")
-        summary = [field.name for field in fields(Record) if field.repr]
-        return {
-            **{name: getattr(self, name) for name in plain},
-            "confidence": float(1 - self.delta),
-            "methods": [{name: getattr(m, name) for name in summary} for m in self.methods],
-            "notices": list(self.notices),
-        }
-
-    def text(self, verbose: bool = False) -> str:
-        return audit_text(self, verbose)
-
-    def _page(self) -> "Page":
-        from certlearn.tasks.audit.page import audit_page
-
-        return audit_page(self)
 
 
 def audit(
@@ -95,30 +64,34 @@ def audit(
 ) -> Audited:
     """Draw `rows` rows `trials` times, learn, certify, and compare with the exact true error.
 
-    `table` is the distribution: a table, or "threshold", "rectangle" or "noise". By default each
-    method of `fit` is run with fit's options, beside the naive bound and the memorizer.
+    By default each method of `fit` is run, beside the naive bound and the memorizer.
 
-    To audit your own instead, give `learner(X, y)`, which returns a function of X or a model with
-    `predict` (or give an estimator), and `bound(model, X, y)`, which returns the ceiling. With no
-    `bound` it is the model's own `error_upper` if it has one, and otherwise the naive bound.
+    Args:
+        table: The distribution: a table, or "threshold", "rectangle" or "noise".
+        target: The table's column to predict.
+        rows: The size of each sample, in rows or, with `group`, in groups.
+        trials: The number of samples.
+        sort_by_label: Sort each sample by its labels before learning from it.
+        learner: Audit this instead of `fit`: an estimator, or a function of (X, y) that returns a
+            function of X or a model with `predict`.
+        bound: A function of (model, X, y) that returns the learner's ceiling. By default it is
+            the model's own `error_upper` if it has one, and otherwise the naive bound.
+        method: One or more of "ladder", "occam" and "holdout"; by default all three.
+        seed: Decides the samples, and the seed of each fit.
+        family, confidence, max_depth, max_conditions, drop, group: As for `fit`.
+        positive, min_sensitivity, min_specificity, min_precision, cost: As for `fit`.
+        task, range, tried, time_limit: As for `fit`. The time limit is for each fit.
+        schema, sheet, encoding, separator, header_row, missing_value: As for `fit`.
+        plot: Also draw the trials to this SVG, PNG or PDF file.
+        report: Also write an HTML report to this file.
+        jobs: The number of local workers; by default, every core.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: Called with the number of trials done and their total.
     """
+    options = FitOptions.among({**locals(), "method": METHODS[0]})
     file = file_options(sheet, encoding, separator, header_row, missing_value)
-    options = fit_options(
-        family=family,
-        confidence=confidence,
-        max_depth=max_depth,
-        max_conditions=max_conditions,
-        positive=positive,
-        min_sensitivity=min_sensitivity,
-        min_specificity=min_specificity,
-        min_precision=min_precision,
-        cost=cost,
-        seed=seed,
-        tried=tried,
-        time_limit=time_limit,
-    )
     names = [method] if isinstance(method, str) else method or METHODS
-    methods = tuple(dict.fromkeys(cast(Method, one_of(name, "method", METHODS)) for name in names))
+    fits = tuple(dict.fromkeys(replace(options, method=cast(Any, name)) for name in names))
     if learner is None and bound is not None:
         raise InputError("A bound is audited with the learner that it is for. Give learner too.")
     own = None if learner is None else OwnLearner(learner, bound)
@@ -126,8 +99,9 @@ def audit(
     workers = Workers(jobs, scheduler)
     check_output(plot, table, schema)
     check_output(report, table, schema, plot)
-    kind = None if plot is None else plot_format(plot)
-    span = range_for(task, range)
+    if plot is not None:
+        plot_format(plot)
+    span = options.target_range(range)
     if isinstance(table, str) and table in SOURCES and not (target and Path(table).exists()):
         if target not in (None, "y") or drop or group or span or schema or file != AS_FOUND:
             raise InputError(f'The built-in source "{table}" takes no options about columns.')
@@ -143,11 +117,10 @@ def audit(
             table, target, drop=drop or (), group=group, range=span, schema=schema, file=file
         )
         data = in_memory(read)
-    experiment = Experiment(Population(data), rows, sort_by_label, options, methods, own)
-    result = Audited._of(run_audit(source, experiment, trials, workers, progress))
+    experiment = Experiment(Population(data), rows, sort_by_label, fits, own)
+    result = run_audit(source, experiment, trials, workers, progress)
     if plot is not None:
-        with atomic_output(plot) as stream:
-            audit_plot(result).savefig(stream, format=kind, dpi=150)
+        save_figure(audit_figure(result), plot)
     if report is not None:
         result.report(report)
     return result

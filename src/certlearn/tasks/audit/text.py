@@ -1,7 +1,11 @@
 """What `audit` prints."""
 
+from typing import TYPE_CHECKING
+
 from certlearn.display.words import columns, exact_percent, inert, percent, plural
-from certlearn.tasks.audit.trials import Audit
+
+if TYPE_CHECKING:
+    from certlearn.tasks.audit.result import Audited
 
 _BASELINES = {
     "naive": "naive: training error plus Hoeffding, on the first method's model. It is not valid.",
@@ -9,7 +13,7 @@ _BASELINES = {
 }
 
 
-def audit_heading(result: Audit) -> str:
+def audit_heading(result: "Audited") -> str:
     unit = "group" if result.grouped else "row"
     order = ", each sorted by label" if result.sorted_by_label else ""
     return (
@@ -18,7 +22,7 @@ def audit_heading(result: Audit) -> str:
     )
 
 
-def audit_table(result: Audit) -> list[list[str]]:
+def audit_table(result: "Audited") -> list[list[str]]:
     """A header, then one row a method."""
     rate = f"Rate ({exact_percent(1 - result.delta)} interval)"
     return [
@@ -37,7 +41,7 @@ def audit_table(result: Audit) -> list[list[str]]:
     ]
 
 
-def audit_summary(result: Audit) -> list[str]:
+def audit_summary(result: "Audited") -> list[str]:
     """The sentences under the table."""
     allowed = exact_percent(result.delta)
     lines = [f"A violation is a true error above the ceiling. A sound bound has at most {allowed}."]
@@ -52,7 +56,7 @@ def audit_summary(result: Audit) -> list[str]:
     return lines
 
 
-def audit_text(result: Audit, verbose: bool = False) -> str:
+def audit_text(result: "Audited", verbose: bool = False) -> str:
     lines = [
         audit_heading(result),
         *("  " + line for line in columns(audit_table(result), "<>>>><")),

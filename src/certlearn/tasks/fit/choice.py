@@ -12,8 +12,8 @@ from certlearn.certificate.tally import Tally
 from certlearn.data.columns import Rows
 from certlearn.models.spelling import bits_of
 from certlearn.support.parallel import Workers
-from certlearn.tasks.fit.aim import Aim
-from certlearn.tasks.fit.searches import Setting
+from certlearn.tasks.fit.objective import FitObjective
+from certlearn.tasks.fit.searches import SearchContext
 
 _FINALISTS = 4
 
@@ -21,30 +21,34 @@ _FINALISTS = 4
 def choose(
     candidates: Sequence[Candidate],
     rungs: Sequence[Rung],
-    setting: Setting,
+    context: SearchContext,
     rows: Rows,
     workers: Workers,
 ) -> tuple[list[Candidate], Counts]:
     """Rank on the sample, count the finalists on the whole table, and rank those exactly."""
-    sample, aim = setting.sample, setting.aim
+    sample, objective = context.sample, context.objective
     tallies = Counter(candidates, rungs, sample.seed).tallies(sample.data, sample.positions)
     held = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
-    estimate = replace(aim, scale=sample.units / held)
+    estimate = replace(objective, scale=sample.units / held)
     finalists = [candidates[i] for i in _best(candidates, tallies, rungs, estimate, _FINALISTS)]
     counts = Counter(finalists, rungs, sample.seed).count(rows, workers)
-    kept = _best(finalists, counts.tallies, rungs, replace(aim, exact=True), 1)
+    kept = _best(finalists, counts.tallies, rungs, replace(objective, exact=True), 1)
     return [finalists[i] for i in kept], replace(counts, tallies=[counts.tallies[i] for i in kept])
 
 
 def _best(
-    models: Sequence[Candidate], tallies: list[Tally], rungs: Sequence[Rung], aim: Aim, top: int
+    models: Sequence[Candidate],
+    tallies: list[Tally],
+    rungs: Sequence[Rung],
+    objective: FitObjective,
+    top: int,
 ) -> list[int]:
-    """The `top` best; then each that has fewer conditions than all before it in the ranking."""
-    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / aim.spec.tried) for m in models])
-    order = aim.order(tallies, bits).tolist()
+    """The places of the `top` best, then of each model smaller than all that rank above it."""
+    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / objective.spec.tried) for m in models])
+    order = objective.order(tallies, bits).tolist()
     kept = order[:top]
-    if aim.spec.goals or aim.cost is not None:
-        return kept  # The front ranks by error, which these targets set aside.
+    if objective.spec.goals or objective.cost is not None:
+        return kept  # A front is ranked by error, and that is not the objective here.
     fewest = models[order[0]].conditions
     for place in order[1:]:
         if models[place].conditions < fewest:

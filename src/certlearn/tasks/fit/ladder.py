@@ -19,47 +19,55 @@ from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Form, Leaf, Score, Sum
 from certlearn.support.errors import InputError
 from certlearn.support.parallel import Progress, Workers
-from certlearn.tasks.fit.aim import Aim
 from certlearn.tasks.fit.choice import choose
-from certlearn.tasks.fit.options import FitOptions, fit_options
+from certlearn.tasks.fit.objective import FitObjective
+from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.running import run_until_stopped
 from certlearn.tasks.fit.searches import (
-    Finding,
-    Setting,
+    SearchContext,
+    SearchResult,
     search_floor,
     search_rung,
     search_spelled,
 )
 
-__all__ = ["FitOptions", "fit_options", "fit_rows", "setting_for"]
-
 
 def fit_rows(
-    rows: Rows, options: FitOptions, workers: Workers, progress: Progress | None = None
+    rows: Rows,
+    options: FitOptions,
+    workers: Workers,
+    progress: Progress | None = None,
+    *,
+    floor: bool = True,
 ) -> Saved:
-    """Learn and certify a model. Unless it is stopped, equal input gives an equal result."""
-    setting, rungs = setting_for(rows, options)
-    stop = setting.budget.stop
-    tasks = list(_searches(setting, rungs))
-    findings = run_until_stopped(tasks, workers, stop, options.time_limit, progress)
-    candidates = [candidate for finding in findings for candidate in finding.candidates]
+    """Learn and certify a model. Unless it is stopped, equal input gives an equal result.
+
+    With `floor` off no floor is searched for or claimed, which saves a simulation's time.
+    """
+    context, rungs = search_context(rows, options)
+    stop = context.budget.stop
+    searches = list(_searches(context, rungs))
+    if floor and len(rows.schema.labels) > 1:
+        searches.append(partial(search_floor, context))
+    results = run_until_stopped(searches, workers, stop, options.time_limit, progress)
+    candidates = [candidate for result in results for candidate in result.candidates]
     if rungs[0].code == "spelled":
         family = FAMILIES[options.families(rows.schema)[0]].code
-        candidates += [spelled(family, f, setting.sample) for f in _constants(setting.sample)]
+        candidates += [spelled(family, f, context.sample) for f in _constants(context.sample)]
     elif not candidates:
         raise InputError(
             "The search was stopped before the holdout's one model was ready. "
             "Allow more time, or use --method ladder, which always has a model to give."
         )
-    models, counts = choose(_distinct(candidates), rungs, setting, rows, workers)
-    menus = dict(finding.menu for finding in findings if finding.menu)
-    floor = next((finding.floor for finding in findings if finding.floor), None)
+    models, counts = choose(_distinct(candidates), rungs, context, rows, workers)
+    menus = dict(result.menu for result in results if result.menu)
+    least_errors = next((result.floor for result in results if result.floor), None)
     weights = [menus.get(index, ()) for index in range(len(rungs))]
-    saved = issue_counted(rows, models, counts, setting.aim.spec, weights, floor)
-    proven = options.method == "occam" and all(finding.optimal for finding in findings)
+    saved = issue_counted(rows, models, counts, context.objective.spec, weights, least_errors)
+    proven = options.method == "occam" and all(result.optimal for result in results)
     search = Search(
         family=options.family,
-        max_depth=options.max_depth,
+        max_depth=options.depth_limit,
         max_conditions=options.max_conditions,
         cost=options.cost,
         optimal=proven and not stop.is_set(),
@@ -68,39 +76,41 @@ def fit_rows(
     return replace(saved, search=search)
 
 
-def setting_for(rows: Rows, options: FitOptions) -> tuple[Setting, tuple[Rung, ...]]:
-    spec = options.spec(rows.schema)
+def search_context(rows: Rows, options: FitOptions) -> tuple[SearchContext, tuple[Rung, ...]]:
+    spec = options.spec(options.method, rows.schema)
     rungs = rungs_for(rows, spec)
     sample = sample_of(rows, rungs, 0 if options.method == "occam" else options.seed)
-    return Setting(sample, options, Aim(spec, rows.schema, options.cost), Budget()), rungs
+    return SearchContext(
+        sample, options, FitObjective(spec, rows.schema, options.cost), Budget()
+    ), rungs
 
 
-def _searches(setting: Setting, rungs: Sequence[Rung]) -> Iterator[Callable[[], Finding]]:
-    """The quickest menu first, so that a stop leaves a model; then the longest, to share evenly."""
-    options, schema = setting.options, setting.sample.data.schema
+def _searches(
+    context: SearchContext, rungs: Sequence[Rung]
+) -> Iterator[Callable[[], SearchResult]]:
+    """The quickest menu first, so that a stop leaves a model; then the slowest, to balance load."""
+    options, schema = context.options, context.sample.data.schema
     families = [FAMILIES[name] for name in options.families(schema)]
     designed = [(index, rung) for index, rung in enumerate(rungs) if rung.share]
     for index, rung in designed[:1] + designed[:0:-1]:
-        yield partial(search_rung, setting, index, rung)
+        yield partial(search_rung, context, index, rung)
     if options.method == "occam":
-        yield from (partial(search_spelled, setting, family) for family in families)
-    elif options.method == "ladder" and setting.sample.units < families[0].spelled_below:
-        yield partial(search_spelled, setting, families[0])
-    if options.floor and len(schema.labels) > 1:
-        yield partial(search_floor, setting)
+        yield from (partial(search_spelled, context, family) for family in families)
+    elif options.method == "ladder" and context.sample.units < families[0].spelled_below:
+        yield partial(search_spelled, context, families[0])
 
 
 def _constants(sample: Sample) -> list[Form]:
     schema = sample.data.schema
     if not schema.is_regression:
         return [Leaf(label) for label in schema.labels]
-    middle = float(np.median(sample.data.target.values))
-    values: list[Decimal] = [decimal_of(middle, digits) for digits in (1, 2, 3)]
+    median = float(np.median(sample.data.target.values))
+    values: list[Decimal] = [decimal_of(median, digits) for digits in (1, 2, 3)]
     return [Sum((Score(value, ()),)) for value in values]
 
 
 def _distinct(candidates: list[Candidate]) -> list[Candidate]:
-    """Of equal models on one rung, only the one with the shortest word."""
+    """Of equal models on one rung, only the one that costs the fewest bits."""
     shortest: dict[object, Candidate] = {}
     for candidate in candidates:
         key = (candidate.rung, candidate.form)

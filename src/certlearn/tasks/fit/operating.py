@@ -1,4 +1,4 @@
-"""For class targets: the same model, more or less ready to answer the positive label."""
+"""Menus for class targets and costs: each model at several operating points."""
 
 from collections.abc import Iterator
 from dataclasses import replace as with_fields
@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 from msgspec.structs import replace
 
-from certlearn.certificate.menu import MENU_TOTAL, Entry
+from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
 from certlearn.certificate.tally import Tally, tally_of
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
@@ -25,73 +25,79 @@ from certlearn.models.forms import (
 )
 from certlearn.models.validity import belongs
 from certlearn.support.arrays import Floats, Mask
-from certlearn.tasks.fit.aim import Aim
 from certlearn.tasks.fit.menus.build import build_menu
+from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.options import FitOptions
-from certlearn.tasks.fit.weights import Tilt, problem_of
+from certlearn.tasks.fit.weights import ClassWeights, problem_of
 
-_MODELS_A_TILT = 8
+_MODELS_PER_WEIGHTING = 8
 _USUAL_BITS = 7.0
-# Design rows flatter a model, so a menu also holds points with room to spare; and each one's share.
-_LEEWAYS = {0.7: 3, 1.0: 3, 0.4: 2, 1.4: 1, 0.15: 1}
-# Beyond the design rows' reach: the part of the other class still right, and each one's share.
+# A model does better on its design rows than on new ones, so the menu holds the best point for
+# each of several slacks (see `FitObjective.class_orders`). The values are shares of its weight.
+_SLACKS = {0.7: 3, 1.0: 3, 0.4: 2, 1.4: 1, 0.15: 1}
+# For `_safer_points`: the part of the other class's right answers to keep, and a share of weight.
 _KEPT = {0.95: 3, 0.8: 3, 0.6: 2, 0.3: 2}
+# Cut-offs are tried at these quantiles of the scores of each class.
 _TAIL = (
     np.array([0, 0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 21, 25, 30, 35, 40, 50, 60, 75]) / 100
 )
 
 
-def tilts(data: Dataset, aim: Aim) -> list[Tilt]:
+def class_weightings(data: Dataset, objective: FitObjective) -> list[ClassWeights]:
     """The class weights worth searching under."""
-    label, goals = data.schema.labels.index(str(aim.spec.positive)), aim.spec.goals
+    label, goals = data.schema.labels.index(str(objective.spec.positive)), objective.spec.goals
     positives = int((data.target.values == label).sum())
     balanced = (data.count - positives + 1) / (positives + 1)
-    ratios = [] if aim.cost is None else [aim.cost]
+    ratios = [] if objective.cost is None else [objective.cost]
     if "precision" in goals:
         ratios.append(min(float((1 - goals["precision"]) / goals["precision"]) * 2, balanced))
     elif goals.keys() == {"sensitivity"}:
         ratios.append(balanced * 4)
     elif goals.keys() == {"specificity"}:
         ratios.append(balanced / 4)
-    return [Tilt(label, ratio) for ratio in ([balanced, *ratios] if goals else ratios)]
+    return [ClassWeights(label, ratio) for ratio in ([balanced, *ratios] if goals else ratios)]
 
 
 def target_menu(
-    design: Dataset, aim: Aim, options: FitOptions, counted: int, budget: Budget
-) -> list[Entry]:
+    design: Dataset, objective: FitObjective, options: FitOptions, counted: int, budget: Budget
+) -> list[MenuEntry]:
     """A menu of the operating points that the design rows expect to meet the targets."""
     families = options.families(design.schema)
-    aim = with_fields(aim, scale=counted / max(design.group_count or design.count, 1))
+    objective = with_fields(objective, scale=counted / max(design.group_count or design.count, 1))
     everyone = np.ones(design.count, bool)
     shares: dict[tuple[str, Form], float] = {}
-    for tilt in tilts(design, aim):
-        menu = build_menu(problem_of(design, options, tilt), families, counted, budget)
-        for entry in menu[:_MODELS_A_TILT]:
-            points = operating_points(entry.family, entry.form, design, tilt.label)
+    for class_weights in class_weightings(design, objective):
+        menu = build_menu(problem_of(design, options, class_weights), families, counted, budget)
+        for entry in menu[:_MODELS_PER_WEIGHTING]:
+            points = operating_points(entry.family, entry.form, design, class_weights.label)
             tallies = [tally_of(point, design, everyone) for point in points]
             bits = np.full(len(points), _USUAL_BITS)
-            orders = aim.class_orders(tallies, bits, list(_LEEWAYS))
-            picks = [*zip((order[0] for order in orders), _LEEWAYS.values(), strict=True)]
-            for place, share in picks + _beyond(orders[-1][0], tallies, aim, tilt.label):
+            orders = objective.class_orders(tallies, bits, list(_SLACKS))
+            picks = [*zip((order[0] for order in orders), _SLACKS.values(), strict=True)]
+            for place, share in picks + _safer_points(
+                orders[-1][0], tallies, objective, class_weights.label
+            ):
                 key = (entry.family, points[place])
                 shares[key] = shares.get(key, 0) + entry.weight * share
     ranked = sorted(shares, key=lambda key: -shares[key])
     spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())
     weights = [1 + int(shares[key] * spare) for key in ranked]
     weights[0] += MENU_TOTAL - sum(weights)
-    return [Entry(*key, weight) for key, weight in zip(ranked, weights, strict=True)]
+    return [MenuEntry(*key, weight) for key, weight in zip(ranked, weights, strict=True)]
 
 
-def _beyond(start: int, tallies: list[Tally], aim: Aim, positive: int) -> list[tuple[int, int]]:
+def _safer_points(
+    start: int, tallies: list[Tally], objective: FitObjective, positive: int
+) -> list[tuple[int, int]]:
     """Still safer points, and their shares, if `start` makes no mistake on the target's class.
 
     A target may be finer than the design rows can resolve. All that they can then show is how
     much of the other class a point gives up.
     """
     held, other = Tally.of_class, Tally.of_rest
-    if "sensitivity" not in aim.spec.goals:
+    if "sensitivity" not in objective.spec.goals:
         held, other = other, held
-    if not aim.spec.goals or held(tallies[start], positive).errors:
+    if not objective.spec.goals or held(tallies[start], positive).errors:
         return []
     right = np.array([c.rows - c.errors for c in (other(tally, positive) for tally in tallies)])
     return [
@@ -114,13 +120,15 @@ def _relabelled(tree: Node, data: Dataset, positive: int) -> Iterator[Form]:
     ranks = np.argsort(np.argsort(-(rows[:, positive] + 0.5) / (rows.sum(1) + 1), kind="stable"))
     rows[:, positive] = -1
 
-    def painted(node: Node, answers: Iterator[int]) -> Node:
+    def with_labels(node: Node, answers: Iterator[int]) -> Node:
         if isinstance(node, Leaf):
             return Leaf(labels[next(answers)])
-        return Branch(node.when, painted(node.then, answers), painted(node.otherwise, answers))
+        return Branch(
+            node.when, with_labels(node.then, answers), with_labels(node.otherwise, answers)
+        )
 
     for turned in range(1, count):
-        yield merged(painted(tree, iter(np.where(ranks < turned, positive, rows.argmax(1)))))
+        yield merged(with_labels(tree, iter(np.where(ranks < turned, positive, rows.argmax(1)))))
 
 
 def _shifted(form: Sum, data: Dataset, positive: int) -> Iterator[Form]:

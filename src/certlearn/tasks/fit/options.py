@@ -1,46 +1,63 @@
-"""What `fit` is asked to do, checked once."""
+"""What `fit` is asked to do. The command line reads it, so it imports nothing slow."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import cast
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Literal, cast
 
-from certlearn.certificate.rungs import Method
-from certlearn.certificate.spec import ClaimSpec, Figure, positive_label
-from certlearn.data.columns import Schema
 from certlearn.families.registry import FAMILIES
 from certlearn.support.errors import InputError
-from certlearn.support.options import Share, delta_of, one_of, rate, whole
+from certlearn.support.options import one_of, whole
+from certlearn.tasks.options import ClaimOptions, above_zero, option
+
+if TYPE_CHECKING:
+    from certlearn.data.columns import Schema
 
 METHODS = ("ladder", "occam", "holdout")
 MAX_DEPTH, MAX_CONDITIONS = 8, 100
 
 
-@dataclass(frozen=True, slots=True)
-class FitOptions:
-    """`fit_options` builds these from what a user typed. `floor` off saves a simulation's time."""
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(ClaimOptions):
+    """All that a fit depends on, apart from the rows and their schema."""
 
-    family: str = "auto"
-    method: Method = "ladder"
-    delta: Fraction = Fraction(1, 20)
-    max_depth: int = MAX_DEPTH
-    max_conditions: int = 15
-    positive: object = None
-    goals: Mapping[Figure, Fraction] = field(default_factory=dict)
-    cost: float | None = None
-    seed: int = 0
-    tried: int = 1
-    time_limit: float | None = None
-    floor: bool = True
+    task: str = option(
+        "classification",
+        str,
+        partial(one_of, choices=("classification", "regression")),
+        "classification or regression.",
+    )
+    family: str = option(
+        "auto",
+        str,
+        partial(one_of, choices=("auto", *FAMILIES)),
+        f"auto, or one of: {', '.join(FAMILIES)}.",
+    )
+    method: Literal["ladder", "occam", "holdout"] = option(
+        "ladder",
+        str,
+        partial(one_of, choices=METHODS),
+        "ladder (usually tightest), occam (no rows set aside) or holdout.",
+    )
+    max_depth: int | None = option(
+        None, int, partial(whole, most=MAX_DEPTH), "The deepest tree allowed. Default: 8."
+    )
+    max_conditions: int = option(
+        15, int, partial(whole, most=MAX_CONDITIONS), "The most conditions or terms allowed."
+    )
+    time_limit: float | None = option(
+        None,
+        float,
+        partial(above_zero, meaning="in seconds"),
+        "Stop searching after this many seconds.",
+    )
 
     @property
-    def aims_at_classes(self) -> bool:
-        return bool(self.goals) or self.cost is not None
+    def depth_limit(self) -> int:
+        return MAX_DEPTH if self.max_depth is None else self.max_depth
 
-    def families(self, schema: Schema) -> tuple[str, ...]:
+    def families(self, schema: "Schema") -> tuple[str, ...]:
         """The names of the families to search."""
-        task = "regression" if schema.is_regression else "classification"
+        task = "regression" if schema.is_regression else self.task
         able = [name for name, family in FAMILIES.items() if task in family.tasks]
         if self.family == "auto":
             return tuple(name for name in able if FAMILIES[name].in_auto)
@@ -50,72 +67,14 @@ class FitOptions:
             )
         return (self.family,)
 
-    def spec(self, schema: Schema) -> ClaimSpec:
-        if schema.is_regression and (self.aims_at_classes or self.positive is not None):
-            raise InputError(
-                "Regression has no classes. Leave out --positive, --cost and the class targets."
-            )
-        if self.aims_at_classes and len(schema.labels) < 2:
-            raise InputError("A class target needs rows of at least two labels; these have one.")
-        positive = positive_label(self.positive, schema, needed=self.aims_at_classes)
-        return ClaimSpec(self.method, self.delta, self.tried, self.seed, positive, None, self.goals)
-
-
-def fit_options(
-    *,
-    family: str = "auto",
-    method: str = "ladder",
-    confidence: Share = 0.95,
-    max_depth: int | None = None,
-    max_conditions: int = 15,
-    positive: object = None,
-    min_sensitivity: Share | None = None,
-    min_specificity: Share | None = None,
-    min_precision: Share | None = None,
-    cost: float | None = None,
-    seed: int = 0,
-    tried: int = 1,
-    time_limit: float | None = None,
-) -> FitOptions:
-    """Check the options that `fit`, `audit` and the estimators share."""
-    wanted: dict[Figure, Share | None] = {
-        "sensitivity": min_sensitivity,
-        "specificity": min_specificity,
-        "precision": min_precision,
-    }
-    return FitOptions(
-        one_of(family, "family", ("auto", *FAMILIES)),
-        cast(Method, one_of(method, "method", METHODS)),
-        delta_of(confidence),
-        MAX_DEPTH if max_depth is None else whole(max_depth, "max_depth", 0, MAX_DEPTH),
-        whole(max_conditions, "max_conditions", 0, MAX_CONDITIONS),
-        positive,
-        {name: rate(share, f"min_{name}") for name, share in wanted.items() if share is not None},
-        _above_zero(cost, "cost", "what a missed positive costs, in false alarms"),
-        whole(seed, "seed", 0, 2**63 - 1),
-        whole(tried, "tried", 1),
-        _above_zero(time_limit, "time_limit", "in seconds"),
-    )
-
-
-def range_for(task: str, span: object) -> tuple[float, float] | None:
-    """The declared range of a regression, or None for classification."""
-    if one_of(task, "task", ("classification", "regression")) == "classification":
-        if span is not None:
+    def target_range(self, given: object) -> tuple[float, float] | None:
+        """The `range` argument, which regression needs and no other task takes."""
+        if self.task != "regression" and given is not None:
             raise InputError("--range is for regression. Add --task regression, or leave it out.")
-        return None
-    if span is None:
-        raise InputError(
-            "Regression needs --range LOW HIGH, the least and greatest that the target can ever "
-            "be. Without a limit, one rare huge value could make the mean error anything; and a "
-            "range read from these rows would not hold for future ones."
-        )
-    return cast(tuple[float, float], span)
-
-
-def _above_zero(value: float | None, name: str, meaning: str) -> float | None:
-    if value is None:
-        return None
-    if isinstance(value, str | bool) or not 0 < value < math.inf:
-        raise InputError(f"{name} must be a number above 0 ({meaning}), got {value!r}.")
-    return float(value)
+        if self.task == "regression" and given is None:
+            raise InputError(
+                "Regression needs --range LOW HIGH, the least and greatest that the target can "
+                "ever be. Without a limit, one rare huge value could make the mean error anything; "
+                "and a range read from these rows would not hold for future ones."
+            )
+        return cast(tuple[float, float] | None, given)

@@ -8,8 +8,8 @@ from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share
 from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.certified.result import Certified
-from certlearn.tasks.fit.ladder import fit_options, fit_rows
-from certlearn.tasks.fit.options import range_for
+from certlearn.tasks.fit.ladder import fit_rows
+from certlearn.tasks.fit.options import FitOptions
 
 
 def fit(
@@ -47,25 +47,46 @@ def fit(
 ) -> Certified:
     """Learn a small model of `target`, with a ceiling on its true error.
 
-    `table` is a path or a frame, and the options are those of `certlearn fit`. Nothing is written
-    unless `out` or `report` is given. If a class target is missed, the result's `ok` is false.
+    Args:
+        table: A file, a folder of files, or a frame.
+        target: The column to predict.
+        family: "tree", "stump", "rules", "box", "score" or "linear". "auto" searches all that
+            suit the task, and pays for the choice.
+        method: "ladder" (usually the tightest), "occam" (no rows set aside) or "holdout".
+        confidence: How sure each claim must be: 0.95, 95 or "95%".
+        max_depth: The deepest tree allowed, from 0 to 8. None is 8.
+        max_conditions: The most conditions or linear terms allowed, from 0 to 100.
+        drop: Columns that the model may not use.
+        group: Rows that share this column's value are set aside or counted together, as one unit.
+        positive: The label that sensitivity is about. It may be left out if the labels are 0 and
+            1, no and yes, or the like.
+        min_sensitivity: Certify that at least this share of the positives is found.
+        min_specificity: Certify that at least this share of the other rows is cleared.
+        min_precision: Certify that at least this share of the positive answers is right.
+        cost: What a missed positive costs, in false alarms. The least certified cost wins.
+        task: "classification", or "regression" for a ceiling on mean absolute error.
+        range: For regression, the least and greatest that the target can ever be. It must not be
+            read off these rows.
+        seed: Decides which rows are set aside.
+        tried: The number of runs on these rows to pay for, if you will keep the best of them.
+        time_limit: Seconds of search. Searches that are unfinished by then are discarded.
+        schema: A JSON file or a mapping that declares kinds, labels and categories.
+        sheet: The sheet to read from a workbook.
+        encoding: The encoding of a text file, if its content does not settle it.
+        separator: The character between the fields of a text file.
+        header_row: The line or row that names the columns, counted from 1.
+        missing_value: Further spellings of a missing cell, such as "-999".
+        out: Save the model and its certificate to this file. By default nothing is written.
+        report: Also write an HTML report to this file.
+        jobs: The number of local workers; by default, every core.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: Called with the number of searches done and their total.
+
+    Returns:
+        The model with its certificate. Its `ok` is false if a class target was missed.
     """
+    options = FitOptions.among(locals())
     file = file_options(sheet, encoding, separator, header_row, missing_value)
-    options = fit_options(
-        family=family,
-        method=method,
-        confidence=confidence,
-        max_depth=max_depth,
-        max_conditions=max_conditions,
-        positive=positive,
-        min_sensitivity=min_sensitivity,
-        min_specificity=min_specificity,
-        min_precision=min_precision,
-        cost=cost,
-        seed=seed,
-        tried=tried,
-        time_limit=time_limit,
-    )
     workers = Workers(jobs, scheduler)
     check_output(out, table, schema)
     check_output(report, table, schema, out)
@@ -74,7 +95,7 @@ def fit(
         target,
         drop=[drop] if isinstance(drop, str) else drop or (),
         group=group,
-        range=range_for(task, range),
+        range=options.target_range(range),
         schema=schema,
         file=file,
         workers=workers,

@@ -9,30 +9,30 @@ from typing import TypeVar
 
 from certlearn.support.parallel import Progress, Workers
 
-Outcome = TypeVar("Outcome")
+T = TypeVar("T")
 
 _POLL = 0.02  # Seconds. Not every platform lets Ctrl-C break an endless wait.
 _REMOTE_GRACE = 1.0  # Seconds. A remote worker never hears the signal to stop.
 
 
 def run_until_stopped(
-    tasks: Sequence[Callable[[], Outcome]],
+    searches: Sequence[Callable[[], T]],
     workers: Workers,
     stop: threading.Event,
     time_limit: float | None,
     progress: Progress | None,
-) -> list[Outcome]:
-    """The tasks' outcomes, in order. `stop` is set if they were cut short."""
-    outcomes: list[Outcome] = []
+) -> list[T]:
+    """The searches' outcomes, in order. `stop` is set if they were cut short."""
+    outcomes: list[T] = []
     failures: list[BaseException] = []
     ended = threading.Event()
 
     def collect() -> None:
         try:
-            for outcome in workers.map(call, tasks):
+            for outcome in workers.map(call, searches):
                 outcomes.append(outcome)
                 if progress is not None:
-                    progress(len(outcomes), len(tasks))
+                    progress(len(outcomes), len(searches))
         except BaseException as failure:  # Raised again below, in the caller's thread.
             failures.append(failure)
         finally:

@@ -12,11 +12,11 @@ from certlearn.tasks.fit.options import FitOptions
 
 _GROUP_WEIGHT = 2520
 _CLASS_WEIGHT = 8
-_MOST_RATIO = 1000.0
+_MAX_RATIO = 1000.0
 
 
 @dataclass(frozen=True, slots=True)
-class Tilt:
+class ClassWeights:
     """A mistake on the rows of one label costs `ratio` times a mistake on the others."""
 
     label: int
@@ -31,13 +31,15 @@ def group_weights(groups: Ints) -> tuple[Ints, int]:
     return unit // sizes, unit
 
 
-def problem_of(data: Dataset, options: FitOptions, tilt: Tilt | None = None) -> Problem:
-    """Every group weighs the same, and a tilted label more or less than the others."""
+def problem_of(
+    data: Dataset, options: FitOptions, class_weights: ClassWeights | None = None
+) -> Problem:
+    """The rows as a search sees them: each group weighs the same, times the class weights."""
     weights = None if data.groups is None else group_weights(data.groups)[0]
-    if tilt is not None:
-        ratio = min(max(tilt.ratio, 1 / _MOST_RATIO), _MOST_RATIO)
+    if class_weights is not None:
+        ratio = min(max(class_weights.ratio, 1 / _MAX_RATIO), _MAX_RATIO)
         inside, outside = (round(_CLASS_WEIGHT * max(r, 1)) for r in (ratio, 1 / ratio))
-        by_class = np.where(data.target.values == tilt.label, inside, outside)
+        by_class = np.where(data.target.values == class_weights.label, inside, outside)
         by_class //= math.gcd(inside, outside)
         weights = by_class if weights is None else weights * by_class
-    return Problem(data, weights, options.max_depth, options.max_conditions)
+    return Problem(data, weights, options.depth_limit, options.max_conditions)

@@ -6,11 +6,13 @@ from certlearn import __version__, checker
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.format.releases import can_replay
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.saved import Saved, Search
 from certlearn.data.columns import Rows
 from certlearn.models.forms import respelled
+from certlearn.support.errors import InputError
 from certlearn.support.parallel import Workers
-from certlearn.tasks.fit.ladder import FitOptions, fit_rows, setting_for
+from certlearn.tasks.fit.ladder import fit_rows, search_context
+from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.searches import menu_of, search_floors
 
 
@@ -21,20 +23,7 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
     """
     if saved.search is None or not can_replay(saved):
         return []
-    spec, search = spec_of(saved), saved.search
-    options = FitOptions(
-        search.family,
-        spec.method,
-        spec.delta,
-        search.max_depth,
-        search.max_conditions,
-        spec.positive,
-        spec.goals,
-        search.cost,
-        spec.seed,
-        spec.tried,
-        floor=False,
-    )
+    options = _options_of(saved, saved.search)
     checks = {
         checker.MENU_NOT_CHECKED: _replay_menus,
         checker.FLOOR_NOT_CHECKED: _replay_floor,
@@ -52,11 +41,33 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
     return confirmed
 
 
+def _options_of(saved: Saved, search: Search) -> FitOptions:
+    """Format 1 keeps a fit's options partly in its `search` record and partly in its claims."""
+    spec = spec_of(saved)
+    values = {
+        "task": "regression" if saved.schema and saved.schema.is_regression else "classification",
+        "family": search.family,
+        "max_depth": search.max_depth,
+        "max_conditions": search.max_conditions,
+        "cost": search.cost,
+        "method": spec.method,
+        "confidence": str(1 - spec.delta),
+        "positive": spec.positive,
+        "seed": spec.seed,
+        "tried": spec.tried,
+        **{f"min_{figure}": str(share) for figure, share in spec.goals.items()},
+    }
+    try:
+        return FitOptions.from_saved(values)
+    except InputError as error:
+        raise checker.Rejected(f"fit cannot have run with its options. {error}") from None
+
+
 def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    setting, rungs = setting_for(rows, options)
-    columns = setting.sample.data.by_name
+    context, rungs = search_context(rows, options)
+    columns = context.sample.data.by_name
     used = sorted({subject.rung for subject in saved.subjects if rungs[subject.rung].share})
-    menus = workers.map(partial(menu_of, setting), [rungs[index] for index in used])
+    menus = workers.map(partial(menu_of, context), [rungs[index] for index in used])
     for index, menu in zip(used, menus, strict=True):
         weights = tuple(entry.weight for entry in menu) if rungs[index].code == "menu" else ()
         agrees = saved.rungs[index].menu == weights and all(
@@ -70,7 +81,7 @@ def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
 
 
 def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    floors = search_floors(setting_for(rows, options)[0])
+    floors = search_floors(search_context(rows, options)[0])
     for claim in saved.certificate.of_kind(FloorClaim):
         found = floors.get(claim.depth or 0)
         proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
@@ -78,7 +89,7 @@ def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
 
 
 def _replay_optimum(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    again = fit_rows(rows, options, workers)
+    again = fit_rows(rows, options, workers, floor=False)
     proven = again.search is not None and again.search.optimal
     agrees = again.certificate.error_upper == saved.certificate.error_upper
     checker.require(proven and agrees, "the search does not prove its model the best")

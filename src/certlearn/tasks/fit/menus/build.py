@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from certlearn.certificate.menu import MENU_TOTAL, Entry
+from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
 from certlearn.data.columns import Dataset
 from certlearn.families.base import Family, Proposal
 from certlearn.families.family import Budget, Problem
 from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import Form, size
 from certlearn.support.arrays import Floats, Ints
-from certlearn.tasks.fit.menus.odds import Forecast, forecast
+from certlearn.tasks.fit.menus.forecast import Forecast, forecast
 
 WORK_A_CELL, LEAST_WORK, MOST_WORK = 2_000, 500_000, 1_500_000_000
 """Each family's default budget."""
@@ -29,7 +29,7 @@ ON_THE_FRONT, BEST_OF_FAMILY, THE_CONSTANT = 2, 16, 64
 
 def build_menu(
     problem: Problem, families: Sequence[str], counted: int, budget: Budget
-) -> list[Entry]:
+) -> list[MenuEntry]:
     """Models of `families`, the likeliest to be best first, with weights that sum to `MENU_TOTAL`.
 
     `problem` holds the design rows, and `counted` is the number of units that the models will be
@@ -47,12 +47,12 @@ def build_menu(
         distinct.setdefault(proposal.form, proposal)
     proposals = list(distinct.values())
     if len(proposals) == 1 or budget.stop.is_set():
-        return [Entry(proposals[0].family.code, proposals[0].form, MENU_TOTAL)]
-    odds = forecast(proposals, problem, synthetic, counted)
-    weights = _whole_weights(odds.shares, _least_weights(proposals, odds))
-    order = np.argsort(odds.errors, kind="stable")
+        return [MenuEntry(proposals[0].family.code, proposals[0].form, MENU_TOTAL)]
+    expected = forecast(proposals, problem, synthetic, counted)
+    weights = _whole_weights(expected.shares, _least_weights(proposals, expected))
+    order = np.argsort(expected.errors, kind="stable")
     kept = ((proposals[i], int(weights[i])) for i in order if weights[i])
-    return [Entry(proposal.family.code, proposal.form, weight) for proposal, weight in kept]
+    return [MenuEntry(proposal.family.code, proposal.form, weight) for proposal, weight in kept]
 
 
 def _proposals(
@@ -69,19 +69,19 @@ def _proposals(
             yield from (proposal for proposal in proposed if size(proposal.form) >= least)
 
 
-def _least_weights(proposals: Sequence[Proposal], odds: Forecast) -> Ints:
+def _least_weights(proposals: Sequence[Proposal], expected: Forecast) -> Ints:
     """Weight for each model that no smaller one beats, for each family, and for the constant."""
     sizes = np.array([size(proposal.form) for proposal in proposals])
     families = np.array([proposal.family.name for proposal in proposals])
     least = np.zeros(len(proposals), np.int64)
-    for errors in (odds.errors, odds.design_errors):
+    for errors in (expected.errors, expected.design_errors):
         order = np.lexsort((errors, sizes))
         improves = np.diff(np.minimum.accumulate(errors[order]), prepend=np.inf) < 0
         least[order[improves]] = ON_THE_FRONT
     for family in set(families):
         members = np.flatnonzero(families == family)
-        least[members[odds.errors[members].argmin()]] = BEST_OF_FAMILY
-    least[np.lexsort((odds.errors, sizes))[0]] = THE_CONSTANT
+        least[members[expected.errors[members].argmin()]] = BEST_OF_FAMILY
+    least[np.lexsort((expected.errors, sizes))[0]] = THE_CONSTANT
     return least
 
 

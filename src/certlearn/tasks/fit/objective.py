@@ -1,4 +1,4 @@
-"""Which of many certified models the user wants. The choice is free: every bound holds at once."""
+"""Ranking certified models. Any rule may pick among them, since all their bounds hold at once."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,11 +19,15 @@ _SHORTFALL_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Aim:
+class FitObjective:
     """Ranks models by their tallies and their prices in bits.
 
-    `scale` is the number of counted units for each one in the tallies. `exact` uses the real
-    bounds in place of quick estimates.
+    Attributes:
+        spec: The claims, with any class targets.
+        schema: The table's schema.
+        cost: What a missed positive costs, in false alarms.
+        scale: How many counted units each tallied unit stands for.
+        exact: Use the bounds themselves, not quick estimates of them.
     """
 
     spec: ClaimSpec
@@ -39,9 +43,9 @@ class Aim:
         return np.lexsort((bits, self._ceilings([tally.count() for tally in tallies], bits)))
 
     def class_orders(
-        self, tallies: Sequence[Tally], bits: Floats, leeways: Sequence[float]
+        self, tallies: Sequence[Tally], bits: Floats, slacks: Sequence[float]
     ) -> list[Ints]:
-        """An order for each leeway, the targets allowing that many times their mistakes."""
+        """One order for each slack s, in which each target allows s times its rate of mistakes."""
         labels = self.schema.labels
         positive = labels.index(str(self.spec.positive))
         counts: dict[Figure, list[Count]] = {
@@ -55,25 +59,25 @@ class Aim:
             zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
         )
         seen = {figure: _rates(count) for figure, count in counts.items()}
-        guesses, loss = seen["sensitivity"] + seen["specificity"] >= 1, self._loss(ceilings, counts)
+        guesses, cost = seen["sensitivity"] + seen["specificity"] >= 1, self._cost(ceilings, counts)
 
-        def order(leeway: float) -> Ints:
-            short, seen_short = self._shortfall(ceilings, leeway), self._shortfall(seen, leeway)
-            # When none meets the targets, prefer one that more rows would carry over them, and
-            # never one that does no better than a guess.
+        def order(slack: float) -> Ints:
+            short, seen_short = self._shortfall(ceilings, slack), self._shortfall(seen, slack)
+            # Models that meet the targets come first. Next are those whose observed rates meet
+            # them, since more rows would certify these. Last are those no better than a guess.
             standing = np.where(short > 0, 1 + (seen_short > 0) + 2 * guesses, 0)
-            return np.lexsort((bits, loss + _SHORTFALL_WEIGHT * short, standing))
+            return np.lexsort((bits, cost + _SHORTFALL_WEIGHT * short, standing))
 
-        return [order(leeway) for leeway in leeways]
+        return [order(slack) for slack in slacks]
 
-    def _shortfall(self, wrong: Mapping[Figure, Floats], leeway: float) -> Floats:
+    def _shortfall(self, wrong: Mapping[Figure, Floats], slack: float) -> Floats:
         short = np.zeros(len(wrong["sensitivity"]))
         for figure, wanted in self.spec.goals.items():
-            short += np.maximum(wrong[figure] - float(1 - wanted) * leeway, 0)
+            short += np.maximum(wrong[figure] - float(1 - wanted) * slack, 0)
         return short
 
-    def _loss(self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Count]]) -> Floats:
-        """The expected cost; or else the ceiling on the class that no target holds down."""
+    def _cost(self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Count]]) -> Floats:
+        """The expected cost or, without a cost, the ceiling on the class that has no target."""
         missed, alarms = wrong["sensitivity"], wrong["specificity"]
         if self.cost is not None:
             positives = sum(count.rows for count in counts["sensitivity"])

@@ -1,7 +1,7 @@
 """Forecast which of a menu's models will have the lowest ceiling, from the design rows alone.
 
 A model's weight is wasted unless it wins, so the expected ceiling is least when each weight is
-the chance of winning with that weight. The chances come from imagined outcomes on the counted
+the chance of winning with that weight. The chances come from simulated outcomes on the counted
 rows, in which models that err on the same rows rise and fall together. So near-copies do not
 split their weight, and a model that is unlike the favourite keeps some.
 
@@ -31,11 +31,11 @@ DESIGN_SPREAD, SYNTHETIC_SPREAD = 0.15, 0.6
 
 CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
 SOFTNESS = 0.4
-"""In nats. A narrow loss in an imagined outcome counts as part of a win."""
+"""In nats. A narrow loss in a simulated outcome counts as part of a win."""
 USUAL_NATS = 5
 """About what a winner pays: ln(1/δ) at 95%, its rung and its place in the menu."""
-SHAKEN_UNITS = 4_096
-LOSS_STEPS, SHAKE_STEPS = 1_024, 8
+RESAMPLED_UNITS = 4_096
+LOSS_STEPS, NOISE_STEPS = 1_024, 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,33 +51,34 @@ def forecast(
     proposals: Sequence[Proposal], problem: Problem, synthetic: Dataset | None, counted: int
 ) -> Forecast:
     """Errors are counted in design units: rows, or groups where the rows have them."""
-    real = _unit_losses(proposals, problem)
-    units = real.shape[1]
-    imagined = real
+    design_losses = _unit_losses(proposals, problem)
+    units = design_losses.shape[1]
+    synthetic_losses = design_losses
     if synthetic is not None:
-        imagined = np.array([losses(proposal.form, synthetic) for proposal in proposals])
-    design_errors = real.sum(axis=1, dtype=float)
+        synthetic_losses = np.array([losses(proposal.form, synthetic) for proposal in proposals])
+    design_errors = design_losses.sum(axis=1, dtype=float)
     sizes = np.array([size(proposal.form) for proposal in proposals])
 
     # A few errors' worth is added, since a model that fits its rows exactly is not certain.
-    an_error = 1.0 if not problem.data.schema.is_regression else design_errors.min() / units
-    best = np.argmin(design_errors + an_error * sizes / 2)
-    unseen = an_error * (1 + sizes[best] / 2)
-    deviation = np.sqrt(units * real[best].var(dtype=float) + an_error * unseen)
-    errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * imagined.mean(axis=1, dtype=float)
-    errors += deviation * np.array([_handicap(proposal) for proposal in proposals])
+    one_error = 1.0 if not problem.data.schema.is_regression else design_errors.min() / units
+    best = np.argmin(design_errors + one_error * sizes / 2)
+    unseen = one_error * (1 + sizes[best] / 2)
+    deviation = np.sqrt(units * design_losses[best].var(dtype=float) + one_error * unseen)
+    synthetic_rates = synthetic_losses.mean(axis=1, dtype=float)
+    errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * synthetic_rates
+    errors += deviation * np.array([_optimism(proposal) for proposal in proposals])
     if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
-        errors += an_error * sizes
+        errors += one_error * sizes
 
     contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
     random, ratio = np.random.default_rng(0), units / max(counted, 1)
-    luck = DESIGN_SPREAD * _shaken(real[contenders], units, random)
-    luck += SYNTHETIC_SPREAD * _shaken(imagined[contenders], units, random)
-    outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([luck, -luck])
+    noise = DESIGN_SPREAD * _resampling_noise(design_losses[contenders], units, random)
+    noise += SYNTHETIC_SPREAD * _resampling_noise(synthetic_losses[contenders], units, random)
+    outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([noise, -noise])
     rate = min((design_errors[best] + unseen) / units, 0.5)
-    a_nat = ratio * (1 + np.sqrt(counted * rate * (1 - rate) / (2 * USUAL_NATS)))
+    errors_per_nat = ratio * (1 + np.sqrt(counted * rate * (1 - rate) / (2 * USUAL_NATS)))
     shares = np.zeros(len(proposals))
-    shares[contenders] = _chances(outcomes / a_nat)
+    shares[contenders] = _chances(outcomes / errors_per_nat)
     return Forecast(design_errors, errors, shares)
 
 
@@ -93,23 +94,23 @@ def _unit_losses(proposals: Sequence[Proposal], problem: Problem) -> NDArray[Any
     return np.array([np.bincount(unit_of, loss * scaled).astype(np.float32) for loss in by_row])
 
 
-def _handicap(proposal: Proposal) -> float:
+def _optimism(proposal: Proposal) -> float:
     """How much better a model looks on the rows that shaped it than it is."""
     if not (count := size(proposal.form)):
         return 0.0
-    fixed, a_condition = proposal.family.optimism
-    return fixed + proposal.penalty + a_condition * count + BY_LOG_SIZE * math.log1p(count)
+    fixed, per_condition = proposal.family.optimism
+    return fixed + proposal.penalty + per_condition * count + BY_LOG_SIZE * math.log1p(count)
 
 
-def _shaken(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:
+def _resampling_noise(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:
     """Outcomes by models: how each total over `units` might move if they were drawn afresh.
 
     The product is of whole numbers, so it is the same in whatever order threads add it up.
     """
-    loss = np.rint(loss[:, :: loss.shape[1] // SHAKEN_UNITS + 1] * float(LOSS_STEPS))
-    shakes = np.rint(random.standard_normal((OUTCOMES, loss.shape[1])) * SHAKE_STEPS)
-    moves = shakes @ loss.T - np.outer(shakes.sum(axis=1), loss.mean(axis=1))
-    return moves * (np.sqrt(units / loss.shape[1]) / (LOSS_STEPS * SHAKE_STEPS))
+    loss = np.rint(loss[:, :: loss.shape[1] // RESAMPLED_UNITS + 1] * float(LOSS_STEPS))
+    draws = np.rint(random.standard_normal((OUTCOMES, loss.shape[1])) * NOISE_STEPS)
+    moves = draws @ loss.T - np.outer(draws.sum(axis=1), loss.mean(axis=1))
+    return moves * (np.sqrt(units / loss.shape[1]) / (LOSS_STEPS * NOISE_STEPS))
 
 
 def _chances(outcomes: Floats) -> Floats:
