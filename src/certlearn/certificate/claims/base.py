@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
@@ -131,6 +132,7 @@ class Claim(
             raise AttributeError(name)
 
 
+@lru_cache(maxsize=64)
 def bits_up(mass: Fraction) -> float:
     """-log2(mass), never below the truth; exact for a power of two."""
     if mass.numerator == 1 and mass.denominator.bit_count() == 1:

@@ -79,7 +79,7 @@ class Certified(Result):
 
 
 def load(path: PathLike) -> Certified:
-    """Open a file that `fit` or `certify` saved. It is not verified: `verify` does that."""
+    """Open the file at `path`, which `fit` or `certify` saved. It is not verified: `verify` does that."""
     return Certified(read_saved(path))
 
 

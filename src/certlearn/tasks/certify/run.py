@@ -68,6 +68,24 @@ def certify(
     (a saved file, a result, or any fitted estimator), or by `errors` and `rows`. A readable model
     that may have been tuned on them is named by `rules` (a file, its text, or a fitted
     scikit-learn tree). With an estimator or rules, `table` and `target` may be an X and a y.
+
+    Args:
+        range: The least and the greatest that the target, or a loss, could ever be.
+        confidence: How sure each claim must be: 0.95, 95 or "95%".
+        tried: Pay for picking the best of this many models.
+        group: Rows that share this column's value count as one unit.
+        by: Also bound each subgroup of this column.
+        positive: The label that sensitivity is about.
+        max_error: A target for the ceiling. If it is missed, the result's `ok` is false.
+        sequential: Test `max_error` after each row, and stop at the first decision.
+        simplify: With `rules`, certify a simpler model in their place if its ceiling is lower.
+        drop: Columns to leave out.
+        schema: Declared kinds, labels and categories: a JSON file, or the same as a dict.
+        sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
+        out: Where to save the certificate.
+        report: Where to write an HTML report.
+        jobs: Local workers. Default: every core.
+        scheduler: The address of a Dask scheduler to run on.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     ways = {"prediction": prediction, "loss": loss, "rules": rules, "model": model}

@@ -40,6 +40,10 @@ def export(
 
     `to` is "sql" (a query on `table_name`), "python" (a function that needs no package), "rules"
     (the text that `certify` reads back), or "rows" (`table` as the CSV that the checker reads).
+
+    Args:
+        model: A saved file, or the result of `fit`, `certify` or `load`.
+        sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     one_of(to, "export format", FORMATS)

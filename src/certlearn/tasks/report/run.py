@@ -48,6 +48,14 @@ def report(
     """Verify a certificate against its table, and write one HTML page with the outcome to `out`.
 
     The page of a rejected certificate says so, and shows none of its claims.
+
+    Args:
+        model: A saved file, or the result of `fit`, `certify` or `load`.
+        table: The table that it was issued for.
+        replay: Also redo the searches.
+        sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
+        jobs: Local workers. Default: every core.
+        scheduler: The address of a Dask scheduler to run on.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     check_output(out, model, table)

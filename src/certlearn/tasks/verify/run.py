@@ -36,6 +36,13 @@ def verify(
     """Redo a certificate's split, bits, counts and inequalities from the rows it was issued for.
 
     `replay` also redoes the searches. Only a certificate of bare counts needs no table.
+
+    Args:
+        model: A saved file, or the result of `fit`, `certify` or `load`.
+        table: The table that it was issued for.
+        sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
+        jobs: Local workers. Default: every core.
+        scheduler: The address of a Dask scheduler to run on.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     return verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
