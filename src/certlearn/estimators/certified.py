@@ -28,14 +28,12 @@ from certlearn.tasks.fit.options import FitOptions
 class _Certifying(BaseEstimator):  # type: ignore[misc]
     """Every parameter but `random_state`, `n_jobs` and `range` is the option of `fit` so named."""
 
-    def _certify(self, data: Dataset) -> Self:
-        options = self.get_params()
-        seed, jobs = options.pop("random_state"), options.pop("n_jobs")
-        options.pop("range", None)
+    def _certify(self, data: Dataset, task: str) -> Self:
+        seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        workers = Workers(effective_n_jobs(jobs))
-        self.result_ = Certified(fit_rows(data, FitOptions(**options, seed=seed), workers))
+        options = FitOptions.among({**self.get_params(), "task": task, "seed": seed})
+        self.result_ = Certified(fit_rows(data, options, Workers(effective_n_jobs(self.n_jobs))))
         self.model_, self.certificate_ = self.result_.model, self.result_.certificate
         for target in self.result_.saved.targets:
             if not target.met:
@@ -73,12 +71,25 @@ class _Certifying(BaseEstimator):  # type: ignore[misc]
 class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
     """A small readable classifier, with a ceiling on its true error.
 
-    The parameters are the options of `certlearn.fit`; `random_state` is its seed. After `fit`,
-    `certificate_.error_upper` is the ceiling, `model_` prints the model, and `result_` is what
-    `certlearn.fit` returns, to save, verify or report.
+    The ceiling is void if anything before this estimator was fitted on the same rows.
 
-    The ceiling is void if anything before this estimator was fitted on the same rows. To choose
-    among K settings on the same rows, as a grid search does, set `tried=K`.
+    Args:
+        family: "auto", "tree", "stump", "rules", "box", "score" or "linear".
+        method: "ladder" (usually the tightest), "occam" (no rows set aside) or "holdout".
+        confidence: How sure each claim must be: 0.95, 95 or "95%".
+        random_state: The seed, which decides the rows that are set aside.
+        max_depth: The deepest tree allowed. None is 8.
+        max_conditions: The most conditions or linear terms allowed.
+        positive: The label that sensitivity is about.
+        min_sensitivity, min_specificity, min_precision: Shares to certify. A miss gives a warning.
+        cost: What a missed positive costs, in false alarms.
+        tried: The number of settings compared on the same rows, as in a grid search.
+        n_jobs: The number of workers. None is one and -1 is all.
+
+    Attributes:
+        certificate_: The claims. Its `error_upper` is the ceiling.
+        model_: The model; print it.
+        result_: What `certlearn.fit` returns, to save, verify or report.
     """
 
     __module__ = "certlearn"
@@ -115,12 +126,13 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn and certify. Rows that share a value of `groups` count as one unit."""
+        """Learn `y` from `X`, and certify. Rows that share a value of `groups` are one unit."""
         X, y = checked_for_fit(self, X, y)
         self.classes_ = classes_of(y)
-        return self._certify(dataset_of(X, y, groups=groups))
+        return self._certify(dataset_of(X, y, groups=groups), "classification")
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row of `X`. A frame's columns are matched by name."""
         labels = self._answers(X)
         return self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
 
@@ -128,8 +140,13 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
 class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
     """A short linear model, with a ceiling on its true mean absolute error.
 
-    `range` is the least and the greatest that the target can ever be. It is required, and must not
-    be read off the rows; predictions are kept inside it. The rest is as in `CertifiedClassifier`.
+    Its fitted attributes are those of `CertifiedClassifier`.
+
+    Args:
+        range: The least and the greatest that the target can ever be. It is required, and must not
+            be read off the rows. Predictions are kept inside it.
+        max_conditions: The most terms allowed.
+        method, confidence, random_state, tried, n_jobs: As for `CertifiedClassifier`.
     """
 
     __module__ = "certlearn"
@@ -154,14 +171,15 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn and certify. Rows that share a value of `groups` count as one unit."""
+        """Learn `y` from `X`, and certify. Rows that share a value of `groups` are one unit."""
         if self.range is None:
             raise InputError(
                 "CertifiedRegressor needs range=(low, high), the least and greatest that the "
                 "target can ever be. A range read from these rows would not hold for future ones."
             )
         X, y = checked_for_fit(self, X, y)
-        return self._certify(dataset_of(X, y, groups=groups, range=self.range))
+        return self._certify(dataset_of(X, y, groups=groups, range=self.range), "regression")
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The value for each row of `X`. A frame's columns are matched by name."""
         return self._answers(X)

@@ -21,7 +21,7 @@ from certlearn.data.read.arrays import as_frame
 from certlearn.data.reading import read_columns
 from certlearn.estimators.inputs import checked_for_fit, classes_of, columns_for
 from certlearn.estimators.optimal_tree.costs import row_weights, whole_costs
-from certlearn.estimators.optimal_tree.progress import Watch
+from certlearn.estimators.optimal_tree.progress import SearchProgress
 from certlearn.estimators.pickling import restore
 from certlearn.families.tree.encoding import Encoding
 from certlearn.models.decimals import shortest_cut
@@ -39,22 +39,21 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
     It is exact over every real cut, single categories and both ways of sending missing values.
     It says nothing about new rows; `CertifiedClassifier` does.
 
-    Parameters
-    ----------
-    max_depth : each level multiplies the time by about a hundred.
-    split_penalty : what a split costs, in (weighted) errors.
-    time_limit : seconds after which `fit` returns the best tree so far; None is no limit.
-    n_jobs : threads; None is one and -1 is all. A finished search gives the same tree on any.
-    memory_limit : bytes that the cache of solved subtrees may take.
-    class_weight : a dict from label to weight, or "balanced".
+    Args:
+        max_depth: The most levels of splits. Each level multiplies the time by about a hundred.
+        split_penalty: What a split costs, in (weighted) errors.
+        time_limit: Seconds after which `fit` returns the best tree so far; None is no limit.
+        n_jobs: Threads; None is one and -1 is all. A finished search gives the same tree on
+            any number.
+        memory_limit: Bytes that the cache of solved subtrees may take.
+        class_weight: A dict from label to weight, or "balanced".
 
-    Attributes
-    ----------
-    model_ : the tree; print it.
-    errors_ : its (weighted) errors on the training rows.
-    objective_ : those errors plus the penalty of its splits.
-    lower_bound_ : no tree of this depth has a lower objective.
-    optimal_ : whether the two are equal.
+    Attributes:
+        model_: The tree; print it.
+        errors_: Its (weighted) errors on the training rows.
+        objective_: Those errors plus the penalty of its splits.
+        lower_bound_: No tree of this depth has a lower objective.
+        optimal_: Whether the two are equal.
     """
 
     __module__ = "certlearn"
@@ -76,19 +75,27 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Search. `X` is an array, or a frame that may hold text; NaN and None are missing."""
+        """Search for the tree.
+
+        Args:
+            X: An array, or a frame that may hold text. NaN and None are missing.
+            y: The labels.
+            sample_weight: What a mistake on each row costs; by default 1.
+        """
         depth = whole(self.max_depth, "max_depth", 0, _tree.DEEPEST)
         penalty = _amount(self.split_penalty, "split_penalty")
         cache_bytes = min(whole(self.memory_limit, "memory_limit (in bytes)"), 2**62)
         threads = _threads(self.n_jobs)
-        watch = Watch(None if self.time_limit is None else _amount(self.time_limit, "time_limit"))
+        progress = SearchProgress(
+            None if self.time_limit is None else _amount(self.time_limit, "time_limit")
+        )
 
         encoding, fields, y = self._encoded(X, y)
         classes, labels = _labelled(y)
         costs = whole_costs(
             row_weights(sample_weight, self.class_weight, classes, labels), penalty, len(y)
         )
-        with closing(watch):
+        with closing(progress):
             tree, lower, _ = encoding.table.search(
                 labels,
                 len(classes),
@@ -98,7 +105,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
                 base=costs.base,
                 threads=threads,
                 cache_bytes=cache_bytes,
-                poll=partial(watch.poll, costs.in_errors),
+                poll=partial(progress.poll, costs.in_errors),
             )
 
         spelled = tuple(map(str, classes.tolist()))
@@ -116,17 +123,17 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The label of each row's leaf, in the type of `y`."""
+        """The label of the leaf that each row of `X` reaches, in the type of `y`."""
         leaves = self.apply(X)
         return self.classes_[self._leaf_weights.argmax(axis=1)[leaves]]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The weighted share of each of `classes_` among the training rows in each row's leaf."""
+        """For each row of `X`, each class's weighted share of the training rows in its leaf."""
         leaves = self.apply(X)
         return (self._leaf_weights / self._leaf_weights.sum(axis=1, keepdims=True))[leaves]
 
     def apply(self, X: Any) -> Codes:
-        """Each row's leaf, counted in printed order. A frame's columns are matched by name."""
+        """The leaf of each row of `X`, counted in printed order. Frames are matched by name."""
         check_is_fitted(self, "model_")
         table = columns_for(self, self.model_, X)
         return route(self.model_.form, table.columns, table.count)

@@ -12,7 +12,7 @@ QUIET_SECONDS = 0.5
 """A search that ends sooner shows no bar."""
 
 
-class Watch:
+class SearchProgress:
     """The search calls `poll` with its best cost and lower bound, and stops when that is true.
 
     On a terminal a bar shows how much of the best cost is proven, until `close`.

@@ -80,9 +80,8 @@ def search_context(rows: Rows, options: FitOptions) -> tuple[SearchContext, tupl
     spec = options.spec(options.method, rows.schema)
     rungs = rungs_for(rows, spec)
     sample = sample_of(rows, rungs, 0 if options.method == "occam" else options.seed)
-    return SearchContext(
-        sample, options, FitObjective(spec, rows.schema, options.cost), Budget()
-    ), rungs
+    objective = FitObjective(spec, rows.schema, options.cost)
+    return SearchContext(sample, options, objective, Budget()), rungs
 
 
 def _searches(

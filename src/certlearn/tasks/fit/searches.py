@@ -24,10 +24,11 @@ from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model
 from certlearn.support.rounding import rounded_down
 from certlearn.tasks.fit.menus.build import build_menu
+from certlearn.tasks.fit.menus.targets import target_menu
 from certlearn.tasks.fit.objective import FitObjective
-from certlearn.tasks.fit.operating import class_weightings, operating_points, target_menu
+from certlearn.tasks.fit.operating import operating_points
 from certlearn.tasks.fit.options import FitOptions
-from certlearn.tasks.fit.weights import group_weights, problem_of
+from certlearn.tasks.fit.weights import class_weightings, group_weights, problem_of
 
 _SEARCH_ROWS = 40_000
 _SIMPLIFIED = 2
@@ -100,17 +101,15 @@ def search_spelled(context: SearchContext, family: Family) -> SearchResult:
     in_full, code = options.method == "occam", family.code
     data = sample.thinned(_SEARCH_ROWS)
     candidates, optimal = [], in_full and data.count == sample.rows
-    for class_weights in (
-        class_weightings(data, context.objective) if options.is_cost_sensitive else [None]
-    ):
+    weightings = class_weightings(data, context.objective) if options.is_cost_sensitive else [None]
+    for class_weights in weightings:
         problem = problem_of(data, options, class_weights)
         forms, proven = _hull(context, family, problem if in_full else _shallow(problem))
         if in_full and not proven:
             forms += _proposed(context, family, problem)
         if class_weights is not None:
-            forms = [
-                p for form in forms for p in operating_points(code, form, data, class_weights.label)
-            ]
+            positive = class_weights.label
+            forms = [point for f in forms for point in operating_points(code, f, data, positive)]
         candidates += [spelled(code, form, sample) for form in dict.fromkeys(forms)]
         optimal = optimal and proven and class_weights is None
     # With text columns a pointer changes which rows are counted, and with groups the weights are

@@ -8,10 +8,11 @@ import numpy as np
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Problem
 from certlearn.support.arrays import Ints
+from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.options import FitOptions
 
-_GROUP_WEIGHT = 2520
-_CLASS_WEIGHT = 8
+# Searches add whole numbers. These set how finely the two kinds of weight are rounded.
+_GROUP_WEIGHT, _CLASS_WEIGHT = 2520, 8
 _MAX_RATIO = 1000.0
 
 
@@ -29,6 +30,21 @@ def group_weights(groups: Ints) -> tuple[Ints, int]:
     distinct = np.unique(sizes).tolist()
     unit = min(math.lcm(*distinct), _GROUP_WEIGHT * max(distinct, default=1))
     return unit // sizes, unit
+
+
+def class_weightings(data: Dataset, objective: FitObjective) -> list[ClassWeights]:
+    """The class weights worth searching under."""
+    label, goals = data.schema.labels.index(str(objective.spec.positive)), objective.spec.goals
+    positives = int((data.target.values == label).sum())
+    balanced = (data.count - positives + 1) / (positives + 1)
+    ratios = [] if objective.cost is None else [objective.cost]
+    if "precision" in goals:
+        ratios.append(min(float((1 - goals["precision"]) / goals["precision"]) * 2, balanced))
+    elif goals.keys() == {"sensitivity"}:
+        ratios.append(balanced * 4)
+    elif goals.keys() == {"specificity"}:
+        ratios.append(balanced / 4)
+    return [ClassWeights(label, ratio) for ratio in ([balanced, *ratios] if goals else ratios)]
 
 
 def problem_of(
