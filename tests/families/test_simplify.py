@@ -10,7 +10,8 @@ from certlearn.families.simplify.search import simplified
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import losses
 from certlearn.models.from_sklearn import tree_model
-from certlearn.models.text.parser import cheapest_model, parse_rules
+from certlearn.models.model import cheapest_model
+from certlearn.models.text.parser import parse_rules
 from certlearn.tasks.certify.prices import prices_of
 from tests.tables import dataset
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from certlearn.families.family import Budget, Found, Price, Problem
     from certlearn.models.forms import Form
 
-    Search = Callable[[Problem, Price | None, Budget], Found[Form]]
+    SearchFunction = Callable[[Problem, Price | None, Budget], Found[Form]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ class Family:
         """Minimise weighted errors + λ·bits (errors alone without a price), on one thread."""
         return import_module(".search", self.__module__).search(problem, price, budget)
 
-    def prepared(self, data: Dataset) -> Search:
+    def prepared(self, data: Dataset) -> SearchFunction:
         """`search`, for many problems that all have the columns of `data`."""
         return self.search
 

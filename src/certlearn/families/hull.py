@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 Member = TypeVar("Member", covariant=True)
-Score = Callable[[float, float], float]
+Criterion = Callable[[float, float], float]
 
 _MOST_BITS = 2.0**40
 
@@ -50,14 +50,14 @@ class _Vertex:
     per_bit: float
 
 
-_Gap = tuple[_Vertex, _Vertex | None]
+_HullEdge = tuple[_Vertex, _Vertex | None]
 """Neighbouring vertices, the shorter first. None is the unexplored end, towards no errors."""
 
 
 def walk_hull(
     solve: Callable[[float], Point[Member]],
     simplest: Point[Member],
-    score: Score,
+    score: Criterion,
     max_solves: int = 64,
 ) -> Hull[Member]:
     """Minimise `score(errors, bits)`, given `solve(λ)` and a model with the fewest bits.
@@ -68,7 +68,7 @@ def walk_hull(
     """
     points = {(simplest.bits, simplest.errors): simplest}
     best, least = simplest, score(simplest.errors, simplest.bits)
-    gaps: list[tuple[float, _Gap]] = []
+    gaps: list[tuple[float, _HullEdge]] = []
     exact, solves = simplest.optimal, 0
 
     def add(short: _Vertex, long: _Vertex | None) -> None:
@@ -109,7 +109,7 @@ def _apex(short: _Vertex, long: _Vertex | None) -> tuple[int, float]:
     return math.floor(errors + (per_bit * (bits - meet) if per_bit else 0)), meet
 
 
-def _too_long(short: _Vertex, score: Score, least: float) -> float:
+def _too_long(short: _Vertex, score: Criterion, least: float) -> float:
     """A length, above that of `short`, at which even a model with no errors cannot win."""
     low, high = 0.0, 1.0
     while score(0, short.bits + high) < least:

@@ -5,10 +5,11 @@ from certlearn.families.box import Box
 from certlearn.families.linear import Linear
 from certlearn.families.rules import Rules
 from certlearn.families.score import PointsCard
-from certlearn.families.tree import Stump, Tree
+from certlearn.families.tree import DecisionTree, Stump
 
 FAMILIES: dict[str, Family] = {
-    family.name: family for family in (Tree(), Rules(), Box(), Stump(), PointsCard(), Linear())
+    family.name: family
+    for family in (DecisionTree(), Rules(), Box(), Stump(), PointsCard(), Linear())
 }
 
 

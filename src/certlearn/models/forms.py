@@ -1,8 +1,8 @@
 """The two forms in which every model is saved: a decision structure, or a sum of terms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,19 +17,19 @@ from certlearn.support.arrays import Codes, Floats, Mask
 Columns = Mapping[str, Column]
 
 
-class _Part(
+class _TaggedForm(
     msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="form"
 ):
     pass
 
 
-class Leaf(_Part, frozen=True, tag="leaf"):
+class Leaf(_TaggedForm, frozen=True, tag="leaf"):
     """Answer `label`."""
 
     label: str
 
 
-class Branch(_Part, frozen=True, tag="branch"):
+class Branch(_TaggedForm, frozen=True, tag="branch"):
     """Go to `then` if every condition of `when` holds, else to `otherwise`.
 
     A tree has one condition a branch; a rule list has a leaf at every `then`; a box is one rule.
@@ -57,7 +57,7 @@ class Score(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     label: str | None = None
 
 
-class Sum(_Part, frozen=True, tag="sum"):
+class Sum(_TaggedForm, frozen=True, tag="sum"):
     """The label of the first highest score, or `otherwise` if none is above 0.
 
     For regression there is one score and no label, and the answer is clipped to the range.
@@ -78,6 +78,22 @@ class BlackBox(
 
 Node = Leaf | Branch
 Form = Leaf | Branch | Sum
+AnyForm = TypeVar("AnyForm", bound=Form)
+
+
+def branches(form: Form) -> list[Branch]:
+    """The branches in printed order. A sum has none."""
+    found, stack = [], [form]
+    while stack:
+        if isinstance(node := stack.pop(), Branch):
+            found.append(node)
+            stack += node.otherwise, node.then
+    return found
+
+
+def terms(form: Form) -> list[Term]:
+    """The terms in printed order. Only a sum has any."""
+    return [term for score in form.scores for term in score.terms] if isinstance(form, Sum) else []
 
 
 def leaves(node: Node) -> list[Leaf]:
@@ -85,32 +101,39 @@ def leaves(node: Node) -> list[Leaf]:
     return [node] if isinstance(node, Leaf) else leaves(node.then) + leaves(node.otherwise)
 
 
-def depth(node: Node) -> int:
-    return 0 if isinstance(node, Leaf) else 1 + max(depth(node.then), depth(node.otherwise))
+def depth(form: Form) -> int:
+    return 1 + max(depth(form.then), depth(form.otherwise)) if isinstance(form, Branch) else 0
 
 
 def conditions(form: Form) -> Iterator[Condition]:
     """Every condition, in printed order."""
-    if isinstance(form, Branch):
-        yield from form.when
-        yield from conditions(form.then)
-        yield from conditions(form.otherwise)
-    elif isinstance(form, Sum):
-        yield from (term.when for score in form.scores for term in score.terms if term.when)
+    yield from (condition for branch in branches(form) for condition in branch.when)
+    yield from (term.when for term in terms(form) if term.when)
 
 
 def size(form: Form) -> int:
     """The number of conditions; a linear term counts as one."""
-    if isinstance(form, Sum):
-        return sum(len(score.terms) for score in form.scores)
-    return sum(1 for _ in conditions(form))
+    return sum(len(branch.when) for branch in branches(form)) + len(terms(form))
 
 
 def used_columns(form: Form) -> list[str]:
     names = [condition.column for condition in conditions(form)]
+    return list(dict.fromkeys(names + [t.column for t in terms(form) if t.column is not None]))
+
+
+def mapped(form: AnyForm, change: Callable[[Condition], Condition]) -> AnyForm:
+    """The form with `change` applied to each condition, in printed order."""
+    if isinstance(form, Branch):
+        when = tuple(map(change, form.when))
+        then, otherwise = mapped(form.then, change), mapped(form.otherwise, change)
+        return replace(form, when=when, then=then, otherwise=otherwise)
     if isinstance(form, Sum):
-        names += [t.column for score in form.scores for t in score.terms if t.column is not None]
-    return list(dict.fromkeys(names))
+        scores = (
+            replace(s, terms=tuple(replace(t, when=t.when and change(t.when)) for t in s.terms))
+            for s in form.scores
+        )
+        return replace(form, scores=tuple(scores))
+    return form
 
 
 def rule_labels(form: Form) -> list[str]:
@@ -134,6 +157,14 @@ def all_hold(when: Sequence[Condition], columns: Columns) -> Mask:
     for condition in when[1:]:
         holds &= condition.holds(columns)
     return holds
+
+
+def failures(when: Sequence[Condition], columns: Columns) -> Codes:
+    """How many of the conditions fail on each row. From it, leaving one out costs one more pass."""
+    count = np.zeros(len(columns[when[0].column].values), np.int32)
+    for condition in when:
+        count += ~condition.holds(columns)
+    return count
 
 
 def score_values(score: Score, columns: Columns, count: int) -> Floats:
@@ -201,15 +232,4 @@ def respelled(form: Form, columns: Columns) -> Form:
         texts = (by_key.get(text_key(t, column.exact_case), t) for t in condition.categories)
         return replace(condition, categories=tuple(texts))
 
-    def term(old: Term) -> Term:
-        return old if old.when is None else replace(old, when=spelled(old.when))
-
-    def node(old: Node) -> Node:
-        if isinstance(old, Leaf):
-            return old
-        return Branch(tuple(map(spelled, old.when)), node(old.then), node(old.otherwise))
-
-    if not isinstance(form, Sum):
-        return node(form)
-    scores = (replace(score, terms=tuple(map(term, score.terms))) for score in form.scores)
-    return replace(form, scores=tuple(scores))
+    return mapped(form, spelled)

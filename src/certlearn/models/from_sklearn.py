@@ -11,8 +11,7 @@ from certlearn.data.read.raw import match_name
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Branch, Leaf, Node, merged
-from certlearn.models.model import Model
-from certlearn.models.text.parser import cheapest_model
+from certlearn.models.model import Model, cheapest_model
 from certlearn.models.validity import MAX_DEPTH, fault
 from certlearn.support.errors import InputError, quoted, suggestion
 

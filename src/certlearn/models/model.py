@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from certlearn.data.columns import Schema
-from certlearn.models.forms import Form, size
+from certlearn.models.code import SpelledCode
+from certlearn.models.forms import Form, Sum, size
+from certlearn.models.validity import belongs
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +29,11 @@ class Model:
 
     def __str__(self) -> str:
         return self.text
+
+
+def cheapest_model(form: Form, schema: Schema) -> Model:
+    """`form` in the family that spells it in the fewest bits. One code prices them all."""
+    code = SpelledCode(schema)
+    names = ("score", "linear") if isinstance(form, Sum) else ("tree", "rules")
+    fitting = [name for name in names if belongs(name, form)]
+    return Model(max(fitting, key=lambda name: code.mass(name, form)), form, schema)

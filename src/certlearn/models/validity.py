@@ -1,4 +1,4 @@
-"""Which forms make sense for a table, and which of them belong to a family."""
+"""Which forms make sense for a table, and which of them a code can spell."""
 
 import math
 from decimal import Decimal
@@ -6,15 +6,14 @@ from decimal import Decimal
 from certlearn.data.columns import Field, Schema, text_key
 from certlearn.models.condition import Condition
 from certlearn.models.forms import (
-    Branch,
     Form,
-    Leaf,
-    Node,
     Sum,
+    branches,
     conditions,
     depth,
     rule_labels,
     size,
+    terms,
 )
 from certlearn.support.errors import quoted
 
@@ -26,7 +25,7 @@ MAX_POINTS = 1_000_000
 
 def fault(form: Form, schema: Schema) -> str | None:
     """Why a form cannot be run on tables of this schema, or None if it can."""
-    if not isinstance(form, Sum) and depth(form) > MAX_DEPTH:
+    if depth(form) > MAX_DEPTH:
         return f"it is nested more than {MAX_DEPTH} deep"
     if size(form) > MAX_SIZE:
         return f"it has more than {MAX_SIZE:,} conditions"
@@ -41,10 +40,10 @@ def fault(form: Form, schema: Schema) -> str | None:
     return "a branch has no condition" if not all(b.when for b in branches(form)) else None
 
 
-def belongs(family: str, form: Form) -> bool:
-    """Whether a form has the shape of a family's members. A constant belongs to every family."""
+def belongs(code: str, form: Form) -> bool:
+    """Whether a form has the shape that a code spells. Every code spells a constant."""
     if isinstance(form, Sum):
-        return family == "linear" or (family == "score" and _is_card(form))
+        return code == "linear" or (code == "score" and _is_card(form))
     forks = branches(form)
     is_tree = all(len(branch.when) == 1 for branch in forks)
     return {
@@ -52,11 +51,7 @@ def belongs(family: str, form: Form) -> bool:
         "stump": is_tree and len(forks) <= 1,
         "rules": True,
         "box": len(forks) <= 1,
-    }.get(family, not forks)
-
-
-def branches(node: Node) -> list[Branch]:
-    return [] if isinstance(node, Leaf) else [node, *branches(node.then), *branches(node.otherwise)]
+    }.get(code, not forks)
 
 
 def _is_number(number: Decimal) -> bool:
@@ -84,11 +79,10 @@ def _sum_fault(form: Sum, schema: Schema, fields: dict[str, Field]) -> str | Non
             return "a regression model has exactly one sum"
     elif not form.scores or len(set(labels)) != len(form.scores) + 1:
         return "each sum needs a label of its own, and one more is needed for the other rows"
-    terms = [term for score in form.scores for term in score.terms]
     numbers = [score.intercept for score in form.scores]
-    if not all(map(_is_number, numbers + [x for t in terms for x in (t.weight, t.fill)])):
+    if not all(map(_is_number, numbers + [x for t in terms(form) for x in (t.weight, t.fill)])):
         return "a coefficient is not a usable number"
-    for term in terms:
+    for term in terms(form):
         if term.when is not None:
             if term.column is not None or term.fill:
                 return "a term has both a condition and a column"

@@ -4,10 +4,10 @@ from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.sparse.lists import LONGEST_PATH, ListPrices, ListSearch
 from certlearn.families.sparse.objective import Objective
-from certlearn.families.sparse.polish import polish, trim
+from certlearn.families.sparse.polish import trim
 from certlearn.families.sparse.pool import Pool
 from certlearn.families.sparse.sample import work_of
-from certlearn.models.forms import Branch, Form, Leaf
+from certlearn.models.forms import Form
 
 FOR_NEW_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=3, softness=0.6, per_nat=0.3)
 FOR_THESE_ROWS = ListSearch(1, max_length=LONGEST_PATH, beam=8, softness=0.4, per_nat=0.0)
@@ -26,29 +26,20 @@ def search(
     may be never.
     """
     objective = Objective("box", problem, price, budget, problem.constant())
-    if objective.only_constants:
-        return objective.found(objective.cost)
-    prices = ListPrices(objective)
-    if prices.least(1) >= objective.cost:
-        return objective.found(objective.cost)
-    path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
-    if inside is not None:
-        answer = Leaf(problem.data.schema.labels[inside])
-        path = [form for form in path if isinstance(form, Branch) and form.then == answer]
-    for form in objective.shortlist(path):
-        polish(form, objective)
-    return objective.found(_prove(objective, prices, -1 if inside is None else inside))
+    label = None if inside is None else problem.data.schema.labels[inside]
+    prices = FOR_THESE_ROWS.improve(objective, label)
+    return objective.found(_prove(objective, prices, inside) if prices else objective.cost)
 
 
-def _prove(objective: Objective, prices: ListPrices, inside: int) -> float:
+def _prove(objective: Objective, prices: ListPrices, inside: int | None) -> float:
     """Branch and bound for as long as the work lasts. Returns the bound."""
-    if prices.least(1) >= objective.cost or (native := (pool := Pool(objective)).native()) is None:
+    if (native := (pool := Pool(objective)).native()) is None:
         return prices.least(1)
     size, fixed = objective.exact_size, prices.base + prices.per_rule
     found, bound = _sparse.exact_box(
         native,
         objective.work,
-        inside,
+        -1 if inside is None else inside,
         size,
         prices.per_literal,
         objective.per_bit,

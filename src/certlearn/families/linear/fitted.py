@@ -8,7 +8,7 @@ import numpy as np
 
 from certlearn import _sparse
 from certlearn.families.family import Problem
-from certlearn.families.sparse.sample import Sample
+from certlearn.families.sparse.sample import TrainingRows
 from certlearn.families.sparse.sums import MOST_TERMS, row_cost
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
@@ -86,9 +86,9 @@ class LineSearch:
     per_nat: float
     tempering: float
 
-    def path(self, problem: Problem, work: _sparse.WorkBudget) -> tuple[Sample, list[Fitted]]:
+    def path(self, problem: Problem, work: _sparse.WorkBudget) -> tuple[TrainingRows, list[Fitted]]:
         """The rows used, and models with 1, 2, ... terms."""
-        sample = Sample(problem, work, row_cost(problem))
+        sample = TrainingRows(problem, work, row_cost(problem))
         if sample.table is None:
             return sample, []
         most = min(problem.max_conditions, MOST_TERMS)
@@ -97,7 +97,7 @@ class LineSearch:
         return sample, [fitted for line in lines if _fits_in_floats(fitted := _read(sample, line))]
 
 
-def _read(sample: Sample, line: "_sparse.FoundScores") -> Fitted:
+def _read(sample: TrainingRows, line: "_sparse.FoundScores") -> Fitted:
     found, intercepts, otherwise = line
     terms: dict[int, list[FittedTerm]] = {}
     for score, weight, what, centre, scale in sorted(found, key=_place):

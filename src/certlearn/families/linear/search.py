@@ -12,7 +12,7 @@ from certlearn.families.linear.fitted import Fitted, LineSearch
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import best_cut, polish
 from certlearn.families.sparse.sample import weighted_median, work_of
-from certlearn.families.sparse.sums import lively
+from certlearn.families.sparse.sums import distinct_sums
 from certlearn.models.decimals import decimal_of, plain
 from certlearn.models.forms import Form, Score, Sum, Term, score_values
 
@@ -28,7 +28,7 @@ def propose(problem: Problem, budget: Budget) -> list[Form]:
         _, path = FOR_REGRESSION.path(problem, work_of(budget))
         return [_level(problem, 4), *(fitted.rounded(FINE / 4) for fitted in path)]
     sample, path = FOR_NEW_ROWS.path(problem, work_of(budget))
-    return lively((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
+    return distinct_sums((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
 
 
 def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
@@ -60,7 +60,7 @@ def _level(problem: Problem, digits: int | None) -> Sum:
 
 
 def _lower_bound(objective: Objective) -> float:
-    """Forced errors and the fewest bits, for constants and for models with a term.
+    """Unavoidable errors and the fewest bits, for constants and for models with a term.
 
     `objective` must so far have been shown only constants.
     """
@@ -76,7 +76,7 @@ def _lower_bound(objective: Objective) -> float:
     # Asking for a condition takes more bits than naming a column, and no weight beats 1.
     term = Term(Decimal(1), schema.columns[0].name)
     shortest = Sum((Score(Decimal(0), (term,), label),), otherwise)
-    return min(bound, objective.forced + objective.charge(shortest))
+    return min(bound, objective.unavoidable + objective.charge(shortest))
 
 
 def _round_well(fitted: Fitted, objective: Objective) -> None:

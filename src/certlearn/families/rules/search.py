@@ -4,7 +4,7 @@ from certlearn import _sparse
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.sparse.lists import LONGEST_PATH, ListPrices, ListSearch
 from certlearn.families.sparse.objective import Objective
-from certlearn.families.sparse.polish import polish, trim
+from certlearn.families.sparse.polish import trim
 from certlearn.families.sparse.pool import Pool
 from certlearn.families.sparse.sample import finite, work_of
 from certlearn.models.forms import Form
@@ -19,23 +19,13 @@ def propose(problem: Problem, budget: Budget) -> list[Form]:
 
 def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
     objective = Objective("rules", problem, price, finite(budget), problem.constant())
-    if objective.only_constants:
-        return objective.found(objective.cost)
-    prices = ListPrices(objective)
-    if prices.least(1) >= objective.cost:
-        return objective.found(objective.cost)
-    path = FOR_THESE_ROWS.path(problem, objective.work, objective.per_bit)
-    for form in objective.shortlist(path):
-        polish(form, objective)
-    return objective.found(_prove(objective, prices))
+    prices = FOR_THESE_ROWS.improve(objective)
+    return objective.found(_prove(objective, prices) if prices else objective.cost)
 
 
 def _prove(objective: Objective, prices: ListPrices) -> float:
     """Try every list of up to 1, 2, ... conditions while within reach. Returns the bound."""
-    bound = prices.least(1)
-    if bound >= objective.cost:
-        return bound
-    pool = Pool(objective)
+    bound, pool = prices.least(1), Pool(objective)
     depth = sum(prices.least(size) < objective.cost for size in (1, 2, 3))
     if not pool.within_reach(depth) or (native := pool.native()) is None:
         return bound

@@ -21,7 +21,7 @@ POINTS = (1, -1, 2, -2, 3, -3)
 
 
 @dataclass(frozen=True, slots=True)
-class Weights:
+class CardPoints:
     """A card without its conditions."""
 
     points: tuple[int, ...]
@@ -33,7 +33,7 @@ class Weights:
 
 
 @cache
-def truth_tables(size: int) -> dict[int, Weights]:
+def truth_tables(size: int) -> dict[int, CardPoints]:
     """The smallest points for each way that a card can depend on all of `size` conditions.
 
     Bit c of a key is the answer in cell c, and bit j of c is whether condition j holds.
@@ -41,14 +41,14 @@ def truth_tables(size: int) -> dict[int, Weights]:
     cells = np.arange(2**size)
     holds = cells[:, None] >> np.arange(size) & 1
     flipped = cells[:, None] ^ 1 << np.arange(size)
-    tables: dict[int, Weights] = {}
+    tables: dict[int, CardPoints] = {}
     for points in sorted(product(POINTS, repeat=size), key=lambda points: sum(map(abs, points))):
         totals = holds @ points
         cuts = np.arange(totals.min(), totals.max())
         answers = totals > cuts[:, None]
         matter = (answers[:, flipped] != answers[:, :, None]).any(axis=1).all(axis=1)
         for table, cut in zip(answers[matter] @ (1 << cells), cuts[matter], strict=True):
-            tables.setdefault(int(table), Weights(points, -int(cut)))
+            tables.setdefault(int(table), CardPoints(points, -int(cut)))
     return tables
 
 
@@ -81,7 +81,7 @@ def prove_cards(objective: Objective) -> float:
         done = size
         if least_cost(objective, size + 1) >= objective.cost:
             break
-    unlisted = objective.forced + _overhead(objective, (1,)) + pool.unlisted
+    unlisted = objective.unavoidable + _overhead(objective, (1,)) + pool.unlisted
     return max(least_cost(objective, 1), min(least_cost(objective, done + 1), unlisted))
 
 
@@ -98,7 +98,7 @@ def _overhead(objective: Objective, points: tuple[int, ...]) -> float:
     """The charge for a card with these points, less that for each of its conditions."""
     schema = objective.problem.data.schema
     tests = [Condition(schema.columns[0].name, "<=", Decimal(cut)) for cut in range(len(points))]
-    card = Weights(points, 0).card(tests, schema.labels)
+    card = CardPoints(points, 0).card(tests, schema.labels)
     return objective.charge(card) - sum(map(objective.literal_charge, tests))
 
 
@@ -107,4 +107,4 @@ def least_cost(objective: Objective, size: int) -> float:
     if size > objective.problem.max_conditions:
         return math.inf
     literals = size * objective.literal_charge(objective.cheapest_literal)
-    return objective.forced + _overhead(objective, (1,) * size) + literals
+    return objective.unavoidable + _overhead(objective, (1,) * size) + literals

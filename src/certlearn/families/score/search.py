@@ -8,8 +8,8 @@ from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.score.exact import least_cost, prove_cards
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import polish
-from certlearn.families.sparse.sample import Sample, finite, work_of
-from certlearn.families.sparse.sums import MOST_TERMS, lively, row_cost
+from certlearn.families.sparse.sample import TrainingRows, finite, work_of
+from certlearn.families.sparse.sums import MOST_TERMS, distinct_sums, row_cost
 from certlearn.models.forms import Form, Score, Sum, Term
 
 
@@ -25,13 +25,13 @@ class CardSearch:
 
     def path(self, problem: Problem, work: _sparse.WorkBudget) -> list[Form]:
         """The constant, then cards of growing size."""
-        sample = Sample(problem, work, row_cost(problem))
+        sample = TrainingRows(problem, work, row_cost(problem))
         if sample.table is None:
             return [problem.constant()]
         most = min(problem.max_conditions, MOST_TERMS)
         settings = self.ridge, self.per_nat, self.tempering, self.trust, self.per_point
         cards = (_card(sample, card) for card in _sparse.cards(sample.table, work, most, *settings))
-        return lively(cards, sample.data, problem.constant())
+        return distinct_sums(cards, sample.data, problem.constant())
 
 
 FOR_NEW_ROWS = CardSearch(ridge=0.5, per_nat=0.5, tempering=0.15, trust=0.7, per_point=0.01)
@@ -51,7 +51,7 @@ def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]
     return objective.found(prove_cards(objective))
 
 
-def _card(sample: Sample, card: "_sparse.FoundScores") -> Sum:
+def _card(sample: TrainingRows, card: "_sparse.FoundScores") -> Sum:
     """The saved form. With two labels, a cut is turned so that it earns points, not loses them."""
     found, intercepts, otherwise = card
     two_labels = len(sample.labels) == 2

@@ -13,9 +13,8 @@ from certlearn.models.code import SpelledCode
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, Leaf, Sum, conditions, losses
 from certlearn.models.losses import is_binomial
-from certlearn.models.model import Model
+from certlearn.models.model import Model, cheapest_model
 from certlearn.models.spelling import bits_of
-from certlearn.models.text.parser import cheapest_model
 from certlearn.support.arrays import Mask
 
 MAX_TERMS = 100

@@ -26,6 +26,7 @@ from certlearn.models.forms import (
     Sum,
     Term,
     all_hold,
+    failures,
     merged,
     score_values,
     size,
@@ -114,17 +115,19 @@ class _Pruner:
     ) -> tuple[Condition, ...]:
         """Keep, change or drop each condition in turn. `harm` is the cost of taking a row."""
         kept: list[Condition] = []
-        for place, condition in enumerate(when):
-            others = [*kept, *when[place + 1 :]]
-            stake = harm * all_hold(others, columns) if others else harm
+        others_failing = failures(when, columns)
+        for left, condition in zip(reversed(range(len(when))), when, strict=True):
+            others_failing -= ~condition.holds(columns)
+            stake = harm * (others_failing == 0)
             costs = {
                 variant: stake[variant.holds(columns)].sum()
                 + self._per_bit * self._judge.condition_bits(variant)
                 for variant in _variants(condition, columns[condition.column])
             }
             best = min(costs, key=costs.__getitem__)
-            if not others or costs[best] < stake.sum():
+            if not (kept or left) or costs[best] < stake.sum():
                 kept.append(best)
+                others_failing += ~best.holds(columns)
         return tuple(dict.fromkeys(kept))
 
 

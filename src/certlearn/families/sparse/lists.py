@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from certlearn import _sparse
 from certlearn.families.family import Problem
 from certlearn.families.sparse.objective import Objective
-from certlearn.families.sparse.sample import Sample, chained
+from certlearn.families.sparse.polish import polish
+from certlearn.families.sparse.sample import TrainingRows, chained
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Form
+from certlearn.models.forms import Form, rule_labels
 
 LONGEST_PATH = 150
 """More conditions than this are never tried: such a list could not be saved, or read."""
@@ -32,7 +33,7 @@ class ListSearch:
         most = min(problem.max_conditions, LONGEST_PATH)
         scans = (most + 1) * (min(most, self.max_rules) + 3)
         row_cost = scans * (len(problem.data.columns) + 8) * 5 // 2
-        sample = Sample(problem, work, row_cost)
+        sample = TrainingRows(problem, work, row_cost)
         forms: list[Form] = [problem.constant()]
         if sample.table is None:
             return forms
@@ -50,6 +51,20 @@ class ListSearch:
             if spelled:
                 forms.append(chained(spelled, sample.labels[default]))
         return forms
+
+    def improve(self, objective: Objective, inside: str | None = None) -> "ListPrices | None":
+        """Offer the best lists found. Returns None if that proves the best model optimal.
+
+        `inside` keeps only lists whose first rule gives that label.
+        """
+        if objective.only_constants or (prices := ListPrices(objective)).least(1) >= objective.cost:
+            return None
+        path = self.path(objective.problem, objective.work, objective.per_bit)
+        if inside is not None:
+            path = [form for form in path if rule_labels(form)[0] == inside]
+        for form in objective.shortlist(path):
+            polish(form, objective)
+        return prices if prices.least(1) < objective.cost else None
 
 
 class ListPrices:
@@ -77,8 +92,14 @@ class ListPrices:
         if size > self.objective.problem.max_conditions:
             return math.inf
         literals = self.objective.least_literals(size) + size * self.per_literal
-        return self.objective.forced + self.base + self.per_rule + literals
+        return self.objective.unavoidable + self.base + self.per_rule + literals
 
     def least_with(self, literal_charge: float) -> float:
         """A bound on the cost of every list with a condition that is charged at least so much."""
-        return self.objective.forced + self.base + self.per_rule + self.per_literal + literal_charge
+        return (
+            self.objective.unavoidable
+            + self.base
+            + self.per_rule
+            + self.per_literal
+            + literal_charge
+        )

@@ -11,6 +11,7 @@ from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.sparse.sample import work_of
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, size
+from certlearn.models.losses import loss_of
 from certlearn.models.spelling import bits_of
 from certlearn.models.validity import MAX_SIZE
 from certlearn.support.arrays import Floats, Ints
@@ -81,14 +82,13 @@ class Objective:
         return totals.reshape(-1, labels).astype(float)
 
     @cached_property
-    def forced(self) -> float:
+    def unavoidable(self) -> float:
         """The loss that no model avoids, since equal rows get one answer."""
         data = self.problem.data
-        if data.schema.range is None:
+        if not data.schema.is_regression:
             return float(np.sum(self.class_weights.sum(axis=1) - self.class_weights.max(axis=1)))
-        low, high = data.schema.range
         spread = _deviation(data.target.values, self.problem.row_weights, self.cells[1])
-        return spread / (high - low)
+        return spread / float(loss_of(data.schema).width)
 
     @cached_property
     def cheapest_literal(self) -> Condition:

@@ -1,6 +1,9 @@
-"""Last touches to a model under errors + λ·bits: move its cuts, and drop what does not pay."""
+"""Last touches to a model under errors + λ·bits: move its cuts, and drop what does not pay.
 
-from collections.abc import Callable, Iterator
+This serves a search at one λ, within its budget. `simplify` lowers the ceiling of any given model.
+"""
+
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import count
 
@@ -10,7 +13,7 @@ from msgspec.structs import replace
 from certlearn.families.sparse.objective import Objective
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import shortest_cut, shortest_cuts
-from certlearn.models.forms import Branch, Form, Leaf, Node, Sum, conditions, losses
+from certlearn.models.forms import Branch, Form, Sum, conditions, losses, mapped
 from certlearn.models.spelling import number_bits
 from certlearn.models.validity import belongs
 from certlearn.support.arrays import Floats
@@ -94,21 +97,4 @@ def _moved(form: Form, objective: Objective) -> Form:
 def _swapped(form: Form, place: int, new: Condition) -> Form:
     """The form with `new` for the condition at `place` in printed order."""
     places = count()
-
-    def swap(old: Condition) -> Condition:
-        return new if next(places) == place else old
-
-    if not isinstance(form, Sum):
-        return _mapped(form, swap)
-    scores = (
-        replace(s, terms=tuple(replace(t, when=swap(t.when)) if t.when else t for t in s.terms))
-        for s in form.scores
-    )
-    return replace(form, scores=tuple(scores))
-
-
-def _mapped(node: Node, change: Callable[[Condition], Condition]) -> Node:
-    if isinstance(node, Leaf):
-        return node
-    when = tuple(map(change, node.when))
-    return Branch(when, _mapped(node.then, change), _mapped(node.otherwise, change))
+    return mapped(form, lambda old: new if next(places) == place else old)

@@ -45,7 +45,7 @@ def chained(rules: Sequence[tuple[Sequence[Condition], str]], default: str) -> N
     return node
 
 
-class Sample:
+class TrainingRows:
     """The rows that carry weight, thinned evenly if `work` cannot pay `row_cost` for each.
 
     `labels` are those that the rows hold; native classes index them. A regression target goes in

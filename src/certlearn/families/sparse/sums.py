@@ -1,4 +1,4 @@
-"""What points cards and linear models share: their cost in work, and leaving out idle parts."""
+"""What points cards and linear models share: their cost in work, and dropping useless sums."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ def row_cost(problem: Problem) -> int:
     return (terms + 1) * (fitting + 12 * terms + 10 * min(scores, 3) * len(problem.data.columns))
 
 
-def lively(sums: Iterable[Sum], data: Dataset, constant: Leaf) -> list[Form]:
+def distinct_sums(sums: Iterable[Sum], data: Dataset, constant: Leaf) -> list[Form]:
     """The constant, then by size the sums that answer some row unlike every smaller one.
 
     A score that wins on no row is left out.

@@ -10,12 +10,12 @@ from certlearn.families.base import Family, Proposal
 
 if TYPE_CHECKING:
     from certlearn.data.columns import Dataset
-    from certlearn.families.base import Search
+    from certlearn.families.base import SearchFunction
     from certlearn.families.family import Budget, Found, Price, Problem
     from certlearn.models.forms import Form
 
 
-class Tree(Family):
+class DecisionTree(Family):
     """Decision trees, no deeper than the problem allows."""
 
     name = code = noun = "tree"
@@ -30,7 +30,7 @@ class Tree(Family):
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
         return self.prepared(problem.data)(problem, price, budget)
 
-    def prepared(self, data: Dataset) -> Search:
+    def prepared(self, data: Dataset) -> SearchFunction:
         from certlearn.families.tree.exact import TreeSearch
 
         trees = TreeSearch(data)  # Sorts and prices the columns once.
@@ -55,7 +55,7 @@ class Tree(Family):
         return replace(problem, max_depth=min(problem.max_depth, self.max_depth))
 
 
-class Stump(Tree):
+class Stump(DecisionTree):
     """Trees of one condition."""
 
     name = code = noun = "stump"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.families.hull import Hull, Point, Score
+from certlearn.families.hull import Criterion, Hull, Point
 from certlearn.lectures.classes.base import OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Labelling, Projection
@@ -50,7 +50,7 @@ class Listed(SearchableClass[ListedModel]):
             raise InputError("positive is for the built-in classes; your models give the labels.")
         return as_given(request)
 
-    def scan(self, problem: Problem, score: Score, budget: Budget) -> Hull[ListedModel]:
+    def scan(self, problem: Problem, score: Criterion, budget: Budget) -> Hull[ListedModel]:
         """Minimise `score(summed loss, bits)`, which must rise with both.
 
         A list in order ends once a model with no loss at all could no longer win.

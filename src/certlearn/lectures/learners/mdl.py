@@ -9,7 +9,7 @@ from typing import Any
 from certlearn import bounds
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Price, Problem
-from certlearn.families.hull import Hull, Point, Score, walk_hull
+from certlearn.families.hull import Criterion, Hull, Point, walk_hull
 from certlearn.lectures.classes.base import FormClass, SearchableClass
 from certlearn.lectures.classes.listed import Listed
 from certlearn.lectures.classes.losses import Loss
@@ -31,13 +31,13 @@ class ScoredModel:
     score: float
 
 
-def passed_over(family: FormClass, data: Dataset, score: Score) -> list[ScoredModel]:
+def passed_over(family: FormClass, data: Dataset, score: Criterion) -> list[ScoredModel]:
     """For a picture, longer models that fit better: those that `mdl` ruled out without a look."""
     solve = _solver(family, Problem(data), Budget(_PICTURE_WORK))
     return [scored(solve(2.0**-step), family.loss, data.count, score) for step in range(7)]
 
 
-def scorer(loss: Loss, rows: int, delta: Fraction, constant: float | None) -> Score:
+def scorer(loss: Loss, rows: int, delta: Fraction, constant: float | None) -> Criterion:
     stretch = max(1.0, loss.width / 2)  # The lecture's penalty is for a range of width 2.
 
     @cache
@@ -49,7 +49,7 @@ def scorer(loss: Loss, rows: int, delta: Fraction, constant: float | None) -> Sc
     return score
 
 
-def scored(point: Point[Any], loss: Loss, rows: int, score: Score) -> ScoredModel:
+def scored(point: Point[Any], loss: Loss, rows: int, score: Criterion) -> ScoredModel:
     return ScoredModel(loss.mean(point.errors, rows), point.bits, score(point.errors, point.bits))
 
 
@@ -65,7 +65,7 @@ def _solver(family: FormClass, problem: Problem, budget: Budget) -> Callable[[fl
 
 
 def least_score(
-    family: SearchableClass[Any], problem: Problem, score: Score, budget: Budget
+    family: SearchableClass[Any], problem: Problem, score: Criterion, budget: Budget
 ) -> Hull[Any]:
     if isinstance(family, Listed):
         return family.scan(problem, score, budget)

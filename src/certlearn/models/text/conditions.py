@@ -27,7 +27,7 @@ _AFTER_LABEL = r"$|(?<=\s)(#|//|(else|elif|otherwise)\b)"
 _OR_MISSING = r"\(\s*or\s+missing\s*\)|or\s+missing\b(?!\s*([<>=!≤≥≠]|is\b|in\b|not\b))"
 
 
-class Reader(Cursor):
+class RulesReader(Cursor):
     """A cursor that knows the table's columns and labels."""
 
     def __init__(self, text: str, source: str, schema: Schema) -> None:

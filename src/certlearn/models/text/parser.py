@@ -1,17 +1,21 @@
 """Rules text in, a model out. The text is parsed and never evaluated; docs/rules.md has the syntax.
 
-It reads what `families.text` prints, and the looser ways in which people type the same thing.
+It reads what `printing` prints, and the looser ways in which people type the same thing.
+
+The parser is written by hand. Where a bare name ends depends on the table's own names, and what a
+value is depends on its column's kind, so lark must build a parser for each table. That takes 90 ms
+where this reads a usual file in 3 ms, needs more code than this, and can report a later fault
+in place of the first.
 """
 
 from typing import NamedTuple
 
 from certlearn.data.columns import Schema
-from certlearn.models.code import SpelledCode
-from certlearn.models.forms import Branch, Form, Leaf, Node, Sum
-from certlearn.models.model import Model
-from certlearn.models.text.conditions import Alternatives, Reader
+from certlearn.models.forms import Branch, Form, Leaf, Node
+from certlearn.models.model import Model, cheapest_model
+from certlearn.models.text.conditions import Alternatives, RulesReader
 from certlearn.models.text.sums import SUM_START, read_classifier, read_regression
-from certlearn.models.validity import MAX_DEPTH, belongs
+from certlearn.models.validity import MAX_DEPTH
 from certlearn.support.errors import InputError
 
 MAX_CHARACTERS = 1_000_000
@@ -20,7 +24,7 @@ _ELIF = r"(elif|else\s*if|if)\b"
 _ELSE = r"(else|otherwise)\b\s*:?"
 
 
-class _Block(NamedTuple):
+class _Subtree(NamedTuple):
     """A decision structure, with the sizes that the limits apply to."""
 
     node: Node
@@ -35,7 +39,7 @@ def parse_rules(text: str, schema: Schema, source: str = "The rules") -> Model:
     """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{source}: more than {MAX_CHARACTERS:,} characters. Is it a rules file?")
-    reader = Reader(text, source, schema)
+    reader = RulesReader(text, source, schema)
     form: Form
     if reader.finished:
         reader.expected('a rule such as "if age > 60:  yes"')
@@ -52,15 +56,7 @@ def parse_rules(text: str, schema: Schema, source: str = "The rules") -> Model:
     return cheapest_model(form, schema)
 
 
-def cheapest_model(form: Form, schema: Schema) -> Model:
-    """`form` in the family that spells it in the fewest bits. One code prices them all."""
-    code = SpelledCode(schema)
-    names = ("score", "linear") if isinstance(form, Sum) else ("tree", "rules")
-    fitting = [name for name in names if belongs(name, form)]
-    return Model(max(fitting, key=lambda name: code.mass(name, form)), form, schema)
-
-
-def _block(reader: Reader, outer: int, nesting: int) -> _Block:
+def _block(reader: RulesReader, outer: int, nesting: int) -> _Subtree:
     """A label, or a chain of `if`, `elif` and `else` that is indented further than `outer`."""
     if not reader.sees(r"if\b"):
         if reader.sees(rf"{_ELIF}|{_ELSE}") and not reader.labels.find(reader.line.strip()):
@@ -68,7 +64,7 @@ def _block(reader: Reader, outer: int, nesting: int) -> _Block:
         leaf = Leaf(reader.label())
         if reader.at_line_end:
             reader.next_line()
-        return _Block(leaf)
+        return _Subtree(leaf)
     if nesting >= MAX_DEPTH:
         reader.fail(f"the rules nest more than {MAX_DEPTH} deep. Shorten them.")
     first, rules, conditions = reader.number, [], 0
@@ -89,7 +85,7 @@ def _block(reader: Reader, outer: int, nesting: int) -> _Block:
     return _chained(reader, rules, last._replace(conditions=conditions + last.conditions))
 
 
-def _body(reader: Reader, nesting: int) -> tuple[_Block, float]:
+def _body(reader: RulesReader, nesting: int) -> tuple[_Subtree, float]:
     """What follows a colon, and the indentation that the next line of its chain must stay below."""
     indent = reader.indent
     if not reader.at_line_end:
@@ -103,7 +99,9 @@ def _body(reader: Reader, nesting: int) -> tuple[_Block, float]:
     return _block(reader, indent, nesting + 1), inner
 
 
-def _chained(reader: Reader, rules: list[tuple[Alternatives, _Block]], last: _Block) -> _Block:
+def _chained(
+    reader: RulesReader, rules: list[tuple[Alternatives, _Subtree]], last: _Subtree
+) -> _Subtree:
     """The first rule that holds answers. An `or` is several rules with one answer."""
     reader.check_size(last.conditions)
     node, depth = last.node, last.depth
@@ -113,4 +111,4 @@ def _chained(reader: Reader, rules: list[tuple[Alternatives, _Block]], last: _Bl
             depth = 1 + max(depth, body.depth)
             if depth > MAX_DEPTH:
                 reader.fail(f"a row can meet more than {MAX_DEPTH} rules in turn. Shorten them.")
-    return _Block(node, depth, last.conditions)
+    return _Subtree(node, depth, last.conditions)

@@ -1,4 +1,4 @@
-"""A model as text. The text is the whole model: `families.parser` reads it back."""
+"""A model as text. The text is the whole model: `parser` reads it back."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -16,7 +16,7 @@ from certlearn.support.errors import inert, quoted
 INDENT = "    "
 
 
-class _Line(NamedTuple):
+class _Printed(NamedTuple):
     text: str
     is_rule: bool = False
 
@@ -62,7 +62,7 @@ def rule_texts(form: Form, schema: Schema) -> list[str]:
     """For each rule, the rows that it answers, in words that stand alone and without its label."""
     if not isinstance(form, Sum):
         return list(_regions(form, schema, ()))
-    if schema.range is not None:
+    if schema.is_regression:
         return ["every row"]
     if len(form.scores) == 1:
         name, cutoff = _threshold(form.scores[0])
@@ -87,20 +87,20 @@ def _all_text(when: Sequence[Condition], schema: Schema) -> str:
     return " and ".join(condition_text(condition, schema) for condition in when)
 
 
-def _node_lines(node: Node, schema: Schema, indent: str = "") -> Iterator[_Line]:
+def _node_lines(node: Node, schema: Schema, indent: str = "") -> Iterator[_Printed]:
     if isinstance(node, Leaf):
-        yield _Line(label_text(node.label), is_rule=True)
+        yield _Printed(label_text(node.label), is_rule=True)
         return
     word = "if"
     while isinstance(node, Branch):
         head = f"{indent}{word} {_all_text(node.when, schema)}:"
         if isinstance(node.then, Leaf):
-            yield _Line(f"{head}  {label_text(node.then.label)}", is_rule=True)
+            yield _Printed(f"{head}  {label_text(node.then.label)}", is_rule=True)
         else:
-            yield _Line(head)
+            yield _Printed(head)
             yield from _node_lines(node.then, schema, indent + INDENT)
         node, word = node.otherwise, "elif"
-    yield _Line(f"{indent}else:  {label_text(node.label)}", is_rule=True)
+    yield _Printed(f"{indent}else:  {label_text(node.label)}", is_rule=True)
 
 
 def _threshold(score: Score) -> tuple[str, str]:
@@ -110,29 +110,29 @@ def _threshold(score: Score) -> tuple[str, str]:
     return "score", "0"
 
 
-def _sum_lines(form: Sum, schema: Schema) -> Iterator[_Line]:
-    def terms(score: Score) -> list[_Line]:
-        return [_Line(INDENT + term_text(term, schema)) for term in score.terms]
+def _sum_lines(form: Sum, schema: Schema) -> Iterator[_Printed]:
+    def terms(score: Score) -> list[_Printed]:
+        return [_Printed(INDENT + term_text(term, schema)) for term in score.terms]
 
     first = form.scores[0]
     if schema.range is not None:
         low, high = (number_text(decimal_of(end)) for end in schema.range)
-        yield _Line(f"{name_text(schema.target.name)} = {number_text(first.intercept)}")
+        yield _Printed(f"{name_text(schema.target.name)} = {number_text(first.intercept)}")
         yield from terms(first)
-        yield _Line(f"kept between {low} and {high}", is_rule=True)
+        yield _Printed(f"kept between {low} and {high}", is_rule=True)
         return
     if len(form.scores) == 1:
         name, cutoff = _threshold(first)
-        yield _Line("points:" if name == "points" else f"score = {number_text(first.intercept)}")
+        yield _Printed("points:" if name == "points" else f"score = {number_text(first.intercept)}")
         yield from terms(first)
-        yield _Line(f"if {name} > {cutoff}:  {label_text(str(first.label))}", is_rule=True)
+        yield _Printed(f"if {name} > {cutoff}:  {label_text(str(first.label))}", is_rule=True)
     else:
         for score in form.scores:
             head = f"score for {label_text(str(score.label))} = {number_text(score.intercept)}"
-            yield _Line(head, is_rule=True)
+            yield _Printed(head, is_rule=True)
             yield from terms(score)
-        yield _Line("if highest score > 0:  its label")
-    yield _Line(f"else:  {label_text(str(form.otherwise))}", is_rule=True)
+        yield _Printed("if highest score > 0:  its label")
+    yield _Printed(f"else:  {label_text(str(form.otherwise))}", is_rule=True)
 
 
 def _regions(node: Node, schema: Schema, path: tuple[Condition | str, ...]) -> Iterator[str]:
@@ -148,16 +148,20 @@ def _regions(node: Node, schema: Schema, path: tuple[Condition | str, ...]) -> I
 
 def _needed(path: Sequence[Condition | str]) -> list[Condition | str]:
     """The steps of a path, less each cut that a later one implies."""
-    return [
-        step
-        for place, step in enumerate(path)
-        if not any(_implies(later, step) for later in path[place + 1 :])
-    ]
+    needed: list[Condition | str] = []
+    later: dict[tuple[str, str], list[Condition]] = {}
+    for step in reversed(path):
+        if isinstance(step, Condition) and step.cut is not None:
+            alike = later.setdefault((step.column, step.op), [])
+            if any(_implies(other, step) for other in reversed(alike)):
+                continue
+            alike.append(step)
+        needed.append(step)
+    return needed[::-1]
 
 
-def _implies(strong: Condition | str, weak: Condition | str) -> bool:
-    if isinstance(strong, str) or isinstance(weak, str) or strong.cut is None or weak.cut is None:
-        return False
-    if (strong.column, strong.op) != (weak.column, weak.op) or strong.missing > weak.missing:
-        return False
-    return strong.cut <= weak.cut if strong.op.startswith("<") else strong.cut >= weak.cut
+def _implies(strong: Condition, weak: Condition) -> bool:
+    """For two cuts on one column, in one direction."""
+    assert strong.cut is not None and weak.cut is not None
+    tighter = strong.cut <= weak.cut if strong.op.startswith("<") else strong.cut >= weak.cut
+    return tighter and strong.missing <= weak.missing

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from certlearn.models.decimals import plain
 from certlearn.models.forms import Score, Sum, Term
-from certlearn.models.text.conditions import Reader
+from certlearn.models.text.conditions import RulesReader
 from certlearn.models.text.cursor import MINUS, Names
 from certlearn.models.text.printing import adds_whole_points
 
@@ -15,7 +15,7 @@ SUM_START = r"(points|score)\s*([:=]|for\b)"
 _SIGN = f"[+{re.escape(MINUS)}]"
 
 
-def read_regression(reader: Reader) -> Sum:
+def read_regression(reader: RulesReader) -> Sum:
     """`price = 12`, its terms, and optionally the range that the answer is kept in."""
     target = reader.schema.target.name
     if reader.sees(r"if\b"):
@@ -33,7 +33,7 @@ def read_regression(reader: Reader) -> Sum:
     return Sum((score,))
 
 
-def read_classifier(reader: Reader) -> Sum:
+def read_classifier(reader: RulesReader) -> Sum:
     """One score with its cut-off, or one score a label; then the `else`."""
     taken: list[str] = []
 
@@ -65,11 +65,11 @@ def read_classifier(reader: Reader) -> Sum:
     return form
 
 
-def _intercept(reader: Reader) -> Decimal:
+def _intercept(reader: RulesReader) -> Decimal:
     return reader.decimal() if reader.need("[=:]", '"=" or ":"') == "=" else Decimal(0)
 
 
-def _terms(reader: Reader) -> tuple[Term, ...]:
+def _terms(reader: RulesReader) -> tuple[Term, ...]:
     """Terms follow on the same line or on their own lines."""
     terms: list[Term] = []
     while True:
@@ -81,7 +81,7 @@ def _terms(reader: Reader) -> tuple[Term, ...]:
         reader.check_size(len(terms))
 
 
-def _term(reader: Reader) -> Term:
+def _term(reader: RulesReader) -> Term:
     weight = reader.decimal()
     if reader.take(r"(points?\s+)?if\b"):
         start, test = reader.place, reader.test()
@@ -101,7 +101,7 @@ def _term(reader: Reader) -> Term:
     return Term(weight, field.name, fill)
 
 
-def _less_cutoff(reader: Reader, score: Score) -> Decimal:
+def _less_cutoff(reader: RulesReader, score: Score) -> Decimal:
     """Read `if points > 3:`, and move that cut-off into the intercept.
 
     That keeps the meaning only where the sum is exact, so any other score is compared with 0.

@@ -14,8 +14,7 @@ from certlearn.families.simplify.judge import Judge
 from certlearn.families.simplify.search import simplified
 from certlearn.models.forms import BlackBox, Sum, conditions, merged
 from certlearn.models.losses import is_binomial
-from certlearn.models.model import Model
-from certlearn.models.text.parser import cheapest_model
+from certlearn.models.model import Model, cheapest_model
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 from certlearn.tasks.certify.prices import prices_of

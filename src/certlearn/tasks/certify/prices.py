@@ -6,14 +6,14 @@ import numpy as np
 
 from certlearn.families.simplify.judge import MAX_TERMS, Judge
 from certlearn.families.simplify.search import with_score, without_term
-from certlearn.models.forms import Leaf, Node, Sum, all_hold
+from certlearn.models.forms import Leaf, Node, Sum, failures
 from certlearn.models.model import Model
 from certlearn.models.text.printing import condition_text, term_text
 from certlearn.support.arrays import Mask
 
 
 @dataclass(frozen=True, slots=True)
-class Price:
+class ConditionPrice:
     """`errors_saved` is how many more errors the model would make with this condition taken out.
 
     It is taken out alone or with its whole rule, whichever does less harm.
@@ -32,7 +32,7 @@ class Prices:
     `estimated` says that errors were counted on part of the rows and scaled up.
     """
 
-    conditions: tuple[Price, ...]
+    conditions: tuple[ConditionPrice, ...]
     errors_per_bit: float | None
     estimated: bool
 
@@ -51,32 +51,30 @@ def prices_of(model: Model, judge: Judge) -> Prices:
     return Prices(tuple(prices), rate, judge.is_estimate)
 
 
-def _node_prices(node: Node, reached: Mask, judge: Judge) -> tuple[list[Price], Mask]:
+def _node_prices(node: Node, reached: Mask, judge: Judge) -> tuple[list[ConditionPrice], Mask]:
     """The prices below a node, and where the node would err on every row."""
     if isinstance(node, Leaf):
         return [], judge.wrong(node)
-    holds = all_hold(node.when, judge.columns)
+    failing = failures(node.when, judge.columns)
+    holds = failing == 0
     then_prices, then = _node_prices(node.then, reached & holds, judge)
     other_prices, otherwise = _node_prices(node.otherwise, reached & ~holds, judge)
     wrong, prices = np.where(holds, then, otherwise), []
-    for place, condition in enumerate(node.when):
-        rest = node.when[:place] + node.when[place + 1 :]
-        ways = [
-            otherwise,
-            np.where(all_hold(rest, judge.columns), then, otherwise) if rest else then,
-        ]
+    for condition in node.when:
+        rest_hold = failing == ~condition.holds(judge.columns)
+        ways = [otherwise, np.where(rest_hold, then, otherwise)]
         saved = min(judge.total(way & reached) for way in ways) - judge.total(wrong & reached)
         text = condition_text(condition, judge.data.schema)
-        prices.append(Price(text, judge.condition_bits(condition), saved))
+        prices.append(ConditionPrice(text, judge.condition_bits(condition), saved))
     return prices + then_prices + other_prices, wrong
 
 
-def _term_prices(form: Sum, judge: Judge) -> list[Price]:
+def _term_prices(form: Sum, judge: Judge) -> list[ConditionPrice]:
     errors, bits, prices = judge.errors(form), judge.bits(form), []
     for index, score in enumerate(form.scores):
         for place, term in enumerate(score.terms):
             less = without_term(score, place, judge)
             saved = judge.errors(with_score(form, index, less)) - errors
             cost = bits - judge.bits(with_score(form, index, less))
-            prices.append(Price(term_text(term, judge.data.schema), cost, saved))
+            prices.append(ConditionPrice(term_text(term, judge.data.schema), cost, saved))
     return prices

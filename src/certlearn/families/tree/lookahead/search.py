@@ -19,7 +19,7 @@ from certlearn.families.tree.lookahead.synthetic import DISTILLED_ROWS, joined
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Form, Leaf, Node, merged, size
 
-Step = tuple[int, int, float, float, bool, list[int]]
+NativeNode = tuple[int, int, float, float, bool, list[int]]
 
 DEFAULT_WORK = 200_000_000
 MOST_ROWS = 200_000
@@ -105,7 +105,7 @@ def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[For
     def condition(column: int, low: float, high: float, missing: bool, *named: int) -> Condition:
         return table.columns[column].condition(low, high, missing, named)
 
-    def read(steps: Iterator[Step]) -> Node:
+    def read(steps: Iterator[NativeNode]) -> Node:
         column, label, low, high, missing, named = next(steps)
         if column < 0:
             return Leaf(labels[label])
