@@ -38,8 +38,7 @@ def undocumented(function):
 
 @pytest.mark.parametrize("name", dict(public()))
 def test_every_parameter_is_documented(name):
-    if lacking := undocumented(dict(public())[name]):
-        pytest.xfail(f"lacks {lacking}")
+    assert undocumented(dict(public())[name]) == []
 
 
 def test_a_parameter_that_is_only_a_word_of_the_text_is_caught():

@@ -7,8 +7,8 @@ import pytest
 
 from certlearn.bounds import binomial_upper
 from certlearn.cli import main
-from certlearn.display.html.axes import Scale
 from certlearn.display.html.blocks import Step
+from certlearn.display.html.scale import Scale
 from certlearn.display.words import percent
 from certlearn.models.forms import leaves
 from certlearn.tasks.certified.text import headline
@@ -129,4 +129,4 @@ def test_the_command(tmp_path, monkeypatch, capsys):
 def test_scales_hold_their_values(ends):
     scale = Scale.around(*ends)
     assert scale.low <= ends[0] + 1e-12 and ends[1] - 1e-12 <= scale.high > scale.low
-    assert 2 <= len(scale.axis("", str).ticks) <= 7
+    assert scale.high - scale.low <= 2 * (ends[1] - ends[0] or ends[1] or 1)

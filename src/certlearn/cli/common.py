@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from certlearn.data.options import file_options
-from certlearn.display.words import inert
+from certlearn.support.errors import inert
 from certlearn.support.options import delta_of
 
 if TYPE_CHECKING:

@@ -41,26 +41,10 @@ def complexity(
     verbose: common.Verbose = False,
 ) -> int:
     """Measure how rich a class of models is on your rows."""
+    given = {name: value for name, value in locals().items() if value is not None}
     from certlearn.tasks.complexity.run import complexity as measure
 
+    options = {name: given[name] for name in given.keys() - {"file", "json", "verbose"}}
     with common.progress("Fitting coin flips") as progress:
-        result = measure(
-            table,
-            target,
-            family=family,
-            max_depth=max_depth,
-            column=column or (),
-            drop=drop or (),
-            positive=positive,
-            draws=draws,
-            work=work,
-            seed=seed,
-            confidence=confidence,
-            schema=schema,
-            **asdict(file),
-            jobs=jobs,
-            scheduler=scheduler,
-            report=report,
-            progress=progress,
-        )
+        result = measure(**options, **asdict(file), progress=progress)
     return common.show(result, json, verbose)

@@ -38,7 +38,7 @@ def report(
     verbose: Verbose = False,
 ) -> int:
     """Verify a saved certificate, and write it up as one HTML page for a reviewer."""
-    from certlearn.display.words import inert
+    from certlearn.support.errors import inert
     from certlearn.tasks.report.run import report as run
 
     out = out or Path(model.name.removesuffix(".json").removesuffix(".model") + ".html")

@@ -1,1 +1,1 @@
-"""Results as terminal text, HTML, plots and exported code."""
+"""What all results share: wording, the HTML page, and the way to draw a chart."""

@@ -69,14 +69,3 @@ def inline_svg(figure: "Figure") -> str:
     svg = stream.getvalue()
     # Its style sheet would reach the whole page, and its groups' ids would clash with others'.
     return re.sub(r'<style.*</style>|(?<=<g) id="\w[\w.]*"', "", svg[svg.index("<svg") :])
-
-
-def new_figure(width: float, height: float) -> "Figure":
-    from matplotlib.figure import Figure
-
-    return Figure(figsize=(width, height), layout="constrained")
-
-
-def add_legend(figure: "Figure", columns: int) -> None:
-    for text in figure.legend(loc="outside lower center", ncols=columns, frameon=False).texts:
-        text.set_parse_math(False)

@@ -1,8 +1,7 @@
 """What every public result can do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from certlearn.support.files import PathLike, write_text
 
@@ -11,11 +10,7 @@ if TYPE_CHECKING:
 
 
 class Result(ABC):
-    """Mixed into a job's frozen dataclass, to give it JSON, text, HTML and an exit status."""
-
-    @classmethod
-    def _of(cls, outcome: Any) -> Self:
-        return cls(**{field.name: getattr(outcome, field.name) for field in fields(outcome)})
+    """The base of each task's frozen dataclass: it has JSON, text, a page and an exit status."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rich.cells import cell_len
 
-from certlearn.support.errors import inert as inert
+from certlearn.support.errors import inert
 
 Side = Literal["up", "down", "nearest"]
 _ROUND: dict[Side, Callable[[Fraction], int]] = {

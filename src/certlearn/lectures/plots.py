@@ -8,11 +8,11 @@ import numpy as np
 
 from certlearn import bounds
 from certlearn.display.charts import BLUE, GREY, ORANGE, drawing
-from certlearn.display.words import exact_percent, inert, plural
+from certlearn.display.words import exact_percent, plural
 from certlearn.lectures.classes.base import FormClass
 from certlearn.lectures.learners.mdl import passed_over, scorer
 from certlearn.lectures.learners.result import Learned
-from certlearn.support.errors import InputError
+from certlearn.support.errors import InputError, inert
 from certlearn.support.options import Share, delta_of, rate, whole
 
 if TYPE_CHECKING:

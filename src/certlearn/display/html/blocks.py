@@ -62,33 +62,6 @@ class DataTable:
     rows: Sequence[Sequence[str | Bar | Step]]
 
 
-class Axis(NamedTuple):
-    title: str
-    ticks: Sequence[tuple[float, str]]
-
-
-class Dot(NamedTuple):
-    x: float
-    y: float
-    tone: Tone = "plain"
-    note: str = ""
-
-
-class Chart(NamedTuple):
-    """Dots, and a line through the points of `path`."""
-
-    title: str
-    x: Axis
-    y: Axis
-    dots: Sequence[Dot]
-    path: Sequence[tuple[float, float]]
-
-
-@dataclass(frozen=True, slots=True)
-class Charts:
-    charts: Sequence[Chart]
-
-
 @dataclass(frozen=True, slots=True)
 class Plot:
     """A figure from `charts.drawing`, and what it shows for a reader who cannot see it.
@@ -100,8 +73,7 @@ class Plot:
     description: str
 
 
-Grid, Code = DataTable, Listing
-Block = Text | Bullets | Listing | DataTable | Charts | Plot
+Block = Text | Bullets | Listing | DataTable | Plot
 
 
 @dataclass(frozen=True, slots=True)

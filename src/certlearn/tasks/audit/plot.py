@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from certlearn.display.charts import BLUE, GREY, ORANGE, drawing
-from certlearn.display.words import inert, plural
+from certlearn.display.words import plural
+from certlearn.support.errors import inert
 from certlearn.tasks.audit.text import audit_heading
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from certlearn.display.words import columns, exact_percent, inert, percent, plural
+from certlearn.display.words import columns, exact_percent, percent, plural
+from certlearn.support.errors import inert
 
 if TYPE_CHECKING:
     from certlearn.tasks.audit.result import Audited

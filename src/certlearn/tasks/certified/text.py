@@ -10,19 +10,11 @@ from certlearn.certificate.claims.rule import RuleClaim
 from certlearn.certificate.claims.subgroup import SubgroupClaim
 from certlearn.certificate.issue import spec_of
 from certlearn.certificate.saved import Saved
-from certlearn.display.words import (
-    Side,
-    columns,
-    exact_percent,
-    inert,
-    percent,
-    plural,
-    rounded,
-)
+from certlearn.display.words import Side, columns, exact_percent, percent, plural, rounded
 from certlearn.families.registry import noun_of
 from certlearn.models.forms import BlackBox
 from certlearn.models.text.printing import model_text
-from certlearn.support.errors import quoted
+from certlearn.support.errors import inert, quoted
 from certlearn.support.rounding import rounded_up
 from certlearn.tasks.certified.advice import advice, target_lines
 

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from certlearn.certificate.saved import Saved
-from certlearn.display.words import columns, exact_percent, inert, plural, rounded
+from certlearn.display.words import columns, exact_percent, plural, rounded
+from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import certificate_text, figure
 from certlearn.tasks.certify.drift import Drift
 from certlearn.tasks.certify.prices import Prices

@@ -1,8 +1,8 @@
 """The page of `compare`."""
 
-from certlearn.display.html.axes import Scale
 from certlearn.display.html.blocks import Bar, Bullets, DataTable, Plot, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
+from certlearn.display.html.scale import Scale
 from certlearn.display.words import plural
 from certlearn.tasks.compare import text as words
 from certlearn.tasks.compare.plot import intervals_figure

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from certlearn.display.charts import BLUE, GREY, drawing
-from certlearn.display.words import exact_percent, inert
+from certlearn.display.words import exact_percent
+from certlearn.support.errors import inert
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

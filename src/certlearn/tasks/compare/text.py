@@ -6,7 +6,8 @@ from fractions import Fraction
 from math import ceil, floor, log10
 from typing import TYPE_CHECKING
 
-from certlearn.display.words import Side, columns, exact_percent, inert, percent, plural
+from certlearn.display.words import Side, columns, exact_percent, percent, plural
+from certlearn.support.errors import inert
 from certlearn.tasks.compare.pairs import Gap
 
 if TYPE_CHECKING:

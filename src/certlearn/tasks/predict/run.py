@@ -15,9 +15,9 @@ from certlearn.data.read.parquet import SUFFIXES
 from certlearn.data.read.sources import Source
 from certlearn.data.writing import check_format, csv_chunks, write_table
 from certlearn.display.result import Result
-from certlearn.display.words import inert, plural
+from certlearn.display.words import plural
 from certlearn.models.predictor import Predictor
-from certlearn.support.errors import InputError
+from certlearn.support.errors import InputError, inert
 from certlearn.support.files import PathLike, check_output
 from certlearn.tasks.certified.result import Certified, opened
 
@@ -72,6 +72,8 @@ def predict(
 ) -> Predictions:
     """Add `prediction` and `rule` to the table's columns, which are matched by name.
 
+    `model` is a saved file or a result, and `table` a file or a frame. `sheet`, `encoding`,
+    `separator`, `header_row` and `missing_value` say how to read it, as for `fit`.
     With `out`, the rows are streamed to that file (CSV, or Parquet by its name) or binary stream.
     `schema` can say how an ambiguous number or date is written.
     """

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from certlearn.display.words import inert
+from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import claim_table, headline
 
 if TYPE_CHECKING:

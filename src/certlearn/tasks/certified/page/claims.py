@@ -7,8 +7,8 @@ from certlearn import bounds
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.saved import Saved
 from certlearn.display.charts import BLUE, GREY, drawing
-from certlearn.display.html.axes import Scale, number_tick, percent_tick
 from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Text
+from certlearn.display.html.scale import Scale
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.support.errors import quoted
 from certlearn.support.rounding import rounded_up
@@ -20,17 +20,20 @@ def shown(saved: Saved, share: float, side: Side = "nearest") -> str:
     return figure(saved, rounded_up(saved.loss.in_units(share)), side)
 
 
+def _tick(saved: Saved, value: float) -> str:
+    return f"{value:,g}" if saved.loss.has_units else f"{100 * value:g}%"
+
+
 class ClaimCells:
     """The cells of some ceilings, with bars on one scale."""
 
     def __init__(self, saved: Saved, claims: Sequence[Claim]) -> None:
         self._saved = saved
         highest = max(claim.upper or 0.0 for claim in claims)
-        self._scale = Scale(0, min(Scale.around(0, highest).high, 1), 1)
+        self._scale = Scale(0, min(Scale.around(0, highest).high, 1))
         seen = "Seen" if saved.loss.has_units else "Wrong"
         offset, width = float(saved.loss.offset), float(saved.loss.width)
-        tick = number_tick if saved.loss.has_units else percent_tick
-        ends = f"{tick(offset)} to {tick(offset + width * self._scale.high)}"
+        ends = f"{_tick(saved, offset)} to {_tick(saved, offset + width * self._scale.high)}"
         self.header = [f"{saved.unit.capitalize()}s", seen, "At most", ends]
 
     def of(self, claim: Claim) -> list[str | Bar]:
@@ -135,7 +138,6 @@ def front_section(saved: Saved) -> Section | None:
 
 
 def _front_plot(saved: Saved, front: Sequence[tuple[int, float]]) -> Plot:
-    tick = number_tick if saved.loss.has_units else percent_tick
     with drawing(4.8, 2.4) as chart:
         axes = chart.subplots()
         axes.plot(*zip(*front, strict=True), "o-", color=GREY, mfc=BLUE, mec=BLUE, ms=5, lw=1)
@@ -144,7 +146,7 @@ def _front_plot(saved: Saved, front: Sequence[tuple[int, float]]) -> Plot:
         axes.margins(y=0.12)
         axes.locator_params("x", integer=True)
         axes.locator_params("y", nbins=5)
-        axes.yaxis.set_major_formatter(lambda value, _: tick(value))
+        axes.yaxis.set_major_formatter(lambda value, _: _tick(saved, value))
         axes.grid(axis="y", alpha=0.3)
     return Plot(chart, "Ceiling against number of conditions")
 
