@@ -1,6 +1,6 @@
-"""Local workers give results in order, pass errors on, and do not run far ahead."""
+"""Local workers give results in order, pass errors on, and stop when the caller does."""
 
-import itertools
+import threading
 
 import pytest
 
@@ -20,9 +20,18 @@ def test_an_error_arrives_in_its_place():
         next(results)
 
 
-def test_items_are_taken_only_as_results_are():
-    items = itertools.count()
-    assert next(Workers(2).map(abs, items)) == 0 and next(items) < 100
+def test_tasks_not_yet_begun_are_dropped_with_the_results():
+    begun, gate = [], threading.Event()
+
+    def task(item):
+        begun.append(item)
+        return item and gate.wait(5)
+
+    results = Workers(2).map(task, range(100))
+    assert next(results) == 0
+    results.close()
+    gate.set()
+    assert len(begun) <= 3
 
 
 def test_no_workers_is_refused():

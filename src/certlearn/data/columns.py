@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from certlearn.support.arrays import Ints
 
-Kind = Literal["number", "date", "text"]
+ColumnKind = Literal["number", "date", "text"]
 LabelType = Literal["text", "integer", "float", "boolean"]
 Written = Literal["", "decimal point", "decimal comma", "day first", "month first"]
 
@@ -64,7 +64,7 @@ class Column:
     """
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     values: NDArray[Any]
     categories: tuple[str, ...] = ()
     exact_case: bool = False

@@ -1,8 +1,12 @@
 """The options that say how a file is read. It imports nothing slow."""
 
+import re
 from typing import Any
 
 import msgspec
+
+from certlearn.support.errors import InputError, quoted
+from certlearn.support.options import whole
 
 
 class FileOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -22,13 +26,29 @@ class FileOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     header_row: int | None = None
     missing_value: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.header_row is not None:
+            whole(self.header_row, "--header-row", 1)
+        if self.separator is not None and not re.fullmatch(r'[^"\r\n]', str(self.separator)):
+            raise InputError(
+                f'--separator must be one character, such as ";", or the word "tab"; '
+                f"got {quoted(str(self.separator))}."
+            )
+        try:
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"Unknown --encoding {quoted(str(self.encoding))}. Give a name such as utf-8, "
+                "cp1250 or shift_jis."
+            ) from None
+
     @property
     def flags(self) -> list[str]:
         """The same options, as words of a command."""
         words = []
         for name, value in msgspec.to_builtins(self).items():
             for each in value if isinstance(value, tuple | list) else [value]:
-                words += [f"--{name.replace('_', '-')}", str(each)]
+                words += [f"--{name.replace('_', '-')}", "tab" if each == "\t" else str(each)]
         return words
 
 
@@ -42,6 +62,8 @@ def file_options(
     """From a public function's keywords, where `missing_value` is None, one value or several."""
     if missing_value is None or isinstance(missing_value, str | int | float):
         missing_value = [] if missing_value is None else [missing_value]
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    header_row = None if header_row is None else whole(header_row, "--header-row", 1)
     return FileOptions(sheet, encoding, separator, header_row, tuple(map(str, missing_value)))
 
 

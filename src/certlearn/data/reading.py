@@ -1,7 +1,8 @@
 """The readers that the rest of the package calls. Every format takes the same path through them."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,15 +11,15 @@ import msgspec
 import numpy as np
 
 from certlearn.data.columns import Column, Dataset, Field, Rows, Schema
-from certlearn.data.infer.convert import Reading
+from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.declared import Declaration, Declared, declarations
-from certlearn.data.infer.survey import Request, Survey, Watch, saved_requests
+from certlearn.data.infer.survey import Request, Survey, saved_requests
 from certlearn.data.infer.target import (
     beside_labels,
     check_labels,
     declared_labels,
     inferred_labels,
-    label_reading,
+    label_converter,
     label_type,
 )
 from certlearn.data.options import AS_FOUND, FileOptions
@@ -26,14 +27,14 @@ from certlearn.data.read.arrays import as_frame, as_vector
 from certlearn.data.read.raw import Piece, RawTable, match_name
 from certlearn.data.read.sources import Source, open_table
 from certlearn.data.risks import risk_notices, sample_positions
-from certlearn.data.stream import Recipe, StreamedRows, joined_column, streamed
+from certlearn.data.stream import RowReader, StreamedRows, joined_column, streamed
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
 
 __all__ = [
     "Declared",
     "Source",
-    "Table",
+    "TypedTable",
     "column_names",
     "columns_of",
     "dataset_of",
@@ -51,7 +52,7 @@ _AS_WRITTEN = Declaration("text", exact_case=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TypedTable:
     """Typed columns of every row, labelled or not."""
 
     columns: dict[str, Column]
@@ -76,7 +77,7 @@ def read_rows(
     The `text` columns are not inferred. Their categories start with the labels, so their values
     compare directly with the target's.
     """
-    raw = open_table(source, file).held()
+    raw = open_table(source, file)
     target = raw.find(target, " for the target")
     group = None if group is None else raw.find(group, " to group by")
     dropped, text = _found(raw, drop, " to drop"), _found(raw, text)
@@ -103,19 +104,19 @@ def read_rows(
         stated = Schema(
             (), Field(target, "text", exact), labels, label_type(survey, wanted, labels)
         )
-    readings = _readings(survey, requests, text, stated)
+    converters = _converters(survey, requests, text, stated)
     fields = {
-        reading.name: Field(
-            reading.name, reading.kind, reading.exact_case, request.declared.written
+        converter.name: Field(
+            converter.name, converter.kind, converter.exact_case, request.declared.written
         )
-        for request, reading in zip(requests, readings, strict=True)
+        for request, converter in zip(requests, converters, strict=True)
     }
     columns = tuple(
         fields.get(name, Field(name, "dropped")) for name in raw.names if name != target
     )
     stated = msgspec.structs.replace(stated, columns=columns, group=group)
-    answers = survey.reading(wanted) if span else label_reading(survey, wanted, stated.labels)
-    return _rows(survey, Recipe(stated, readings, answers, group), text, workers)
+    answers = survey.converter(wanted) if span else label_converter(survey, wanted, stated.labels)
+    return _rows(survey, RowReader(stated, converters, answers, group), text, workers)
 
 
 def read_rows_as(
@@ -134,7 +135,7 @@ def read_rows_as(
     schema lacks is refused, or with `new_labels` added after its own. `text` names further
     columns to read as `read_rows` does; one that is read anyway keeps its saved kind.
     """
-    raw = open_table(source, file).held()
+    raw = open_table(source, file)
     used = {field.name for field in schema.columns} if needed is None else set(needed)
     fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
     requests = saved_requests(raw, fields.values())
@@ -152,14 +153,14 @@ def read_rows_as(
 
     survey = _surveyed(raw, [*requests, wanted], workers)
     if schema.is_regression:
-        answers = survey.reading(wanted)
+        answers = survey.converter(wanted)
     else:
-        answers = label_reading(survey, wanted, schema.labels, new_labels)
+        answers = label_converter(survey, wanted, schema.labels, new_labels)
     stated = msgspec.structs.replace(
         schema, columns=tuple(fields.values()), labels=answers.categories
     )
-    recipe = Recipe(stated, _readings(survey, requests, extra, stated), answers, group)
-    return _rows(survey, recipe, extra, workers)
+    reader = RowReader(stated, _converters(survey, requests, extra, stated), answers, group)
+    return _rows(survey, reader, extra, workers)
 
 
 def read_columns(
@@ -169,9 +170,9 @@ def read_columns(
     text: Iterable[str] = (),
     file: FileOptions = AS_FOUND,
     schema: Declared = None,
-) -> Table:
+) -> TypedTable:
     """Some or all columns, under the names asked for. `text` columns are kept as written."""
-    raw = open_table(source, file).held()
+    raw = open_table(source, file)
     declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
     sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
     requests = [Request(s, name, declared.get(s, Declaration())) for name, s in sources.items()]
@@ -207,9 +208,9 @@ def dataset_of(
     return in_memory(read_rows(columns, target, group=group, range=range, schema=schema))
 
 
-def columns_of(X: Any, fields: Sequence[Field]) -> Table:
+def columns_of(X: Any, fields: Sequence[Field]) -> TypedTable:
     """The columns that are not dropped, in their saved kinds. An array's are taken by position."""
-    raw = open_table(as_frame(X, [field.name for field in fields])).held()
+    raw = open_table(as_frame(X, [field.name for field in fields]))
     requests = saved_requests(raw, fields)
     return _table(Survey(raw, requests, _LOCAL), requests)
 
@@ -252,7 +253,7 @@ def _surveyed(
     raw: RawTable,
     requests: Sequence[Request],
     workers: Workers,
-    watches: Mapping[str, Watch] | None = None,
+    watches: Mapping[str, Callable[[Counter[str]], None]] | None = None,
 ) -> Survey:
     survey = Survey(raw, requests, workers, watches)
     if not sum(survey.sizes):
@@ -260,23 +261,23 @@ def _surveyed(
     return survey
 
 
-def _readings(
+def _converters(
     survey: Survey, requests: Sequence[Request], text: Collection[str], schema: Schema
-) -> tuple[Reading, ...]:
+) -> tuple[Converter, ...]:
     return tuple(
         beside_labels(survey, request, schema.labels, schema.target.exact_case)
         if request.source in text
-        else survey.reading(request)
+        else survey.converter(request)
         for request in requests
     )
 
 
-def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Workers) -> Rows:
-    raw, total, target = survey.raw, sum(survey.sizes), recipe.target
+def _rows(survey: Survey, reader: RowReader, text: Collection[str], workers: Workers) -> Rows:
+    raw, total, target = survey.raw, sum(survey.sizes), reader.target
     labelled = sum(
         n for cell, n in survey.spellings(target.source).items() if target.codes.get(cell, -1) >= 0
     )
-    stream = streamed(recipe, survey.pieces, survey.sizes if labelled == total else None, workers)
+    stream = streamed(reader, survey.pieces, survey.sizes if labelled == total else None, workers)
     if not stream.count:
         raise InputError(f"{raw.title} has no row with a value for {quoted(target.source)}.")
     notices = [*raw.notices, *survey.notices]
@@ -285,22 +286,22 @@ def _rows(survey: Survey, recipe: Recipe, text: Collection[str], workers: Worker
             f"Left out {left_out:,} of {total:,} rows for having no label in "
             f"{quoted(target.source)}. Every claim is about labelled rows only."
         )
-    held = len(raw.pieces) == 1 or stream.count * len(recipe.sources) <= HELD_CELLS
+    held = len(raw.pieces) == 1 or stream.count * len(reader.sources) <= HELD_CELLS
     rows: Dataset | StreamedRows = stream.whole() if held else stream
     sample = rows.take(sample_positions(rows.count))
     usable = [
-        c for c, r in zip(sample.columns, recipe.columns, strict=True) if r.source not in text
+        c for c, r in zip(sample.columns, reader.columns, strict=True) if r.source not in text
     ]
     return replace(rows, notices=(*notices, *risk_notices(sample, usable)))
 
 
-def _table(survey: Survey, requests: Sequence[Request]) -> Table:
-    readings = [survey.reading(request) for request in requests]
+def _table(survey: Survey, requests: Sequence[Request]) -> TypedTable:
+    converters = [survey.converter(request) for request in requests]
 
     def converted(piece: Piece) -> list[Column]:
-        _, cells = piece.read([reading.source for reading in readings])
-        return [reading.column(cells[reading.source], piece) for reading in readings]
+        _, cells = piece.read([converter.source for converter in converters])
+        return [converter.column(cells[converter.source], piece) for converter in converters]
 
     runs = list(map(converted, survey.pieces))
     columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}
-    return Table(columns, sum(survey.sizes), (*survey.raw.notices, *survey.notices))
+    return TypedTable(columns, sum(survey.sizes), (*survey.raw.notices, *survey.notices))

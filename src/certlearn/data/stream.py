@@ -1,6 +1,6 @@
 """Labelled rows read piece by piece, so that memory does not grow with the table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -8,9 +8,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 import polars as pl
 
-from certlearn.data.columns import BLOCK_ROWS, Column, Dataset, Schema
-from certlearn.data.infer.cells import Distinct, distinct
-from certlearn.data.infer.convert import Reading
+from certlearn.data.cells.text import Distinct, distinct
+from certlearn.data.columns import BLOCK_ROWS, Column, Dataset, Part, Schema
+from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.survey import check_cells
 from certlearn.data.read.raw import Cells, Piece, cell_error
 from certlearn.support.arrays import Ints
@@ -21,12 +21,12 @@ PIECES_A_PART = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class RowReader:
     """How to make labelled rows of any piece. `group` is the source's name for that column."""
 
     schema: Schema
-    columns: tuple[Reading, ...]
-    target: Reading
+    columns: tuple[Converter, ...]
+    target: Converter
     group: str | None
 
     @property
@@ -67,7 +67,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class PlacedPiece:
     """The labelled rows of one piece. `groups` numbers its distinct group cells in the table."""
 
     piece: Piece
@@ -75,91 +75,74 @@ class Stretch:
     count: int
     groups: Ints | None
 
-    def read(self, recipe: Recipe, positions: Ints | None = None) -> Dataset:
+    def read(self, reader: RowReader, positions: Ints | None = None) -> Dataset:
         """Every row, or those at these positions in the table."""
-        _, cells = self.piece.read(recipe.sources)
-        target, rows = recipe.labelled(cells, self.piece)
+        _, cells = self.piece.read(reader.sources)
+        target, rows = reader.labelled(cells, self.piece)
         groups = None
         if self.groups is not None:
-            groups = self.groups[recipe.group_cells(cells, self.piece, rows).codes]
+            groups = self.groups[reader.group_cells(cells, self.piece, rows).codes]
         if positions is not None:
             chosen = positions - self.start
             rows = pl.Series(chosen) if rows is None else rows.gather(chosen)
             target, groups = target.take(chosen), None if groups is None else groups[chosen]
-        columns = (c.column(cells[c.source], self.piece, rows) for c in recipe.columns)
-        return Dataset(recipe.schema, tuple(columns), target, groups)
-
-
-@dataclass(frozen=True, slots=True)
-class StreamedPart:
-    """The rows from `start` up to `end`, and the stretches that hold them."""
-
-    recipe: Recipe
-    stretches: tuple[Stretch, ...]
-    start: int
-    end: int
-
-    def blocks(self) -> Iterator[Dataset]:
-        start, waiting = self.start, []
-        for stretch in self.stretches:
-            data = stretch.read(self.recipe)
-            at, last = max(self.start, stretch.start), min(self.end, stretch.start + stretch.count)
-            while at < last:
-                upto = min(start + BLOCK_ROWS, last)
-                waiting.append(data.take(slice(at - stretch.start, upto - stretch.start)))
-                if (at := upto) in (start + BLOCK_ROWS, self.end):
-                    yield replace(joined(waiting), start=start)
-                    start, waiting = upto, []
+        columns = (c.column(cells[c.source], self.piece, rows) for c in reader.columns)
+        return Dataset(reader.schema, tuple(columns), target, groups)
 
 
 @dataclass(frozen=True, slots=True)
 class StreamedRows:
-    """A `Rows` that reads its source again for each pass."""
+    """A `Rows` that reads its source again for each pass: `count` rows, from row `start`."""
 
-    recipe: Recipe
-    stretches: tuple[Stretch, ...]
+    reader: RowReader
+    pieces: tuple[PlacedPiece, ...]
+    count: int
     group_count: int | None
     workers: Workers
     notices: tuple[str, ...] = ()
+    start: int = 0
 
     @property
     def schema(self) -> Schema:
-        return self.recipe.schema
-
-    @property
-    def count(self) -> int:
-        return sum(stretch.count for stretch in self.stretches)
+        return self.reader.schema
 
     def take(self, positions: Ints) -> Dataset:
-        shares = np.split(
-            positions, np.searchsorted(positions, [s.start for s in self.stretches[1:]])
-        )
-        wanted = [pair for pair in zip(self.stretches, shares, strict=True) if len(pair[1])]
-        return self._gathered(wanted or [(self.stretches[0], positions)])
+        shares = np.split(positions, np.searchsorted(positions, [p.start for p in self.pieces[1:]]))
+        wanted = [pair for pair in zip(self.pieces, shares, strict=True) if len(pair[1])]
+        return self._gathered(wanted or [(self.pieces[0], positions)])
 
     def whole(self) -> Dataset:
-        data = self._gathered([(stretch, None) for stretch in self.stretches])
-        return replace(data, notices=self.notices)
+        return self._gathered([(piece, None) for piece in self.pieces])
 
     def blocks(self) -> Iterator[Dataset]:
-        return StreamedPart(self.recipe, self.stretches, 0, self.count).blocks()
+        start, end, waiting = self.start, self.start + self.count, []
+        for piece in self.pieces:
+            data = piece.read(self.reader)
+            at, last = max(self.start, piece.start), min(end, piece.start + piece.count)
+            while at < last:
+                upto = min(start + BLOCK_ROWS, last)
+                waiting.append(data.take(slice(at - piece.start, upto - piece.start)))
+                if (at := upto) in (start + BLOCK_ROWS, end):
+                    yield replace(joined(waiting), start=start)
+                    start, waiting = upto, []
 
-    def parts(self) -> Sequence[StreamedPart]:
-        starts, count = np.array([stretch.start for stretch in self.stretches]), self.count
-        edges = sorted({*(starts[::PIECES_A_PART] // BLOCK_ROWS * BLOCK_ROWS).tolist(), count})
+    def parts(self) -> Sequence[Part]:
+        starts = np.array([piece.start for piece in self.pieces])
+        edges = sorted({*(starts[::PIECES_A_PART] // BLOCK_ROWS * BLOCK_ROWS).tolist(), self.count})
         parts = []
         for start, end in pairwise(edges):
             first, last = np.searchsorted(starts, [start, end - 1], side="right")
-            parts.append(StreamedPart(self.recipe, self.stretches[first - 1 : last], start, end))
+            pieces = self.pieces[first - 1 : last]
+            parts.append(replace(self, pieces=pieces, start=start, count=end - start))
         return parts
 
-    def _gathered(self, wanted: Sequence[tuple[Stretch, Ints | None]]) -> Dataset:
+    def _gathered(self, wanted: Sequence[tuple[PlacedPiece, Ints | None]]) -> Dataset:
         workers = self.workers if len(wanted) > 1 else Workers(jobs=1)
-        return joined(list(workers.map(partial(_read_stretch, self.recipe), wanted)))
+        return joined(list(workers.map(partial(_read_piece, self.reader), wanted)))
 
 
-def _read_stretch(recipe: Recipe, wanted: tuple[Stretch, Ints | None]) -> Dataset:
-    return wanted[0].read(recipe, wanted[1])
+def _read_piece(reader: RowReader, wanted: tuple[PlacedPiece, Ints | None]) -> Dataset:
+    return wanted[0].read(reader, wanted[1])
 
 
 def joined_column(parts: Sequence[Column]) -> Column:
@@ -180,35 +163,32 @@ def joined(runs: Sequence[Dataset]) -> Dataset:
 
 
 def streamed(
-    recipe: Recipe, pieces: Sequence[Piece], counts: Sequence[int] | None, workers: Workers
+    reader: RowReader, pieces: Sequence[Piece], counts: Sequence[int] | None, workers: Workers
 ) -> StreamedRows:
     """Place each piece in the table. `counts`, each one's labelled rows, saves a pass if known."""
     numbers: Sequence[Ints | None] = [None] * len(pieces)
     group_count = None
-    if counts is None or recipe.group is not None:
+    if counts is None or reader.group is not None:
         here = workers if len(pieces) > 1 else Workers(jobs=1)
-        counts, keys = zip(*here.map(partial(_keys, recipe), pieces), strict=True)
-        if recipe.group is not None:
+        counts, keys = zip(*here.map(partial(_keys, reader), pieces), strict=True)
+        if reader.group is not None:
             numbers, group_count = _group_numbers(keys)
-    placed = zip(pieces, accumulate(counts, initial=0), counts, numbers, strict=False)
-    stretches = tuple(Stretch(*place) for place in placed if place[2])
-    return StreamedRows(recipe, stretches, group_count, workers)
+    places = zip(pieces, accumulate(counts, initial=0), counts, numbers, strict=False)
+    placed = tuple(PlacedPiece(*place) for place in places if place[2])
+    return StreamedRows(reader, placed, sum(counts), group_count, workers)
 
 
-def _keys(recipe: Recipe, piece: Piece) -> tuple[int, pl.Series | None]:
+def _keys(reader: RowReader, piece: Piece) -> tuple[int, pl.Series | None]:
     """The number of labelled rows, and their distinct groups in order of appearance."""
-    _, cells = piece.read(recipe.key_sources)
-    target, rows = recipe.labelled(cells, piece)
-    if recipe.group is None:
+    _, cells = piece.read(reader.key_sources)
+    target, rows = reader.labelled(cells, piece)
+    if reader.group is None:
         return len(target.values), None
-    return len(target.values), recipe.group_cells(cells, piece, rows).cells.head(
-        -1
-    ).str.to_lowercase()
+    groups = reader.group_cells(cells, piece, rows).cells.head(-1)
+    return len(target.values), groups.str.to_lowercase()
 
 
-def _group_numbers(keys: Iterable[pl.Series]) -> tuple[list[Ints], int]:
-    keys = list(keys)
+def _group_numbers(keys: Sequence[pl.Series]) -> tuple[list[Ints], int]:
     codes = distinct(pl.concat(keys)).codes.astype(np.int64)
-    return np.split(codes, np.cumsum([len(part) for part in keys])[:-1]), int(
-        codes.max(initial=-1)
-    ) + 1
+    ends = np.cumsum([len(part) for part in keys])
+    return np.split(codes, ends[:-1]), int(codes.max(initial=-1)) + 1

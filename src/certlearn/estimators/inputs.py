@@ -12,11 +12,11 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from certlearn.data.cells.text import as_text, tidied
 from certlearn.data.columns import Field, Schema
-from certlearn.data.infer.cells import as_text, tidied
 from certlearn.data.labels import label_key, label_places
 from certlearn.data.read.frames import is_frame, series_of
-from certlearn.data.reading import Table, columns_of
+from certlearn.data.reading import TypedTable, columns_of
 from certlearn.models.forms import answers, used_columns
 from certlearn.models.model import Model
 
@@ -52,7 +52,7 @@ def answers_for(estimator: Any, model: Model, X: Any) -> NDArray[Any]:
     return answers(model.form, model.schema, table.columns, table.count)
 
 
-def columns_for(estimator: Any, model: Model, X: Any) -> Table:
+def columns_for(estimator: Any, model: Model, X: Any) -> TypedTable:
     """What the model reads. Named columns are matched by name, and any others by position."""
     if not (is_frame(X) and hasattr(estimator, "feature_names_in_")):
         validate_data(estimator, X := _array(estimator, X), reset=False, skip_check_array=True)

@@ -1,6 +1,6 @@
 """`predict`: a model's answer for every row of a table, one piece at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from certlearn.data.cells.text import blanked
 from certlearn.data.infer.convert import text_column
 from certlearn.data.infer.declared import Declaration, Declared, declarations
 from certlearn.data.infer.survey import Request, Survey, check_cells, saved_requests
@@ -30,7 +31,7 @@ class Predictor:
     def __init__(
         self, model: Model, source: Source, file: FileOptions = AS_FOUND, schema: Declared = None
     ) -> None:
-        self._model, self._raw = model, open_table(source, file).held()
+        self._model, self._raw = model, open_table(source, file)
         used = set(used_columns(model.form))
         saved = saved_requests(self._raw, [f for f in model.schema.columns if f.name in used])
         declared = declarations(schema, self._raw, all_present=False)[0]
@@ -38,7 +39,7 @@ class Predictor:
         requests = [_restyled(r, declared.get(r.source)) for r in saved if r not in self._texts]
         self._sources = [request.source for request in saved]
         survey = Survey(self._raw, requests, Workers())
-        self._readings = [survey.reading(request) for request in requests]
+        self._converters = [survey.converter(request) for request in requests]
         self._quick_pieces, self.count = survey.pieces, sum(survey.sizes)
         self.names = (self._free_name("prediction"), self._free_name("rule"))
         self.notices = (*self._raw.notices, *survey.notices, *self._renamings())
@@ -46,7 +47,9 @@ class Predictor:
     def values(self) -> NDArray[Any]:
         """Every prediction: a label in its own type, or a number."""
         schema = self._model.schema
-        runs = (run for p in self._quick_pieces for run in runs_of(p, self._sources, RUN_ROWS))
+        runs: Sequence[Piece] = self._quick_pieces
+        if len(runs) == 1:
+            runs = runs_of(runs[0], self._sources, RUN_ROWS)
         workers = Workers(1 if self.count <= RUN_ROWS else None)
         found = np.concatenate(
             list(workers.map(lambda run: self._answered(run, *run.read(self._sources))[0], runs))
@@ -71,10 +74,12 @@ class Predictor:
 
     def _answered(self, piece: Piece, count: int, cells: Cells) -> tuple[NDArray[Any], Codes]:
         form, schema = self._model.form, self._model.schema
-        columns = {r.name: r.column(cells[r.source], piece) for r in self._readings}
+        columns = {r.name: r.column(cells[r.source], piece) for r in self._converters}
         for text in self._texts:
             check_cells(series := cells[text.source], text.source, piece)
-            columns[text.name] = text_column(text.name, series, text.declared.exact_case)
+            columns[text.name] = text_column(
+                text.name, blanked(series, self._raw.missing), text.declared.exact_case
+            )
         if schema.is_regression:
             return answers(form, schema, columns, count), np.zeros(count, np.int32)
         rules = route(form, columns, count)

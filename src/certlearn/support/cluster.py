@@ -1,4 +1,7 @@
-"""Running tasks on a Dask cluster. Dask runs again whatever a lost worker had not delivered."""
+"""Running tasks on a Dask cluster. Dask runs again whatever a lost worker had not delivered.
+
+joblib's Dask backend is not used, since it waits for ever if the last worker goes during a run.
+"""
 
 import logging
 import pickle
@@ -9,9 +12,9 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-import certlearn
+from certlearn import __version__
 from certlearn.support.errors import InputError, quoted
-from certlearn.support.parallel import TASKS_AHEAD, Item, Outcome, started_ahead
+from certlearn.support.parallel import Input, Output
 
 CONNECT_SECONDS = 5.0
 NO_WORKER_SECONDS = 30.0
@@ -21,33 +24,27 @@ _POLL_SECONDS = 1.0
 
 
 def on_cluster(
-    address: str, task: Callable[[Item], Outcome], items: Iterable[Item]
-) -> Iterator[Outcome]:
+    address: str, task: Callable[[Input], Output], items: Iterable[Input]
+) -> Iterator[Output]:
     """Yield `task(item)` for each item, in order, as computed by the scheduler's workers."""
     with _connected(address) as client:
         import cloudpickle  # type: ignore[import-untyped]
 
-        def submit(function: Callable[..., Any], *arguments: object) -> Any:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                return client.submit(function, *arguments, pure=False)
-
-        # Sent as bytes, which Dask does not look into; and as a task, which unlike scattered
-        # data can be made again when the worker that holds it dies.
-        shared = submit(bytes, cloudpickle.dumps(task))
-        ahead = TASKS_AHEAD * max(sum(client.nthreads().values()), 2)
-        for future in started_ahead(
-            lambda item: submit(_run, certlearn.__version__, shared, cloudpickle.dumps(item)),
-            items,
-            ahead,
-        ):
-            yield _awaited(future, client, address)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Sent as bytes, which Dask does not look into; and as a task, which unlike scattered
+            # data can be made again when the worker that holds it dies.
+            shared = client.submit(bytes, cloudpickle.dumps(task), pure=False)
+            packed = list(map(cloudpickle.dumps, items))
+            futures = client.map(_run, packed, task=shared, version=__version__, pure=False)
+        while futures:
+            yield _awaited(futures.pop(0), client, address)
 
 
-def _run(version: str, task: bytes, item: bytes) -> Any:
-    if version != certlearn.__version__:
+def _run(item: bytes, task: bytes, version: str) -> Any:
+    if version != __version__:
         raise InputError(
-            f"A worker has certlearn {certlearn.__version__} and this machine has {version}. "
+            f"A worker has certlearn {__version__} and this machine has {version}. "
             "Install the same release on all of them."
         )
     return pickle.loads(task)(pickle.loads(item))

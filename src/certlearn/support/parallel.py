@@ -1,6 +1,5 @@
 """Running independent tasks side by side, with results in the order given."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,15 +7,11 @@ from typing import TypeVar
 
 from certlearn.support.options import whole
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-Pending = TypeVar("Pending")
+Input = TypeVar("Input")
+Output = TypeVar("Output")
 
 Progress = Callable[[int, int], None]
 """Called with the number of tasks done and the number in all."""
-
-TASKS_AHEAD = 8
-"""Tasks handed out for each worker: enough to even out their lengths, few enough to hold."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +26,8 @@ class Workers:
             whole(self.jobs, "jobs", least=1)
 
     def map(
-        self, task: Callable[[Item], Outcome], items: Iterable[Item], *, processes: bool = False
-    ) -> Iterator[Outcome]:
+        self, task: Callable[[Input], Output], items: Iterable[Input], *, processes: bool = False
+    ) -> Iterator[Output]:
         """Yield `task(item)` for each item, in order. Tasks and items must pickle.
 
         Local workers are threads, unless `processes` is set for tasks that hold the GIL.
@@ -53,25 +48,12 @@ class Workers:
         return _on_threads(jobs, task, items)
 
 
-def started_ahead(
-    start: Callable[[Item], Pending], items: Iterable[Item], ahead: int
-) -> Iterator[Pending]:
-    """Yield `start(item)` for each item in order, having started up to `ahead` of them."""
-    started: deque[Pending] = deque()
-    for item in items:
-        started.append(start(item))
-        if len(started) >= ahead:
-            yield started.popleft()
-    while started:
-        yield started.popleft()
-
-
 def _on_threads(
-    count: int, task: Callable[[Item], Outcome], items: Iterable[Item]
-) -> Iterator[Outcome]:
+    count: int, task: Callable[[Input], Output], items: Iterable[Input]
+) -> Iterator[Output]:
+    """joblib's threads raise the earliest error in time, so a message would vary between runs."""
     pool = ThreadPoolExecutor(count)
     try:
-        futures = started_ahead(lambda item: pool.submit(task, item), items, TASKS_AHEAD * count)
-        yield from (future.result() for future in futures)
+        yield from pool.map(task, items)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -6,33 +6,34 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from certlearn.data.columns import Column, Kind, Written, text_key
-from certlearn.data.infer import dates, numerals
-from certlearn.data.infer.cells import distinct, shown
+from certlearn.data.cells import dates, numerals
+from certlearn.data.cells.text import blanked, distinct, shown
+from certlearn.data.columns import Column, ColumnKind, Written, text_key
 from certlearn.data.read.raw import Piece, cell_error
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Converter:
     """How the source's column `source` becomes the typed column `name`.
 
     `codes` takes each tidied spelling in a text column to its index in `categories`, or to -1.
+    `missing` has the spellings that the user gave for a missing cell.
     """
 
     source: str
     name: str
-    kind: Kind
+    kind: ColumnKind
     style: Written = ""
     categories: tuple[str, ...] = ()
     codes: Mapping[str, int] = field(default_factory=dict)
     exact_case: bool = False
+    missing: tuple[str, ...] = ()
 
     def column(self, series: pl.Series, piece: Piece, rows: pl.Series | None = None) -> Column:
         """Convert the cells of one piece, or only those of `rows`."""
-        if rows is not None:
-            series = series.gather(rows)
+        series = blanked(series if rows is None else series.gather(rows), self.missing)
         if self.kind == "text":
             return Column(self.name, "text", self._codes(series), self.categories, self.exact_case)
         if series.null_count() == len(series):

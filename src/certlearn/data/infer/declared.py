@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
-from certlearn.data.columns import Kind, Written
-from certlearn.data.infer.evidence import STYLES
+from certlearn.data.columns import ColumnKind, Written
+from certlearn.data.infer.summary import STYLES
 from certlearn.data.read.raw import RawTable
-from certlearn.support.errors import InputError, quoted
+from certlearn.support.errors import InputError, inert, quoted
 from certlearn.support.files import PathLike
+from certlearn.support.text import text_of
 
 Declared = PathLike | Mapping[str, Any] | None
 """The path of a JSON file, or the object that such a file holds."""
@@ -24,14 +25,14 @@ _MOST_BYTES = 64 << 20
 class Declaration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What is known of a column before it is read. Anything left out is inferred."""
 
-    kind: Kind | None = None
+    kind: ColumnKind | None = None
     written: Written = ""
     categories: tuple[_Value, ...] | None = None
     exact_case: bool = False
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
-    columns: dict[str, Kind | Declaration] = {}
+class _SchemaFile(msgspec.Struct, forbid_unknown_fields=True):
+    columns: dict[str, ColumnKind | Declaration] = {}
     labels: tuple[_Value, ...] | None = None
 
 
@@ -57,29 +58,29 @@ def declarations(
 def how_to_declare(column: str, entry: object) -> str:
     """The words that tell a user what to put in a schema file."""
     text = json.dumps({"columns": {column: entry}}, ensure_ascii=False)
-    return f"give --schema a file that holds {text if text.isprintable() else ascii(text)[1:-1]}"
+    return f"give --schema a file that holds {inert(text)}"
 
 
-def _parsed(schema: PathLike | Mapping[str, Any]) -> _File:
+def _parsed(schema: PathLike | Mapping[str, Any]) -> _SchemaFile:
     title = "The schema" if isinstance(schema, Mapping) else f"The schema file {schema}"
     try:
         if isinstance(schema, Mapping):
-            return msgspec.convert(schema, _File)
+            return msgspec.convert(schema, _SchemaFile)
         with Path(schema).open("rb") as stream:
-            return msgspec.convert(json.loads(stream.read(_MOST_BYTES)), _File)
+            return msgspec.convert(json.loads(text_of(stream.read(_MOST_BYTES), "it")), _SchemaFile)
     except OSError as error:
         raise InputError(f"{title} cannot be read: {error.strerror}.") from error
     except (ValueError, TypeError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(
-            f"{title} cannot be used: {error}. A kind is number, date or text, and a schema "
+            f"{title} cannot be used: {str(error).rstrip('.')}. A kind is number, date or text, and a schema "
             f"looks like {_EXAMPLE}."
         ) from error
 
 
-def _completed(name: str, entry: Kind | Declaration) -> Declaration:
+def _completed(name: str, entry: ColumnKind | Declaration) -> Declaration:
     if isinstance(entry, str):
         return Declaration(entry)
-    kinds: set[Kind] = {kind for kind, styles in STYLES.items() if entry.written in styles}
+    kinds: set[ColumnKind] = {kind for kind, styles in STYLES.items() if entry.written in styles}
     if entry.categories is not None or entry.exact_case:
         kinds.add("text")
     if entry.kind:

@@ -1,28 +1,28 @@
-"""Deciding a column's kind, and the style it is written in, from the evidence of every row."""
+"""Deciding a column's kind, and the style it is written in, from the summary of every row."""
 
 from functools import cached_property
 
 import polars as pl
 
-from certlearn.data.columns import Kind, Written
-from certlearn.data.infer.cells import shown
+from certlearn.data.cells.numerals import read_numbers
+from certlearn.data.cells.text import shown
+from certlearn.data.columns import ColumnKind, Written
 from certlearn.data.infer.declared import how_to_declare
-from certlearn.data.infer.evidence import FEW_VALUES, STYLES, Evidence, Spot, examined
-from certlearn.data.infer.numerals import read_numbers
+from certlearn.data.infer.summary import FEW_VALUES, STYLES, CellSummary, examined
 from certlearn.data.notices import Notices, listed
-from certlearn.data.read.raw import RawTable, cell_error
+from certlearn.data.read.raw import RawTable
 from certlearn.support.errors import InputError
 
 _NEIGHBOUR_ROWS = 2_000
 
 
-class Judge:
+class Inference:
     """Decides for the columns of one table, and says what it decided in `notices`."""
 
     def __init__(self, raw: RawTable, notices: Notices) -> None:
         self._raw, self._notices = raw, notices
 
-    def kind(self, name: str, found: Evidence) -> Kind:
+    def kind(self, name: str, found: CellSummary) -> ColumnKind:
         """A few odd cells among numbers are slips, which `style` then refuses, not categories."""
         if found.marks and not found.filled:
             return "text"
@@ -47,11 +47,13 @@ class Judge:
                 f"Read {{columns}} as text: most cells are {kind}s, but some, such as {{cell}}, "
                 "are not. If those stand for a missing value, empty them.",
                 name,
-                cell=shown(found.misfits[kind].cell),
+                cell=shown(found.misfits[kind]),
             )
         return "text"
 
-    def style(self, name: str, kind: Kind, found: Evidence, hint: Written, saved: bool) -> Written:
+    def style(
+        self, name: str, kind: ColumnKind, found: CellSummary, hint: Written, saved: bool
+    ) -> Written:
         """The style in which every cell can be read. `saved` means a model has fixed the kind."""
         styles = (hint,) if hint and not saved else STYLES[kind]
         fitting = [style for style in styles if style not in found.misfits]
@@ -63,16 +65,12 @@ class Judge:
         self._tell_conversions(name, kind, style, found)
         return style
 
-    def _error(self, name: str, spot: Spot, problem: str) -> InputError:
-        piece = self._raw.pieces[spot.piece]
-        return cell_error(piece, spot.row, name, f"{shown(spot.cell)} {problem}")
-
     def _misfit(
-        self, name: str, kind: Kind, found: Evidence, style: Written, saved: bool
+        self, name: str, kind: ColumnKind, found: CellSummary, style: Written, saved: bool
     ) -> InputError:
         if kind not in found.misfits:
             problem = f'is not written like the rest of the column ("{style}"). Fix the cell.'
-            return self._error(name, found.misfits[style], problem)
+            return self._raw.error_at(name, found.misfits[style], problem)
         if saved:
             way_on = f"The model reads this column as {kind}s; fix or empty the cell."
         else:
@@ -80,11 +78,11 @@ class Judge:
                 "Fix or empty the cell, or leave the column out with --drop. "
                 f"To read it as categories, {how_to_declare(name, 'text')}."
             )
-        return self._error(name, found.misfits[kind], f"is not a {kind}. {way_on}")
+        return self._raw.error_at(name, found.misfits[kind], f"is not a {kind}. {way_on}")
 
-    def _settled(self, name: str, kind: Kind, spot: Spot, hint: Written) -> Written:
+    def _settled(self, name: str, kind: ColumnKind, cell: str, hint: Written) -> Written:
         """Choose between two styles that both fit, or refuse to."""
-        points_only = kind == "number" and "," not in spot.cell
+        points_only = kind == "number" and "," not in cell
         if points_only and self._raw.separator in (None, ","):
             return "decimal point"
         if hint:
@@ -97,7 +95,7 @@ class Judge:
                     "In {columns}, cells such as {cell} are ambiguous. They were read as "
                     f'"{style}", like other columns; --schema can say otherwise.',
                     name,
-                    cell=shown(spot.cell),
+                    cell=shown(cell),
                 )
             return style
         if points_only:
@@ -105,7 +103,7 @@ class Judge:
                 "In {columns}, the point in cells such as {cell} is ambiguous. It was read as a "
                 'decimal point; if it marks thousands, declare "decimal comma" with --schema.',
                 name,
-                cell=shown(spot.cell),
+                cell=shown(cell),
             )
             return "decimal point"
         one, other = STYLES[kind]
@@ -114,9 +112,9 @@ class Judge:
             if kind == "number"
             else "the day or the month may come first"
         )
-        raise self._error(
+        raise self._raw.error_at(
             name,
-            spot,
+            cell,
             f"is ambiguous: {doubt}, and no other cell tells. To say which, "
             f'{how_to_declare(name, {"written": one})}, or the same with "{other}".',
         )
@@ -128,13 +126,15 @@ class Judge:
         used = set()
         for series in cells.values():
             if series.dtype == pl.String:
-                found = examined(series.head(_NEIGHBOUR_ROWS), 0)
+                found = examined(series.head(_NEIGHBOUR_ROWS))
                 for styles in STYLES.values():
                     if len(fitting := [s for s in styles if s not in found.misfits]) == 1:
                         used.add(fitting[0])
         return used
 
-    def _tell_conversions(self, name: str, kind: Kind, style: Written, found: Evidence) -> None:
+    def _tell_conversions(
+        self, name: str, kind: ColumnKind, style: Written, found: CellSummary
+    ) -> None:
         add = self._notices.add
         if found.marks:
             marks = listed(sorted(found.marks))
@@ -144,9 +144,9 @@ class Judge:
                 add(f"Read the dates in {{columns}} with the {style}.", name)
             return
         if len(found.units) > 1:
-            one, other = sorted(found.units.values())[:2]
-            problem = f"is in another unit than {shown(one.cell)}. Use one unit in a column."
-            raise self._error(name, other, problem)
+            one, other = list(found.units.values())[:2]
+            problem = f"is in another unit than {shown(one)}. Use one unit in a column."
+            raise self._raw.error_at(name, other, problem)
         if "%" in found.units:
             add("Read the percentages in {columns} as shares: 5% is 0.05.", name)
         elif cell := found.examples.get("dressed"):

@@ -9,12 +9,12 @@ from typing import TypeVar
 import polars as pl
 
 from certlearn.data import limits
-from certlearn.data.columns import Field, Kind, text_key
-from certlearn.data.infer.cells import distinct, shown, tidied
-from certlearn.data.infer.convert import Reading
+from certlearn.data.cells.text import blanked, tidied
+from certlearn.data.columns import ColumnKind, Field, text_key
+from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.declared import Declaration
-from certlearn.data.infer.evidence import Evidence, examined, spelled_out
-from certlearn.data.infer.kinds import Judge
+from certlearn.data.infer.kinds import Inference
+from certlearn.data.infer.summary import CellSummary, examined, spelled_out
 from certlearn.data.notices import Notices, listed
 from certlearn.data.read.raw import Piece, RawTable, cell_error
 from certlearn.support.errors import InputError, quoted, suggestion
@@ -51,26 +51,25 @@ def saved_requests(
     return list(requests.values())
 
 
-Watch = Callable[[Counter[str]], None]
-"""Sees a column's spellings as they grow, and may refuse them before the pass ends."""
-
-
 class Survey:
-    """The evidence on some columns of a table, and the size of each piece."""
+    """A summary of some columns of a table, and the size of each piece.
+
+    `watches` see a column's spellings as they grow, and may refuse them before the pass ends.
+    """
 
     def __init__(
         self,
         raw: RawTable,
         requests: Sequence[Request],
         workers: Workers,
-        watches: Mapping[str, Watch] | None = None,
+        watches: Mapping[str, Callable[[Counter[str]], None]] | None = None,
     ) -> None:
         self.raw, self.notices = raw, Notices()
         self._workers = workers
         self._plain: list[str] = []
         self._watches = watches or {}
-        self._judge = Judge(raw, self.notices)
-        kinds: dict[str, Kind | None] = {
+        self._inference = Inference(raw, self.notices)
+        kinds: dict[str, ColumnKind | None] = {
             r.source: r.declared.kind or ("text" if r.source in raw.categorical else None)
             for r in requests
         }
@@ -80,68 +79,58 @@ class Survey:
             if name not in raw.numeric or kind not in (None, "number")
         }
         self.sizes, gathered = self._gathered(as_text)
-        self.evidence = {name: gathered.get(name) or Evidence() for name in kinds}
+        self.summaries = {name: gathered.get(name) or CellSummary() for name in kinds}
         self._kinds = {
-            name: kind or self._judge.kind(name, self.evidence[name])
+            name: kind or self._inference.kind(name, self.summaries[name])
             for name, kind in kinds.items()
         }
         late = [
             name
             for name, kind in self._kinds.items()
-            if kind == "text" and self.evidence[name].spellings is None
+            if kind == "text" and self.summaries[name].spellings is None
         ]
         if late:
-            self.evidence |= self._gathered(dict.fromkeys(late, True))[1]
+            self.summaries |= self._gathered(dict.fromkeys(late, True))[1]
 
-    def reading(self, request: Request) -> Reading:
+    def converter(self, request: Request) -> Converter:
         source, declared = request.source, request.declared
         if (kind := self._kinds[source]) == "text":
-            return self._text_reading(request)
-        found = self.evidence[source]
-        style = self._judge.style(source, kind, found, declared.written, request.saved)
+            return self._text_converter(request)
+        found = self.summaries[source]
+        style = self._inference.style(source, kind, found, declared.written, request.saved)
         if style == "decimal point" and found.plain:
             self._plain.append(source)
-        return Reading(source, request.name, kind, style)
+        return Converter(source, request.name, kind, style, missing=self.raw.missing)
 
     def spellings(self, source: str) -> Counter[str]:
-        return self.evidence[source].spellings or Counter()
-
-    def error_at(self, source: str, cell: str, problem: str) -> InputError:
-        """An error that points at the first row of a column that holds `cell`."""
-        for piece in self.raw.pieces:
-            found = distinct(piece.read([source])[1][source])
-            if len(places := (found.cells == cell).arg_true()):
-                return cell_error(
-                    piece, found.first_row(places[0]), source, f"{shown(cell)} {problem}"
-                )
-        return InputError(f"{self.raw.title}, column {quoted(source)}: {shown(cell)} {problem}")
+        return self.summaries[source].spellings or Counter()
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
-        """The pieces, set to read the plain number columns among the readings the quick way."""
+        """The pieces, set to read the plain number columns of the converters the quick way."""
         return self.raw.expecting(self._plain)
 
-    def _examined(self, as_text: dict[str, bool]) -> Iterator[tuple[int, dict[str, Evidence]]]:
+    def _examined(self, as_text: dict[str, bool]) -> Iterator[tuple[int, dict[str, CellSummary]]]:
         """The first piece shows which columns have nothing more to tell by their spelling."""
-        examine = partial(_examine, as_text)
-        yield (first := examine((0, self.raw.pieces[0])))
+        examine = partial(_examine, as_text, self.raw.missing)
+        yield (first := examine(self.raw.pieces[0]))
         if len(self.raw.pieces) > 1:
             plain = {
                 name: found for name, found in first[1].items() if found.plain and found.filled
             }
             floats = [name for name, found in plain.items() if found.fractional]
             later = self.raw.expecting(floats, plain.keys() - floats)[1:]
-            yield from self._workers.map(examine, enumerate(later, 1))
+            yield from self._workers.map(examine, later)
 
-    def _gathered(self, as_text: dict[str, bool]) -> tuple[list[int], dict[str, Evidence]]:
-        sizes, total = [], {name: Evidence() for name in as_text}
+    def _gathered(self, as_text: dict[str, bool]) -> tuple[list[int], dict[str, CellSummary]]:
+        sizes, total = [], {name: CellSummary() for name in as_text}
         for size, found in self._examined(as_text):
             sizes.append(size)
-            for name, evidence in total.items():
-                evidence.add(found[name])
+            for name, summary in total.items():
+                summary.add(found[name])
                 if name in self._watches:
-                    self._watches[name](evidence.spellings or Counter())
-                if len(evidence.spellings or ()) > limits.CATEGORIES:
+                    self._watches[name](summary.spellings or Counter())
+                if len(summary.spellings or ()) > limits.CATEGORIES:
                     raise InputError(
                         f"{self.raw.title}, column {quoted(name)} has more than "
                         f"{limits.CATEGORIES:,} different texts, which is the limit. "
@@ -149,7 +138,7 @@ class Survey:
                     )
         return sizes, total
 
-    def _text_reading(self, request: Request) -> Reading:
+    def _text_converter(self, request: Request) -> Converter:
         source, exact = request.source, request.declared.exact_case
         spellings = self.spellings(source)
         chosen = commonest(spellings, partial(text_key, exact_case=exact))
@@ -168,12 +157,14 @@ class Survey:
             declared = {text_key(cell, exact): cell for cell in allowed.drop_nulls()}
             if strays := sorted(cell for key, cell in chosen.items() if key not in declared):
                 hint = suggestion(strays[0], declared.values())
-                raise self.error_at(source, strays[0], f"is not a declared category. {hint}")
+                raise self.raw.error_at(source, strays[0], f"is not a declared category. {hint}")
             chosen = declared
         places = {key: place for place, key in enumerate(sorted(chosen))}
         codes = {cell: places[text_key(cell, exact)] for cell in spellings}
         categories = tuple(chosen[key] for key in places)
-        return Reading(source, request.name, "text", "", categories, codes, exact)
+        return Converter(
+            source, request.name, "text", "", categories, codes, exact, self.raw.missing
+        )
 
 
 def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, str]:
@@ -185,16 +176,14 @@ def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, s
 
 
 def _examine(
-    as_text: Mapping[str, bool], numbered: tuple[int, Piece]
-) -> tuple[int, dict[str, Evidence]]:
-    index, piece = numbered
+    as_text: Mapping[str, bool], missing: Sequence[str], piece: Piece
+) -> tuple[int, dict[str, CellSummary]]:
     count, cells = piece.read(list(as_text))
+    summaries = {}
     for name, series in cells.items():
         check_cells(series, name, piece)
-    return count, {
-        name: spelled_out(series) if as_text[name] else examined(series, index)
-        for name, series in cells.items()
-    }
+        summaries[name] = (spelled_out if as_text[name] else examined)(blanked(series, missing))
+    return count, summaries
 
 
 def check_cells(series: pl.Series, name: str, piece: Piece) -> None:

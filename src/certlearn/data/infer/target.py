@@ -9,9 +9,9 @@ from functools import partial
 import polars as pl
 
 from certlearn.data import limits
+from certlearn.data.cells.text import MISSING_MARKS, tidied
 from certlearn.data.columns import LabelType
-from certlearn.data.infer.cells import MISSING_MARKS, tidied
-from certlearn.data.infer.convert import Reading
+from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.survey import Request, Survey, commonest
 from certlearn.data.labels import in_order, label_key, label_places, written_type
 from certlearn.data.notices import listed
@@ -65,10 +65,10 @@ def inferred_labels(survey: Survey, request: Request) -> tuple[str, ...]:
             cell=quoted(doubtful[0]),
         )
     labels = list(commonest(spellings, partial(label_key, exact_case=exact)).values())
-    if survey.evidence[source].types == {"float"}:
+    if survey.summaries[source].types == {"float"}:
         labels = [repr(float(label)) for label in labels]
     if infinite := [label for label in labels if label in ("inf", "-inf")]:
-        raise survey.error_at(source, infinite[0], "is not a label. Fix or empty the cell.")
+        raise survey.raw.error_at(source, infinite[0], "is not a label. Fix or empty the cell.")
     _tell_near_twins(survey, source, labels)
     return in_order(labels, exact)
 
@@ -90,12 +90,14 @@ def _tell_near_twins(survey: Survey, source: str, labels: Sequence[str]) -> None
 
 def label_type(survey: Survey, request: Request, labels: Sequence[str]) -> LabelType:
     """The source's own type if it has one, or else the type that the spellings suggest."""
-    if survey.raw.typed and survey.evidence[request.source].types == {"text"}:
+    if survey.raw.typed and survey.summaries[request.source].types == {"text"}:
         return "text"
     return written_type(labels)
 
 
-def beside_labels(survey: Survey, request: Request, labels: Sequence[str], exact: bool) -> Reading:
+def beside_labels(
+    survey: Survey, request: Request, labels: Sequence[str], exact: bool
+) -> Converter:
     """A text column whose categories start with the labels, however it spells them."""
     spellings, places = survey.spellings(request.source), label_places(labels, exact)
     marks_are_empty = bool(labels) and written_type(labels) != "text"
@@ -108,30 +110,39 @@ def beside_labels(survey: Survey, request: Request, labels: Sequence[str], exact
     others = in_order(list(commonest(new, keys.__getitem__).values()), exact)
     places |= {keys[cell]: place for place, cell in enumerate(others, len(labels))}
     codes = {cell: places[keys[cell]] if cell in keys else -1 for cell in spellings}
-    return Reading(request.source, request.name, "text", "", (*labels, *others), codes, exact)
+    return Converter(
+        request.source,
+        request.name,
+        "text",
+        "",
+        (*labels, *others),
+        codes,
+        exact,
+        survey.raw.missing,
+    )
 
 
-def label_reading(
+def label_converter(
     survey: Survey, request: Request, labels: Sequence[str], new_labels: bool = False
-) -> Reading:
+) -> Converter:
     """The target as indices into `labels`. Any other label is refused, or else put after them."""
     source = request.source
-    reading = beside_labels(survey, request, labels, request.declared.exact_case)
-    if unknown := reading.categories[len(labels) :]:
+    converter = beside_labels(survey, request, labels, request.declared.exact_case)
+    if unknown := converter.categories[len(labels) :]:
         if not new_labels:
             whose = "the model's" if request.saved else "the declared"
             hint = suggestion(unknown[0], labels)
-            raise survey.error_at(source, unknown[0], f"is not among {whose} labels. {hint}")
+            raise survey.raw.error_at(source, unknown[0], f"is not among {whose} labels. {hint}")
         survey.notices.add(
             "The model never answers {labels}, so it is wrong on every such row of {columns}.",
             source,
             labels=listed(unknown),
         )
     spelled: dict[int, list[str]] = {}
-    for cell, code in sorted(reading.codes.items()):
+    for cell, code in sorted(converter.codes.items()):
         spelled.setdefault(code, []).append(cell)
     if marks := spelled.pop(-1, None):
         survey.notices.add("Read {marks} as no label in {columns}.", source, marks=listed(marks))
     if merged := [cells for cells in spelled.values() if len(cells) > 1]:
         survey.notices.add("In {columns}, {cells} are one label.", source, cells=listed(merged[0]))
-    return reading
+    return converter

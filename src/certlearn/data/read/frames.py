@@ -2,34 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from certlearn.data.read.raw import Cells, RawTable, header_names
+from certlearn.data.read.raw import MemoryPiece, RawTable, header_names
 from certlearn.support.errors import InputError, quoted
 
 TITLE = "The table"
-
-
-@dataclass(frozen=True, slots=True)
-class FramePiece:
-    """Columns as their owner holds them. Only those that are asked for are converted."""
-
-    title: str
-    columns: dict[str, Any]
-    count: int
-    lines: Sequence[int] | None = None
-
-    def read(self, names: Sequence[str]) -> tuple[int, Cells]:
-        return self.count, {name: series_of(self.columns[name]) for name in names}
-
-    def place(self, row: int) -> str:
-        where = f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
-        return f"{self.title}, {where}"
 
 
 def is_frame(source: object) -> bool:
@@ -69,7 +51,11 @@ def open_frame(frame: Any, title: str = TITLE, lines: Sequence[int] | None = Non
                 f"Column {quoted(name)} has {len(values):,} values and {quoted(names[0])} has "
                 f"{count:,}. Give every column one value a row."
             )
-    piece = FramePiece(title, columns, count, lines)
+
+    def place(row: int) -> str:
+        return f"{title}, row {row + 1:,}" if lines is None else f"{title}, line {lines[row]:,}"
+
+    piece = MemoryPiece(lambda name: series_of(columns[name]), count, place)
     categorical = frozenset(name for name, values in columns.items() if _is_categorical(values))
     numeric = frozenset(name for name, values in columns.items() if _is_numeric(values))
     return RawTable(title, names, (piece,), True, numeric=numeric, categorical=categorical)

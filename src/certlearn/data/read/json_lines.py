@@ -7,20 +7,20 @@ from itertools import chain
 from typing import Any
 
 from certlearn.data import limits
+from certlearn.data.read.files import File
 from certlearn.data.read.frames import open_frame
 from certlearn.data.read.raw import RawTable
-from certlearn.data.read.unpack import File
 from certlearn.support.errors import InputError
 
 
 def looks_like_json(file: File) -> bool:
     """Also under a line of comment or a code fence, so that the error is about that line."""
     start = rb'(\xef\xbb\xbf)?((//|#|```).*\n)?\s*(\[\s*)?\{\s*["}]'
-    return re.match(start, file.head(4096)) is not None
+    return re.match(start, file.read(0, 4096)) is not None
 
 
 def open_json(file: File) -> RawTable:
-    limits.check_held(file.path.stat().st_size, file.title)
+    limits.check_held(file.size, file.title)
     text = file.path.read_text("utf-8-sig")
     if text.lstrip().startswith("["):
         return open_frame(_columns(_records(text, file.title, 1), file.title), file.title)

@@ -7,14 +7,12 @@ from itertools import pairwise
 
 import polars as pl
 
-from certlearn.data.infer.cells import SPACES, shown
-from certlearn.data.read.raw import Cells, Piece, clean_name, header_names
+from certlearn.data.cells.text import SPACES, shown
+from certlearn.data.read.raw import Cells, Place, clean_name, header_names
 from certlearn.support.errors import InputError
 
 SAMPLE_ROWS = 200
 TOTALS_NOTICE = "Left out the last row, which holds totals."
-
-Grid = Sequence[Sequence[str]]
 
 _FIGURE = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?|\d{4}-\d\d-\d\d.*")
 _TOTAL = r"(?i)^\s*((grand )?totals?|sum|summe|gesamt|totaal|totale):?\s*$"
@@ -32,31 +30,36 @@ class Layout:
     def width(self) -> int:
         return max(self.places.values()) + 1
 
-    def cells(self, body: pl.DataFrame, names: Sequence[str], piece: Piece) -> Cells:
-        """The named columns. A value outside every column is refused, never lost."""
+    def cells(self, body: pl.DataFrame, place_of: Place) -> Cells:
+        """The columns by name. A value outside every one is refused, never lost."""
         for place in sorted(set(range(body.width)) - set(self.places.values())):
             if (filled := _filled(body.to_series(place))).any():
                 row = int(filled.arg_true()[0])
                 raise InputError(
-                    f"{piece.place(row)}: field {place + 1} holds {shown(body[row, place])}, but "
+                    f"{place_of(row)}: field {place + 1} holds {shown(body[row, place])}, but "
                     "the header names no column there. Name it, or put quotes around any cell "
                     "that holds the separator."
                 )
-        return {name: body.to_series(self.places[name]) for name in names}
+        return {name: body.to_series(place) for name, place in self.places.items()}
 
 
-def find_layout(sample: Grid, title: str) -> Layout:
-    """Lay out a table from its first rows. Columns with neither name nor value are spacers."""
+def find_layout(sample: Sequence[Sequence[str]], title: str, header_row: int | None) -> Layout:
+    """Lay out a table from its first rows. Columns with neither name nor value are spacers.
+
+    The header is found, unless `header_row` gives its number, from 1.
+    """
     filled = [{place for place, cell in enumerate(row) if cell.strip(SPACES)} for row in sample]
     rows = [index for index, places in enumerate(filled) if places]
     if not rows:
         raise InputError(f"{title} is empty. It needs a header line and some rows.")
-    header = _header_row(sample, filled, rows)
+    header = _header_row(sample, filled, rows) if header_row is None else header_row - 1
+    if header not in rows:
+        raise InputError(f"{title} has no names in row {header_row}. Correct --header-row.")
     # A column with no name counts if the header has room for it, as above a row index.
     used = sorted({p for places in filled[header:] for p in places if p < len(sample[header])})
     names = header_names((clean_name(sample[header][p]) or f"Unnamed: {p}" for p in used), title)
     notices = []
-    if skipped := rows.index(header):
+    if header_row is None and (skipped := rows.index(header)):
         notices.append(
             f"Skipped {skipped} {'row' if skipped == 1 else 'rows'} above the header, "
             f"which starts with {shown(names[0])}."
@@ -64,7 +67,7 @@ def find_layout(sample: Grid, title: str) -> Layout:
     return Layout(header, dict(zip(names, used, strict=True)), tuple(notices))
 
 
-def _header_row(sample: Grid, filled: list[set[int]], rows: list[int]) -> int:
+def _header_row(sample: Sequence[Sequence[str]], filled: list[set[int]], rows: list[int]) -> int:
     """The first row that is not a title, a note or a row of group names."""
     sizes = sorted(len(filled[row]) for row in rows)
     usual = sizes[len(sizes) // 2]

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from certlearn.data.read.raw import Cells, RawTable, Stamp, clean_name, header_names
-from certlearn.data.read.unpack import File
+from certlearn.data.read.files import File
+from certlearn.data.read.raw import Cells, RawTable, clean_name, header_names
 from certlearn.support.errors import InputError, quoted
 
 PIECE_CELLS = 1 << 23
@@ -24,7 +24,6 @@ class ParquetPiece:
     """Rows of one file. `fixed` holds the columns that its folders name, as in `year=2024/`."""
 
     file: File
-    stamp: Stamp
     stored: dict[str, int]
     fixed: Partition
     start: int
@@ -38,7 +37,7 @@ class ParquetPiece:
         }
         if stored := [name for name in names if name in self.stored]:
             with _reading(self.file):
-                rows = _scan(self.stamp.unchanged()).slice(self.start, self.count)
+                rows = _scan(self.file.unchanged()).slice(self.start, self.count)
                 frame = rows.select(pl.nth([self.stored[name] for name in stored])).collect()
             cells |= dict(zip(stored, frame.iter_columns(), strict=True))
         return self.count, cells
@@ -48,7 +47,7 @@ class ParquetPiece:
 
 
 def open_parquet(file: File, fixed: Partition | None = None) -> RawTable:
-    fixed, stamp = fixed or {}, Stamp.of(file.path)
+    fixed = fixed or {}
     with _reading(file):
         rows = _scan(file.path)
         header, count = rows.collect_schema(), rows.select(pl.len()).collect().item()
@@ -57,7 +56,7 @@ def open_parquet(file: File, fixed: Partition | None = None) -> RawTable:
     # A power of two, so that pieces tend to start where row groups and blocks do.
     step = 1 << max(PIECE_CELLS // max(len(names), 8), 1).bit_length() - 1
     pieces = tuple(
-        ParquetPiece(file, stamp, stored, fixed, start, min(step, count - start))
+        ParquetPiece(file, stored, fixed, start, min(step, count - start))
         for start in range(0, max(count, 1), step)
     )
     types = dict(zip(stored, header.dtypes(), strict=True))
@@ -107,7 +106,7 @@ def _partition_value(text: str) -> str | int | None:
 
 
 def _scan(path: Path) -> pl.LazyFrame:
-    return pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
 
 
 @contextmanager

@@ -1,29 +1,44 @@
 """A table as its source holds it: named columns, in pieces that can be read one at a time."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Protocol
 
 import polars as pl
 
 from certlearn.data import limits
-from certlearn.data.infer.cells import SPACES
+from certlearn.data.cells.text import SPACES, distinct, shown
 from certlearn.support.errors import InputError, quoted, suggestion
 
 Cells = dict[str, pl.Series]
 
 
+Place = Callable[[int], str]
+"""Says where a row of a piece is, for a message: `loans.csv, line 41`."""
+
+
 class Piece(Protocol):
-    """Consecutive rows of a table. It pickles, so that another machine can read it."""
+    """Consecutive rows of a table. One of several pickles, so that another machine can read it."""
 
     def read(self, names: Sequence[str]) -> tuple[int, Cells]:
         """The number of rows, and the cells of these columns."""
 
-    def place(self, row: int) -> str:
-        """Where a row of this piece is, for a message: `loans.csv, line 41`."""
+    @property
+    def place(self) -> Place: ...
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryPiece:
+    """`count` rows in memory. `column` gives the cells of a column, by its name."""
+
+    column: Callable[[str], pl.Series]
+    count: int
+    place: Place
+
+    def read(self, names: Sequence[str]) -> tuple[int, Cells]:
+        return self.count, {name: self.column(name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,8 @@ class RawTable:
     """`typed` says that the source has types of its own, and `separator` is that of a text file.
 
     `numeric` and `categorical` name columns whose type says so, without their being read.
-    `elsewhere` is a sentence on where else a missing column may be.
+    `elsewhere` is a sentence on where else a missing column may be. `missing` has the
+    spellings that the user gave for a missing cell.
     """
 
     title: str
@@ -43,6 +59,7 @@ class RawTable:
     numeric: frozenset[str] = frozenset()
     categorical: frozenset[str] = frozenset()
     elsewhere: str = ""
+    missing: tuple[str, ...] = ()
 
     def held(self) -> "RawTable":
         """The same table, remembering its cells if it is small enough to be one piece."""
@@ -67,6 +84,15 @@ class RawTable:
             )
         return found
 
+    def error_at(self, name: str, cell: str, problem: str) -> InputError:
+        """An error that points at the first row in which the column `name` holds `cell`."""
+        for piece in self.pieces:
+            found = distinct(piece.read([name])[1][name])
+            held = (found.cells == cell.strip()).fill_null(False).to_numpy()[found.codes]
+            if held.any():
+                return cell_error(piece, int(held.argmax()), name, f"{shown(cell)} {problem}")
+        return InputError(f"{self.title}, column {quoted(name)}: {shown(cell)} {problem}")
+
 
 class _Held:
     def __init__(self, piece: Piece) -> None:
@@ -83,51 +109,18 @@ class _Held:
         return self._count, {name: self._cells[name] for name in names}
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    """Some consecutive rows of a piece that has been read."""
-
-    piece: Piece
-    cells: Cells
-    start: int
-    count: int
-
-    def read(self, names: Sequence[str]) -> tuple[int, Cells]:
-        return self.count, {name: self.cells[name].slice(self.start, self.count) for name in names}
-
-    def place(self, row: int) -> str:
-        return self.piece.place(self.start + row)
-
-
-def runs_of(piece: Piece, names: Sequence[str], size: int) -> list[Run]:
+def runs_of(piece: Piece, names: Sequence[str], size: int) -> list[Piece]:
     """Read a piece and cut it into at least one run, so that threads can share a large frame."""
     count, cells = piece.read(names)
-    return [Run(piece, cells, at, min(size, count - at)) for at in range(0, max(count, 1), size)]
 
+    def run(start: int) -> Piece:
+        return MemoryPiece(
+            lambda name: cells[name].slice(start, size),
+            min(size, count - start),
+            lambda row: piece.place(start + row),
+        )
 
-@dataclass(frozen=True, slots=True)
-class Stamp:
-    """A file as it was first seen. A table is read more than once, and must not change between."""
-
-    path: Path
-    size: int
-    changed: int
-
-    @classmethod
-    def of(cls, path: Path) -> "Stamp":
-        try:
-            status = path.stat()
-        except OSError as error:
-            raise InputError(
-                f"Cannot read {path}: {error.strerror}. The file must stay in place during the "
-                "run, and every worker must see it at that path."
-            ) from error
-        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
-
-    def unchanged(self) -> Path:
-        if Stamp.of(self.path) != self:
-            raise InputError(f"{self.path} changed while it was being read. Run this again.")
-        return self.path
+    return list(map(run, range(0, max(count, 1), size)))
 
 
 def cell_error(piece: Piece, row: int, column: str, problem: str) -> InputError:

@@ -2,45 +2,30 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import fastexcel
 import polars as pl
 
 from certlearn.data import limits
 from certlearn.data.notices import listed
+from certlearn.data.options import FileOptions
+from certlearn.data.read.files import File
 from certlearn.data.read.layout import (
     SAMPLE_ROWS,
     TOTALS_NOTICE,
-    Layout,
     ends_in_totals,
     find_layout,
     kept_rows,
 )
-from certlearn.data.read.raw import Cells, RawTable, match_name
-from certlearn.data.read.unpack import File
+from certlearn.data.read.raw import MemoryPiece, RawTable, match_name
 from certlearn.support.errors import InputError, quoted, suggestion
 
 _BYTES_A_CELL = 16
 
 
-@dataclass(frozen=True, slots=True)
-class SheetPiece:
-    title: str
-    layout: Layout
-    body: pl.DataFrame
-    row_numbers: pl.Series
-
-    def read(self, names: Sequence[str]) -> tuple[int, Cells]:
-        return self.body.height, self.layout.cells(self.body, names, self)
-
-    def place(self, row: int) -> str:
-        return f"{self.title}, row {self.row_numbers[row]:,}"
-
-
-def open_workbook(file: File, sheet: str | None) -> RawTable:
+def open_workbook(file: File, options: FileOptions) -> RawTable:
     """Open the named sheet, or else the first that holds a table."""
+    sheet, header_row = options.sheet, options.header_row
     try:
         _check_size(file)
         book = fastexcel.read_excel(file.path.read_bytes())
@@ -51,7 +36,9 @@ def open_workbook(file: File, sheet: str | None) -> RawTable:
             "an archive of several files. Save the table as .xlsx or CSV."
         ) from error
     title = f"{file.title}, sheet {quoted(name)}"
-    layout = find_layout(grid.head(SAMPLE_ROWS).fill_null("").rows(), title)
+    layout = find_layout(
+        grid.head(SAMPLE_ROWS + (header_row or 0)).fill_null("").rows(), title, header_row
+    )
     notices = list(layout.notices)
     elsewhere = ""
     if sheet is None and (others := [other for other in book.sheet_names if other != name]):
@@ -64,7 +51,11 @@ def open_workbook(file: File, sheet: str | None) -> RawTable:
     if ends_in_totals(body):
         notices.append(TOTALS_NOTICE)
         body = body.head(-1)
-    piece = SheetPiece(title, layout, body, numbers)
+
+    def place(row: int) -> str:
+        return f"{title}, row {numbers[row]:,}"
+
+    piece = MemoryPiece(layout.cells(body, place).__getitem__, body.height, place)
     return RawTable(
         title, tuple(layout.places), (piece,), False, None, tuple(notices), elsewhere=elsewhere
     )
@@ -73,10 +64,10 @@ def open_workbook(file: File, sheet: str | None) -> RawTable:
 def _check_size(file: File) -> None:
     """Refuse from the archive's own listing, and each sheet's stated extent, before unpacking."""
     if not zipfile.is_zipfile(file.path):
-        return limits.check_held(file.path.stat().st_size, file.title)
+        return limits.check_held(file.size, file.title)
     with zipfile.ZipFile(file.path) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        limits.check_unpacked(size, file.path.stat().st_size, file.title)
+        limits.check_unpacked(size, file.size, file.title)
         limits.check_held(size, file.title)
         for member in archive.namelist():
             if not member.startswith("xl/worksheets/"):

@@ -1,6 +1,5 @@
 """Reading the table and the model that `certify` is given, in each of its modes."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from certlearn.models.model import Model
 from certlearn.models.text.parser import MAX_CHARACTERS, parse_rules
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
+from certlearn.support.text import text_of
 
 _SCANNED_CELLS = 2_000_000
 
@@ -174,10 +174,7 @@ def _rules_text(path: Path) -> str:
             raw = stream.read(4 * MAX_CHARACTERS + 8)  # Enough for the parser to see any excess.
     except OSError as error:
         raise InputError(f"Cannot read the rules file {path}: {error.strerror}.") from None
-    try:
-        text = raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", "replace")
+    text = text_of(raw, f"The rules file {path}")
     if text.lstrip().startswith("{"):
         raise InputError(
             f"{path} looks like a saved model, not rules. Give it as --model with later rows, "

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from certlearn.data.cells.text import MISSING_MARKS, SPACES
 from certlearn.data.columns import text_key
-from certlearn.data.infer.cells import MISSING_MARKS, SPACES
 from certlearn.data.labels import label_values
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Node, Sum, used_columns

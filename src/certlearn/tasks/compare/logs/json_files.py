@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from certlearn.data.read.files import File, as_utf8
 from certlearn.support.errors import InputError
+from certlearn.support.text import text_of
 
 MOST_UNPACKED_BYTES = 2**30
 _ZSTANDARD = 93
@@ -16,8 +18,9 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 def parse_json(data: bytes | str, where: str) -> Any:
+    text = data if isinstance(data, str) else text_of(data, where)
     try:
-        return json.loads(data)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{where} is not valid JSON ({error}). Was it edited, or the run cut short?"
@@ -26,9 +29,8 @@ def parse_json(data: bytes | str, where: str) -> Any:
 
 def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
     """Each line's place and value. Only a line feed ends a line: text may hold U+2028."""
-    with path.open("rb") as stream:
-        wide = stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
-    with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as lines:
+    file, _ = as_utf8(File(path, str(path)), None)
+    with file.path.open(encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
             if line.strip():
                 where = f"{path}, line {number}"

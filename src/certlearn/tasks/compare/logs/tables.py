@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from certlearn.data.columns import Column
-from certlearn.data.reading import Source, Table, column_names, read_columns
+from certlearn.data.reading import Source, TypedTable, column_names, read_columns
 from certlearn.support.arrays import Codes, Floats, Ints
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.tasks.compare.logs.runs import (
@@ -128,7 +128,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
 
 
-def _distinct_column(table: Table, header: _Header) -> str | None:
+def _distinct_column(table: TypedTable, header: _Header) -> str | None:
     """The first column, if it numbers the rows or names each differently."""
     column = table.columns.get(header.names[0])
     if column is None or table.count < 3 or column.name in (header.model, header.group):
@@ -143,7 +143,7 @@ def _distinct_column(table: Table, header: _Header) -> str | None:
     return column.name if distinct else None
 
 
-def _items(table: Table, header: _Header, title: str) -> tuple[list[Item], Codes]:
+def _items(table: TypedTable, header: _Header, title: str) -> tuple[list[Item], Codes]:
     """The distinct (task, id, group) of the table, and which of them each row is."""
     parts: list[tuple[Sequence[str | None], Codes]] = []
     for name, absent in ((header.task, ""), (header.id, None), (header.group, None)):
@@ -205,7 +205,9 @@ def _rows_by_model(models: Column, items: Codes, notices: list[str]) -> dict[str
     return found
 
 
-def _score_columns(table: Table, names: Sequence[str], notices: list[str]) -> dict[str, Floats]:
+def _score_columns(
+    table: TypedTable, names: Sequence[str], notices: list[str]
+) -> dict[str, Floats]:
     summaries = [name for name in names if _plain(name) in _SUMMARIES[:-1] and len(names) > 2]
     if summaries:
         notices.append(f"Left out as a summary of the other columns: {listed(summaries)}.")

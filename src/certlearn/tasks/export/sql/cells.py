@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
-from certlearn.data.infer.cells import MISSING_MARKS, SPACES
+from certlearn.data.cells.text import MISSING_MARKS, SPACES
 from certlearn.tasks.export.sql.literals import string
 
 PREVIOUS = "\0"

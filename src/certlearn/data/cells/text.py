@@ -1,5 +1,6 @@
 """Single cells as text: how they are tidied, and which spellings stand for "no value"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,9 +35,6 @@ class Distinct:
     @property
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.cells))
-
-    def first_row(self, index: int) -> int:
-        return int(np.argmax(self.codes == index))
 
 
 def distinct(series: pl.Series) -> Distinct:
@@ -101,6 +99,22 @@ def tidied(text: pl.Series) -> pl.Series:
 
 def is_missing_mark(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(MISSING_MARKS).fill_null(False)
+
+
+def blanked(series: pl.Series, missing: Sequence[str]) -> pl.Series:
+    """The column with null for each cell that is spelled as one of `missing`, or has its value."""
+    if not missing:
+        return series
+    marks = tidied(pl.Series(missing, dtype=pl.String)).drop_nulls()
+    numbers = marks.cast(pl.Float64, strict=False).drop_nulls().to_list()
+    if series.dtype.is_integer() or series.dtype == pl.Float64:
+        return series.clone().scatter(series.cast(pl.Float64).is_in(numbers).arg_true(), None)
+    found = distinct(series)
+    # -999 is also -999.0 and -999,00, but 0 is not the code 00.
+    bare = found.cells.str.replace(r"^([-+]?[0-9]+),([0-9]{1,2}|[0-9]{4,})$", "$1.$2")
+    equal = bare.cast(pl.Float64, strict=False).is_in(numbers) & ~bare.str.contains("^0[0-9]")
+    equal |= found.cells.str.to_lowercase().is_in(marks.str.to_lowercase().to_list())
+    return series.clone().scatter(equal.gather(found.codes).arg_true(), None)
 
 
 def shown(cell: str) -> str:

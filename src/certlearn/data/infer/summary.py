@@ -3,32 +3,23 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from certlearn.data.columns import Kind, LabelType, Written
-from certlearn.data.infer import dates, numerals
-from certlearn.data.infer.cells import Distinct, distinct, is_missing_mark
+from certlearn.data.cells import dates, numerals
+from certlearn.data.cells.text import Distinct, as_text, distinct, is_missing_mark
+from certlearn.data.columns import ColumnKind, LabelType, Written
 from certlearn.support.arrays import Floats, Mask
 
-STYLES: dict[Kind, tuple[Written, ...]] = {"number": numerals.STYLES, "date": dates.STYLES}
+STYLES: dict[ColumnKind, tuple[Written, ...]] = {"number": numerals.STYLES, "date": dates.STYLES}
 FEW_VALUES = 20
 
 _GROUPED_BY_POINTS = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
-class Spot(NamedTuple):
-    """A cell, and where it is."""
-
-    piece: int
-    row: int
-    cell: str
-
-
 @dataclass(slots=True)
-class Evidence:
+class CellSummary:
     """Counts of cells, and the first example of each thing that a message may need to show.
 
     `filled` cells are neither empty nor a mark such as NA. `fits` counts those that can be read
@@ -39,9 +30,9 @@ class Evidence:
 
     filled: int = 0
     fits: Counter[str] = field(default_factory=Counter)
-    misfits: dict[str, Spot] = field(default_factory=dict)
-    disputed: dict[Kind, Spot] = field(default_factory=dict)
-    units: dict[str, Spot] = field(default_factory=dict)
+    misfits: dict[str, str] = field(default_factory=dict)
+    disputed: dict[ColumnKind, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     examples: dict[str, str] = field(default_factory=dict)
     marks: Counter[str] = field(default_factory=Counter)
     values: set[float] = field(default_factory=set)
@@ -58,12 +49,12 @@ class Evidence:
         """Whether the column is certainly written with a decimal point, if it is numbers at all."""
         return "decimal comma" in self.misfits and "decimal point" not in self.misfits
 
-    def add(self, later: "Evidence") -> None:
+    def add(self, later: "CellSummary") -> None:
         self.filled += later.filled
         self.fits += later.fits
         self.misfits = later.misfits | self.misfits
         self.disputed = later.disputed | self.disputed
-        self.units |= {unit: spot for unit, spot in later.units.items() if unit not in self.units}
+        self.units |= {unit: cell for unit, cell in later.units.items() if unit not in self.units}
         self.examples = later.examples | self.examples
         self.marks += later.marks
         self.values |= later.values if len(self.values) <= FEW_VALUES else set()
@@ -74,29 +65,29 @@ class Evidence:
             self.spellings.update(later.spellings)
 
 
-def spelled_out(series: pl.Series) -> Evidence:
-    """The evidence of a column that is to be read as text."""
+def spelled_out(series: pl.Series) -> CellSummary:
+    """The summary of a column that is to be read as text."""
     types = {_own_type(series)} if series.null_count() < len(series) else set()
-    return Evidence(spellings=_spellings(distinct(series)), types=types)
+    return CellSummary(spellings=_spellings(distinct(series)), types=types)
 
 
-def examined(series: pl.Series, piece: int) -> Evidence:
-    """The evidence of a column that may be of any kind."""
-    found = Evidence()
+def examined(series: pl.Series) -> CellSummary:
+    """The summary of a column that may be of any kind."""
+    found = CellSummary()
     if series.dtype.is_numeric() or series.dtype == pl.Duration:
-        _add_typed(found, series, "number", piece)
+        _add_typed(found, series, "number")
     elif series.dtype in (pl.Date, pl.Datetime):
-        _add_typed(found, series, "date", piece)
+        _add_typed(found, series, "date")
     elif series.dtype != pl.String or _starts_with_words(series):
-        _add_written(found, distinct(series), piece)
+        _add_written(found, distinct(series))
     else:
         values = series.cast(pl.Float64, strict=False).to_numpy()
         count = np.count_nonzero(plain := np.isfinite(values))
         if count < len(series) - series.null_count():
-            _add_written(found, distinct(series.set(pl.Series(plain), None)), piece)
+            _add_written(found, distinct(series.set(pl.Series(plain), None)))
             series = series.set(pl.Series(~plain), None)
         if count:
-            _add_plain(found, series, values, piece)
+            _add_plain(found, series, values)
     return found
 
 
@@ -122,54 +113,52 @@ def _spellings(cells: Distinct) -> Counter[str]:
     return Counter(found)
 
 
-def _note_misfit(found: Evidence, styles: tuple[str, ...], spot: Spot) -> None:
-    for style in styles:
-        found.misfits[style] = min(found.misfits.get(style, spot), spot)
+def _note_misfit(found: CellSummary, styles: tuple[str, ...], cell: str) -> None:
+    found.misfits = dict.fromkeys(styles, cell) | found.misfits
 
 
-def _add_typed(found: Evidence, series: pl.Series, kind: Kind, piece: int) -> None:
+def _add_typed(found: CellSummary, series: pl.Series, kind: ColumnKind) -> None:
     values = series.cast(pl.Float64).to_numpy() if kind == "number" else dates.days_of(series)
     if count := len(values) - np.count_nonzero(absent := np.isnan(values)):
         found.filled, found.spellings = int(count), None
         found.fits.update(dict.fromkeys((kind, *STYLES[kind]), int(count)))
         _add_variety(found, values)
-        row = int(absent.argmin())
-        other: Kind = "date" if kind == "number" else "number"
-        _note_misfit(found, (other, *STYLES[other]), Spot(piece, row, str(series[row])))
+        first = as_text(series.slice(int(absent.argmin()), 1))[0]
+        other: ColumnKind = "date" if kind == "number" else "number"
+        _note_misfit(found, (other, *STYLES[other]), first)
 
 
-def _add_plain(found: Evidence, cells: pl.Series, values: Floats, piece: int) -> None:
+def _add_plain(found: CellSummary, cells: pl.Series, values: Floats) -> None:
     """Add the cells that a float parser takes as they are. Most columns hold nothing else."""
     count = len(cells) - cells.null_count()
     found.filled, found.spellings = found.filled + count, None
     found.fits.update({"number": count, "decimal point": count})
-    first = cells.is_not_null().arg_max() or 0
-    _note_misfit(found, ("date", *STYLES["date"]), Spot(piece, first, cells[first]))
+    _note_misfit(found, ("date", *STYLES["date"]), cells[cells.is_not_null().arg_max() or 0])
     if len(padded := numerals.zero_padded(cells)):
         found.examples["padded"] = padded[0]
     _add_variety(found, values)
-    for row, cell in enumerate(cells.head(50).to_list()):
+    for cell in cells.head(50).to_list():
         if cell and "." in cell and not re.match(_GROUPED_BY_POINTS, cell):
-            return _note_misfit(found, ("decimal comma",), Spot(piece, row, cell))
+            return _note_misfit(found, ("decimal comma",), cell)
     found.fits["decimal comma"] += count
     if (dotted := cells.str.contains(".", literal=True)).any():
         grouped = cells.str.contains(_GROUPED_BY_POINTS)
         if len(rows := grouped.arg_true()):
-            found.disputed.setdefault("number", Spot(piece, rows[0], cells[rows[0]]))
+            found.disputed.setdefault("number", cells[rows[0]])
         if len(rows := (dotted & ~grouped).arg_true()):
             found.fits["decimal comma"] -= len(rows)
-            _note_misfit(found, ("decimal comma",), Spot(piece, rows[0], cells[rows[0]]))
+            _note_misfit(found, ("decimal comma",), cells[rows[0]])
     return None
 
 
-def _add_variety(found: Evidence, values: Floats) -> None:
+def _add_variety(found: CellSummary, values: Floats) -> None:
     for part in (values[:200], values):
         if len(found.values) <= FEW_VALUES:
             different = np.unique(part)
             found.values.update(different[np.isfinite(different)][: FEW_VALUES + 1].tolist())
 
 
-def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
+def _add_written(found: CellSummary, column: Distinct) -> None:
     """Add cells that need reading: dressed numbers, dates, marks and words."""
     cells, counts = column.cells, column.counts
     marked = is_missing_mark(cells).to_numpy()
@@ -178,9 +167,8 @@ def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
         found.marks[cells[index]] += int(counts[index])
     found.filled += int(counts[filled].sum())
 
-    def first(where: Mask) -> Spot:
-        index = int(np.argmax(where))
-        return Spot(piece, column.first_row(index), cells[index])
+    def first(where: Mask) -> str:
+        return cells[int(np.argmax(where))]
 
     values, units = _written_values(cells)
     for kind, (one, other) in STYLES.items():
@@ -197,12 +185,8 @@ def _add_written(found: Evidence, column: Distinct, piece: int) -> None:
             found.units[unit] = first((units == unit).fill_null(False).to_numpy())
         if len(padded := numerals.zero_padded(cells)):
             found.examples["padded"] = padded[0]
-        if len(
-            dressed := cells.filter(
-                filled & cells.cast(pl.Float64, strict=False).is_null().to_numpy()
-            )
-        ):
-            found.examples["dressed"] = dressed[0]
+        if (dressed := filled & cells.cast(pl.Float64, strict=False).is_null().to_numpy()).any():
+            found.examples["dressed"] = first(dressed)
     looks_like_text = 2 * (found.fits["number"] + found.fits["date"]) <= found.filled
     found.spellings = _spellings(column) if looks_like_text else None
 

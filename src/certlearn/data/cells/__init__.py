@@ -1,0 +1,1 @@
+"""What a single cell means: as text, as a number and as a date."""
