@@ -27,7 +27,8 @@ COMMANDS = (
 )
 
 
-def build_app() -> App:
+def build_app(first_word: str = "") -> App:
+    """The app. Start-up is quicker if `first_word` shows that it needs one command, or none."""
     app = App(
         name="certlearn",
         help="Learn small models that a person can read, and prove how often they can be wrong.",
@@ -36,7 +37,8 @@ def build_app() -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for place, name in enumerate(COMMANDS):
+    needed = {"--version": (), **{name: (name,) for name in COMMANDS}}.get(first_word, COMMANDS)
+    for place, name in enumerate(needed):
         app.command(getattr(import_module(f"certlearn.cli.{name}"), name), sort_key=place)
     app.register_install_completion_command(add_to_startup=False)
     return app
@@ -48,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = build_app()(words, exit_on_error=False, print_error=False)
+        status = build_app(*words[:1])(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         return _refuse(str(error), as_json="--json" in words)
