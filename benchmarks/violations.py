@@ -21,7 +21,7 @@ from certlearn.data.columns import Dataset
 from certlearn.data.reading import dataset_of
 from certlearn.display.words import plural
 from certlearn.families.family import Budget, Problem
-from certlearn.families.tree.exact import search_tree
+from certlearn.families.tree import DecisionTree
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.ladder import fit_rows
 from certlearn.tasks.fit.options import FitOptions
@@ -83,7 +83,7 @@ def least_error(name: str, depth: int) -> float:
     if name == "noise":
         return 0.5
     weights, unit = (None, 1) if table.groups is None else group_weights(table.groups)
-    found = search_tree(Problem(table, weights, depth, 2**depth - 1), None, Budget())
+    found = DecisionTree().search(Problem(table, weights, depth, 2**depth - 1), None, Budget())
     return found.lower_bound / unit / (table.group_count or table.count)
 
 

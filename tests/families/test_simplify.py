@@ -5,7 +5,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from certlearn.certificate.sample import sample_of
-from certlearn.families.simplify.judge import Judge
+from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import losses
@@ -22,7 +22,7 @@ DATA = dataset(X, Y.astype(int))
 
 
 def judge_of(model, data=DATA):
-    return Judge(model, sample_of(data), Fraction(1, 20))
+    return Evaluator(model, sample_of(data), Fraction(1, 20))
 
 
 def simpler_text(model, data=DATA):

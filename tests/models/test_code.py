@@ -39,9 +39,10 @@ def test_texts_of_each_length():
     assert 0.13 < sum(map(spelling.text_mass, pairs)) <= Fraction(1, 6)
 
 
-def test_conditions_on_a_column():
-    def mass(condition):
-        return spelling.condition_mass(condition, 1, *[lambda *_: Fraction(1, 4)] * 2)
+def test_conditions_on_a_column(monkeypatch):
+    monkeypatch.setattr(code, "number_mass", lambda _: Fraction(1, 4))
+    monkeypatch.setattr(SpelledCode, "category_mass", lambda *_: Fraction(1, 4))
+    mass = SpelledCode(ONE_COLUMN).condition_mass
 
     def total(conditions):
         both = (c for one in conditions for c in (one, msgspec.structs.replace(one, missing=True)))

@@ -7,22 +7,15 @@ format. Options narrow a search; they never change this code.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from fractions import Fraction
 
 from certlearn.data.columns import Schema, text_key
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, Leaf, Node, Score, Sum, Term
-from certlearn.models.spelling import (
-    bits_of,
-    condition_mass,
-    count_mass,
-    number_mass,
-    product,
-    text_mass,
-)
+from certlearn.models.spelling import bits_of, count_mass, number_mass, product, text_mass
 
 HALF = Fraction(1, 2)
+# The names that a model is saved under. A stump is priced as a tree, and a box as a rule list.
 CODE_OF_FAMILY = {
     "tree": "tree",
     "stump": "tree",
@@ -38,23 +31,13 @@ CODE_WEIGHTS = {
     "score": Fraction(2, 16),
     "linear": Fraction(2, 16),
 }
+MISSING_FAILS = Fraction(13, 16)
+MISSING_HOLDS = Fraction(2, 16)
+ASKS_IF_MISSING = Fraction(1, 16)
+CUT_GOES_BELOW, CUT_GOES_ABOVE = Fraction(15, 16), Fraction(1, 16)  # `<=` and `>`; `<` and `>=`
 BY_POINTER, BY_TEXT = Fraction(3, 4), Fraction(1, 4)
 THEN_IS_LEAF = Fraction(7, 8)
 FILL_IS_ZERO = Fraction(7, 8)
-
-
-def tree_mass(node: Node, labels: int, split_mass: Callable[[Condition], Fraction]) -> Fraction:
-    """A tree: one bit a node for its shape, a label a leaf, and a condition a split."""
-    if isinstance(node, Leaf):
-        return Fraction(1, 2 * labels)
-    (condition,) = node.when
-    sides = (tree_mass(side, labels, split_mass) for side in (node.then, node.otherwise))
-    return product(HALF, split_mass(condition), *sides)
-
-
-def upright(condition: Condition) -> Condition:
-    """A tree's split as `<=`, `<` or `in`. Its negation, sides swapped, is the same split."""
-    return condition.negated() if condition.op in (">", ">=", "not in") else condition
 
 
 def _meaning(condition: Condition) -> tuple[object, ...]:
@@ -87,14 +70,27 @@ class SpelledCode:
         return BY_TEXT * text_mass(text_key(category, exact_case))
 
     def condition_mass(self, condition: Condition) -> Fraction:
-        """A condition, given its direction."""
+        """A condition, given its direction: the column, and the test on it."""
         if condition not in self._known:
-            prices = len(self.schema.columns), _cut_mass, self.category_mass
-            self._known[condition] = condition_mass(condition, *prices)
+            self._known[condition] = self._test_mass(condition) / len(self.schema.columns)
         return self._known[condition]
 
+    def _test_mass(self, condition: Condition) -> Fraction:
+        """Where missing values go, and the value. A set collects the mass of each of its orders."""
+        if condition.asks_if_missing:
+            return ASKS_IF_MISSING
+        missing = MISSING_HOLDS if condition.missing else MISSING_FAILS
+        if condition.cut is not None:
+            side = CUT_GOES_BELOW if condition.op in ("<=", ">") else CUT_GOES_ABOVE
+            return product(missing, side, number_mass(condition.cut))
+        size = len(condition.categories)
+        named = (self.category_mass(condition.column, text) for text in condition.categories)
+        return product(missing, count_mass(size), *named, times=math.factorial(size))
+
     def split_mass(self, condition: Condition) -> Fraction:
-        return self.condition_mass(upright(condition))
+        """A tree's split, as `<=`, `<` or `in`. Its negation, sides swapped, is the same split."""
+        is_negated = condition.op in (">", ">=", "not in")
+        return self.condition_mass(condition.negated() if is_negated else condition)
 
     def literal_mass(self, condition: Condition) -> Fraction:
         """A condition and its direction, as rules and sums need."""
@@ -106,7 +102,7 @@ class SpelledCode:
         if isinstance(form, Sum):
             within = self._sum_mass(form, self._card_mass if code == "score" else self._line_mass)
         elif code == "tree":
-            within = tree_mass(form, len(self.schema.labels), self.split_mass)
+            within = self._tree_mass(form)
         elif code == "rules":
             within = self._rules_mass(form, HALF)
         else:  # A constant belongs to every family, and is always spelled as a tree.
@@ -115,6 +111,14 @@ class SpelledCode:
 
     def bits(self, family: str, form: Form) -> float:
         return bits_of(self.mass(family, form))
+
+    def _tree_mass(self, node: Node) -> Fraction:
+        """One bit a node for its shape, a label a leaf, and a condition a split."""
+        if isinstance(node, Leaf):
+            return HALF / len(self.schema.labels)
+        (condition,) = node.when
+        sides = map(self._tree_mass, (node.then, node.otherwise))
+        return product(HALF, self.split_mass(condition), *sides)
 
     def _rules_mass(self, node: Node, leaf_chance: Fraction) -> Fraction:
         if isinstance(node, Leaf):
@@ -157,7 +161,3 @@ class SpelledCode:
             return product(weight, HALF, self.condition_mass(term.when), over=4)
         fill = (1 - FILL_IS_ZERO) * number_mass(term.fill) if term.fill else FILL_IS_ZERO
         return product(weight, fill, times=3, over=4 * len(self.schema.columns))
-
-
-def _cut_mass(_column: str, cut: Decimal) -> Fraction:
-    return number_mass(cut)

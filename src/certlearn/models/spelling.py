@@ -1,24 +1,18 @@
-"""The spelled code for numbers, text and conditions: lengths fixed before any row is seen.
+"""The spelled code for numbers and text: lengths fixed before any row is seen.
 
 Each function gives a *mass*, 2^-bits as an exact fraction. The masses of all the things that a
 function can be given sum to at most 1 (Kraft's inequality). They are part of the saved format.
 """
 
 import math
-from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
-from certlearn.models.condition import Condition
 from certlearn.support.arrays import Floats, Ints
 
-MISSING_FAILS = Fraction(13, 16)
-MISSING_HOLDS = Fraction(2, 16)
-ASKS_IF_MISSING = Fraction(1, 16)
-CUT_GOES_BELOW, CUT_GOES_ABOVE = Fraction(15, 16), Fraction(1, 16)  # `<=` and `>`; `<` and `>=`
 ZERO, POSITIVE, NEGATIVE = Fraction(1, 16), Fraction(11, 16), Fraction(4, 16)
 _TENS = np.array([float(f"1e{power}") for power in range(-323, 309)])
 
@@ -83,25 +77,3 @@ def text_mass(text: str) -> Fraction:
     data = text.encode()
     common = sum(byte in b"abcdefghijklmnopqrstuvwxyz0123456789 -_." for byte in data)
     return count_mass(len(data)) * Fraction(1, 48) ** common / (6 * 216) ** (len(data) - common)
-
-
-def condition_mass(
-    condition: Condition,
-    columns: int,
-    cut_mass: Callable[[str, Decimal], Fraction],
-    category_mass: Callable[[str, str], Fraction],
-) -> Fraction:
-    """A condition, given its direction: the column, where missing values go, and the value.
-
-    `cut_mass` and `category_mass` price a value of the named column. A set of distinct categories
-    can be listed in any order, so it collects the mass of every order.
-    """
-    if condition.asks_if_missing:
-        return ASKS_IF_MISSING / columns
-    missing = MISSING_HOLDS if condition.missing else MISSING_FAILS
-    if condition.cut is not None:
-        side = CUT_GOES_BELOW if condition.op in ("<=", ">") else CUT_GOES_ABOVE
-        return product(missing, side, cut_mass(condition.column, condition.cut), over=columns)
-    size = len(condition.categories)
-    named = (category_mass(condition.column, category) for category in condition.categories)
-    return product(missing, count_mass(size), *named, times=math.factorial(size), over=columns)

@@ -8,8 +8,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from certlearn import _tree
 from certlearn.families.family import Budget, Price, Problem
+from certlearn.families.tree import DecisionTree
 from certlearn.families.tree.encoding import Encoding
-from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch, search_tree
+from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch
 from certlearn.families.tree.pricing import cheapest_cut
 from certlearn.models.code import SpelledCode
 from certlearn.models.decimals import shortest_cut
@@ -60,7 +61,7 @@ def test_equals_brute_force_with_a_price():
         assert found.optimal
         assert found.cost == pytest.approx(cost, rel=1e-12)
         assert found.cost == pytest.approx(least, rel=1e-12, abs=1 / COARSEST_UNIT), seed
-        cut_short = search_tree(problem, price, Budget(seed * 100))
+        cut_short = DecisionTree().search(problem, price, Budget(seed * 100))
         assert cut_short.lower_bound <= found.cost + 1 / COARSEST_UNIT
 
 
@@ -134,7 +135,7 @@ def test_finds_a_planted_tree_whose_root_lets_missing_values_pass():
     """Rows between two scored splits have no missing value, and must be searched all the same."""
     for seed in range(330, 345):
         problem = Problem(dataset(*planted_with_missing(seed)), None, 3)
-        found = search_tree(problem, None, Budget())
+        found = DecisionTree().search(problem, None, Budget())
         assert found.lower_bound == problem.errors(found.model) == 0, seed
 
 
@@ -181,14 +182,16 @@ def test_keeps_to_the_number_of_conditions():
 def test_first_answer_is_as_good_as_cart(load, max_depth):
     X, y = load(return_X_y=True)
     cart = DecisionTreeClassifier(max_depth=max_depth, random_state=0).fit(X, y)
-    found = search_tree(Problem(dataset(X, y), None, max_depth), None, Budget(0))
+    found = DecisionTree().search(Problem(dataset(X, y), None, max_depth), None, Budget(0))
     assert found.cost <= np.sum(cart.predict(X) != y)
 
 
 def test_more_work_narrows_the_gap():
     X, y = load_breast_cancer(return_X_y=True)
     problem = Problem(dataset(X[:, :8], y), None, 3)
-    found = [search_tree(problem, None, Budget(work)) for work in (0, 10**7, 3 * 10**7, None)]
+    found = [
+        DecisionTree().search(problem, None, Budget(work)) for work in (0, 10**7, 3 * 10**7, None)
+    ]
     bounds, costs = [f.lower_bound for f in found], [f.cost for f in found]
     assert bounds == sorted(bounds)
     assert costs == sorted(costs, reverse=True)
@@ -200,7 +203,7 @@ def test_stop_ends_a_search_that_would_never_finish():
     problem = Problem(dataset(rng.random((2000, 10)), rng.integers(0, 2, 2000)), None, 6, 63)
     budget = Budget()
     threading.Timer(0.05, budget.stop.set).start()
-    found = search_tree(problem, None, budget)
+    found = DecisionTree().search(problem, None, budget)
     assert found.lower_bound < found.cost == problem.errors(found.model)
 
 
@@ -221,7 +224,7 @@ def test_no_rows_and_no_columns():
     data = dataset({"x": [1, 2, 3]}, "abb")
     price = Price(1.0, SpelledCode(data.schema))
     for empty in (data.take(slice(0)), replace(data, columns=())):
-        for found in (search_tree(Problem(empty), p, Budget()) for p in (None, price)):
+        for found in (DecisionTree().search(Problem(empty), p, Budget()) for p in (None, price)):
             assert isinstance(found.model, Leaf)
             assert found.optimal
 
@@ -239,7 +242,7 @@ def test_a_cut_is_the_shortest_in_the_gap_of_its_own_node():
         check(node.then, rows.take(holds))
         check(node.otherwise, rows.take(~holds))
 
-    check(search_tree(Problem(data, None, 3), None, Budget()).model, data)
+    check(DecisionTree().search(Problem(data, None, 3), None, Budget()).model, data)
 
 
 def test_cheapest_cut_has_the_fewest_bits_in_its_gap():

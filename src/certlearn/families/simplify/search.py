@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from certlearn.data.columns import Column
 from certlearn.families.hull import Point, walk_hull
-from certlearn.families.simplify.judge import MAX_TERMS, Judge
+from certlearn.families.simplify.evaluator import MAX_TERMS, Evaluator
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of, plain, shortest_cut
 from certlearn.models.forms import (
@@ -41,28 +41,28 @@ _MOST_CATEGORIES = 30
 _LEAST_BRANCH_BITS = 7  # No branch costs less than this over a leaf: its shape, test and labels.
 
 
-def simplified(form: Form, judge: Judge) -> Form:
+def simplified(form: Form, evaluator: Evaluator) -> Form:
     """The variant of `form` with the lowest estimated ceiling. It is never made a constant."""
     if isinstance(form, Sum):
-        return _simplified_sum(form, judge) if size(form) <= MAX_TERMS else form
+        return _simplified_sum(form, evaluator) if size(form) <= MAX_TERMS else form
 
     def point(node: Form) -> Point[Form]:
-        return Point(node, judge.errors(node), judge.bits(node), optimal=False)
+        return Point(node, evaluator.errors(node), evaluator.bits(node), optimal=False)
 
     def solve(per_bit: float) -> Point[Form]:
-        everyone = np.ones(judge.data.count, bool)
-        return point(merged(_Pruner(judge, per_bit).best(form, everyone).node))
+        everyone = np.ones(evaluator.data.count, bool)
+        return point(merged(_Pruner(evaluator, per_bit).best(form, everyone).node))
 
-    walked = walk_hull(solve, solve(judge.data.count * 1e3), judge.ceiling, _SOLVES).points
+    walked = walk_hull(solve, solve(evaluator.data.count * 1e3), evaluator.ceiling, _SOLVES).points
     points = [point(form), *(p for p in (solve(_ALMOST_FREE), *walked) if size(p.model))]
-    return min(points, key=lambda p: judge.ceiling(p.errors, p.bits)).model
+    return min(points, key=lambda p: evaluator.ceiling(p.errors, p.bits)).model
 
 
-def without_term(score: Score, place: int, judge: Judge) -> Score:
+def without_term(score: Score, place: int, evaluator: Evaluator) -> Score:
     """A score less one term, whose mean moves into the intercept."""
     alone = Score(Decimal(0), score.terms[place : place + 1])
     with np.errstate(all="ignore"):
-        mean = float(np.mean(score_values(alone, judge.columns, judge.data.count)))
+        mean = float(np.mean(score_values(alone, evaluator.columns, evaluator.data.count)))
     intercept = float(score.intercept) + (round(mean) if adds_whole_points(score) else mean)
     digits = None if adds_whole_points(score) else max(len(score.intercept.as_tuple().digits), 3)
     moved = decimal_of(intercept, digits) if abs(intercept) < 1e300 else score.intercept
@@ -84,28 +84,30 @@ class _Pruned(NamedTuple):
 class _Pruner:
     """One bottom-up sweep that lowers errors + `per_bit` × bits."""
 
-    def __init__(self, judge: Judge, per_bit: float) -> None:
-        self._judge, self._per_bit = judge, per_bit
+    def __init__(self, evaluator: Evaluator, per_bit: float) -> None:
+        self._evaluator, self._per_bit = evaluator, per_bit
 
     def best(self, node: Node, reached: Mask) -> _Pruned:
-        judge = self._judge
-        data, rows = judge.data, np.flatnonzero(reached)
-        weights, labels = judge.weights[rows], data.schema.labels
+        evaluator = self._evaluator
+        data, rows = evaluator.data, np.flatnonzero(reached)
+        weights, labels = evaluator.weights[rows], data.schema.labels
         commonest = Leaf(labels[np.bincount(data.target.values[rows], weights, 1).argmax()])
         leaves = [node, commonest] if isinstance(node, Leaf) else [commonest]
-        options = [_Pruned(leaf, 1 + math.log2(len(labels)), judge.wrong(leaf)) for leaf in leaves]
+        options = [
+            _Pruned(leaf, 1 + math.log2(len(labels)), evaluator.wrong(leaf)) for leaf in leaves
+        ]
         leaf_errors = weights[options[-1].wrong[rows]].sum()
         if isinstance(node, Branch) and leaf_errors > self._per_bit * _LEAST_BRANCH_BITS:
-            holds = all_hold(node.when, judge.columns)
+            holds = all_hold(node.when, evaluator.columns)
             then = self.best(node.then, reached & holds)
             otherwise = self.best(node.otherwise, reached & ~holds)
             harm = weights * (then.wrong[rows].astype(float) - otherwise.wrong[rows])
-            columns = {c.column: judge.columns[c.column].take(rows) for c in node.when}
+            columns = {c.column: evaluator.columns[c.column].take(rows) for c in node.when}
             when = self._best_when(node.when, columns, harm)
             branch = _Pruned(
                 Branch(when, then.node, otherwise.node),
-                1 + sum(map(judge.condition_bits, when)) + then.bits + otherwise.bits,
-                np.where(all_hold(when, judge.columns), then.wrong, otherwise.wrong),
+                1 + sum(map(evaluator.condition_bits, when)) + then.bits + otherwise.bits,
+                np.where(all_hold(when, evaluator.columns), then.wrong, otherwise.wrong),
             )
             options += [then, otherwise, branch]
         return min(options, key=lambda o: weights[o.wrong[rows]].sum() + self._per_bit * o.bits)
@@ -121,7 +123,7 @@ class _Pruner:
             stake = harm * (others_failing == 0)
             costs = {
                 variant: stake[variant.holds(columns)].sum()
-                + self._per_bit * self._judge.condition_bits(variant)
+                + self._per_bit * self._evaluator.condition_bits(variant)
                 for variant in _variants(condition, columns[condition.column])
             }
             best = min(costs, key=costs.__getitem__)
@@ -161,17 +163,17 @@ def _rounder(number: Decimal) -> Iterator[Decimal]:
                 yield plain(near)
 
 
-def _simplified_sum(form: Sum, judge: Judge) -> Sum:
+def _simplified_sum(form: Sum, evaluator: Evaluator) -> Sum:
     """Change one term at a time, for as long as that lowers the ceiling."""
 
     def ceiling(variant: Sum) -> float:
-        return judge.ceiling(judge.errors(variant), judge.bits(variant))
+        return evaluator.ceiling(evaluator.errors(variant), evaluator.bits(variant))
 
     for _ in range(_PASSES):
         before = form
         for index in range(len(form.scores)):
             for place in [*reversed(range(len(form.scores[index].terms))), None]:
-                scores = _score_variants(form.scores[index], place, judge)
+                scores = _score_variants(form.scores[index], place, evaluator)
                 variants = dict.fromkeys([form, *(with_score(form, index, s) for s in scores)])
                 form = min((v for v in variants if v is form or size(v)), key=ceiling)
         if form == before:
@@ -179,7 +181,7 @@ def _simplified_sum(form: Sum, judge: Judge) -> Sum:
     return form
 
 
-def _score_variants(score: Score, place: int | None, judge: Judge) -> Iterator[Score]:
+def _score_variants(score: Score, place: int | None, evaluator: Evaluator) -> Iterator[Score]:
     """Changes to the term at `place`, or for None to the intercept."""
     if place is None:
         steps = (-1, 1) if adds_whole_points(score) else ()
@@ -189,10 +191,10 @@ def _score_variants(score: Score, place: int | None, judge: Judge) -> Iterator[S
     term = score.terms[place]
     terms: list[Term] = [replace(term, weight=weight) for weight in _rounder(term.weight)]
     if term.when is not None:
-        column = judge.columns[term.when.column]
+        column = evaluator.columns[term.when.column]
         terms += [replace(term, when=when) for when in _variants(term.when, column)]
     else:
         terms += [replace(term, fill=fill) for fill in (Decimal(0), *_rounder(term.fill))]
-    yield without_term(score, place, judge)
+    yield without_term(score, place, evaluator)
     for other in terms:
         yield replace(score, terms=(*score.terms[:place], other, *score.terms[place + 1 :]))

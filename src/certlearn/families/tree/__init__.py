@@ -60,5 +60,4 @@ class Stump(DecisionTree):
 
     name = code = noun = "stump"
     in_auto = False
-    subset_of = "tree"
     max_depth = 1

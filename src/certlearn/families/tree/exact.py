@@ -22,11 +22,6 @@ COARSEST_UNIT = 2**14
 """Prices are rounded down to whole steps, of which one error has at least this many."""
 
 
-def search_tree(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
-    """Minimise weighted errors + λ·bits over trees, on one thread. See `TreeSearch.search`."""
-    return TreeSearch(problem.data).search(problem, price, budget)
-
-
 class TreeSearch:
     """Columns sorted once, for searches with other labels, weights, depths or values of λ.
 

@@ -10,7 +10,7 @@ from certlearn.certificate.saved import Saved
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Count, mistakes
 from certlearn.data.columns import Rows, text_key
-from certlearn.families.simplify.judge import Judge
+from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified
 from certlearn.models.forms import BlackBox, Sum, conditions, merged
 from certlearn.models.losses import is_binomial
@@ -60,14 +60,14 @@ def certify_spelled(
     if not isinstance(model.form, Sum):
         model = cheapest_model(merged(model.form), model.schema)
     saved = noticed(issued(model), *_unseen_categories(model, sample))
-    judge = Judge(model, sample, spec.delta / spec.tried)
-    shorter = cheapest_model(simplified(model.form, judge), model.schema)
+    evaluator = Evaluator(model, sample, spec.delta / spec.tried)
+    shorter = cheapest_model(simplified(model.form, evaluator), model.schema)
     simpler = None if shorter == model else issued(shorter)
     if simpler is None or simpler.certificate.error_upper >= saved.certificate.error_upper:
-        return Certification(saved, prices_of(model, judge))
+        return Certification(saved, prices_of(model, evaluator))
     if not simplify:
-        return Certification(saved, prices_of(model, judge), simpler)
-    prices = prices_of(shorter, Judge(shorter, sample, spec.delta / spec.tried))
+        return Certification(saved, prices_of(model, evaluator), simpler)
+    prices = prices_of(shorter, Evaluator(shorter, sample, spec.delta / spec.tried))
     return Certification(replace(simpler, notices=saved.notices), prices, original=saved)
 
 

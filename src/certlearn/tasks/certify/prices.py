@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certlearn.families.simplify.judge import MAX_TERMS, Judge
+from certlearn.families.simplify.evaluator import MAX_TERMS, Evaluator
 from certlearn.families.simplify.search import with_score, without_term
 from certlearn.models.forms import Leaf, Node, Sum, failures
 from certlearn.models.model import Model
@@ -37,44 +37,48 @@ class Prices:
     estimated: bool
 
 
-def prices_of(model: Model, judge: Judge) -> Prices:
+def prices_of(model: Model, evaluator: Evaluator) -> Prices:
     form = model.form
     if not isinstance(form, Sum):
-        prices = _node_prices(form, np.ones(judge.data.count, bool), judge)[0]
+        prices = _node_prices(form, np.ones(evaluator.data.count, bool), evaluator)[0]
     else:
-        prices = _term_prices(form, judge) if model.conditions <= MAX_TERMS else []
-    errors, bits = judge.errors(form), judge.bits(form)
-    ceiling = judge.ceiling(errors, bits)
-    per_error = judge.ceiling(errors + 1, bits) - ceiling
-    per_bit = judge.ceiling(errors, bits + 1) - ceiling
+        prices = _term_prices(form, evaluator) if model.conditions <= MAX_TERMS else []
+    errors, bits = evaluator.errors(form), evaluator.bits(form)
+    ceiling = evaluator.ceiling(errors, bits)
+    per_error = evaluator.ceiling(errors + 1, bits) - ceiling
+    per_bit = evaluator.ceiling(errors, bits + 1) - ceiling
     rate = per_bit / per_error if per_error > 0 and per_bit > 0 else None
-    return Prices(tuple(prices), rate, judge.is_estimate)
+    return Prices(tuple(prices), rate, evaluator.is_estimate)
 
 
-def _node_prices(node: Node, reached: Mask, judge: Judge) -> tuple[list[ConditionPrice], Mask]:
+def _node_prices(
+    node: Node, reached: Mask, evaluator: Evaluator
+) -> tuple[list[ConditionPrice], Mask]:
     """The prices below a node, and where the node would err on every row."""
     if isinstance(node, Leaf):
-        return [], judge.wrong(node)
-    failing = failures(node.when, judge.columns)
+        return [], evaluator.wrong(node)
+    failing = failures(node.when, evaluator.columns)
     holds = failing == 0
-    then_prices, then = _node_prices(node.then, reached & holds, judge)
-    other_prices, otherwise = _node_prices(node.otherwise, reached & ~holds, judge)
+    then_prices, then = _node_prices(node.then, reached & holds, evaluator)
+    other_prices, otherwise = _node_prices(node.otherwise, reached & ~holds, evaluator)
     wrong, prices = np.where(holds, then, otherwise), []
     for condition in node.when:
-        rest_hold = failing == ~condition.holds(judge.columns)
+        rest_hold = failing == ~condition.holds(evaluator.columns)
         ways = [otherwise, np.where(rest_hold, then, otherwise)]
-        saved = min(judge.total(way & reached) for way in ways) - judge.total(wrong & reached)
-        text = condition_text(condition, judge.data.schema)
-        prices.append(ConditionPrice(text, judge.condition_bits(condition), saved))
+        saved = min(evaluator.total(way & reached) for way in ways) - evaluator.total(
+            wrong & reached
+        )
+        text = condition_text(condition, evaluator.data.schema)
+        prices.append(ConditionPrice(text, evaluator.condition_bits(condition), saved))
     return prices + then_prices + other_prices, wrong
 
 
-def _term_prices(form: Sum, judge: Judge) -> list[ConditionPrice]:
-    errors, bits, prices = judge.errors(form), judge.bits(form), []
+def _term_prices(form: Sum, evaluator: Evaluator) -> list[ConditionPrice]:
+    errors, bits, prices = evaluator.errors(form), evaluator.bits(form), []
     for index, score in enumerate(form.scores):
         for place, term in enumerate(score.terms):
-            less = without_term(score, place, judge)
-            saved = judge.errors(with_score(form, index, less)) - errors
-            cost = bits - judge.bits(with_score(form, index, less))
-            prices.append(ConditionPrice(term_text(term, judge.data.schema), cost, saved))
+            less = without_term(score, place, evaluator)
+            saved = evaluator.errors(with_score(form, index, less)) - errors
+            cost = bits - evaluator.bits(with_score(form, index, less))
+            prices.append(ConditionPrice(term_text(term, evaluator.data.schema), cost, saved))
     return prices

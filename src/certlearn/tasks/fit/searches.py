@@ -16,7 +16,7 @@ from certlearn.families.base import Family
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
 from certlearn.families.registry import FAMILIES
-from certlearn.families.simplify.judge import Judge
+from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Form, respelled
@@ -158,10 +158,12 @@ def _proposed(context: SearchContext, family: Family, problem: Problem) -> list[
     if context.options.is_cost_sensitive or budget.stop.is_set() or not forms:
         return forms
     largest = Model(family.code, forms[-1], problem.data.schema)
-    judge = Judge(largest, context.sample, context.options.delta)
-    best = sorted(forms, key=lambda form: judge.ceiling(judge.errors(form), judge.bits(form)))
+    evaluator = Evaluator(largest, context.sample, context.options.delta)
+    best = sorted(
+        forms, key=lambda form: evaluator.ceiling(evaluator.errors(form), evaluator.bits(form))
+    )
     return forms + [
-        simplified(form, judge) for form in dict.fromkeys((*best[:_SIMPLIFIED], forms[-1]))
+        simplified(form, evaluator) for form in dict.fromkeys((*best[:_SIMPLIFIED], forms[-1]))
     ]
 
 

@@ -36,8 +36,8 @@ class RowSource(Protocol):
     def thinned(self, most: int) -> Dataset: ...
 
 
-class Judge:
-    """Judges variants of one model on a bounded set of rows, scaled up to the whole table."""
+class Evaluator:
+    """Evaluates variants of one model on a bounded set of rows, scaled up to the whole table."""
 
     def __init__(self, model: Model, sample: RowSource, delta: Fraction) -> None:
         sweep = model.conditions ** (2 if isinstance(model.form, Sum) else 1)
