@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import certlearn
+import certlearn.tasks.fit.options  # Before a family is added, so that the help never lists it.
 from certlearn.families.base import Family
 from certlearn.families.family import Found
 from certlearn.families.registry import FAMILIES

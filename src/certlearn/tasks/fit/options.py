@@ -29,7 +29,7 @@ class FitOptions(ClaimOptions):
     family: str = option(
         "auto",
         str,
-        partial(one_of, choices=("auto", *FAMILIES)),
+        lambda value, name: one_of(value, name, ("auto", *FAMILIES)),
         f"auto, or one of: {', '.join(FAMILIES)}.",
     )
     method: Literal["ladder", "occam", "holdout"] = option(
