@@ -13,6 +13,7 @@ from certlearn.display.charts import plot_format
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share, delta_of, one_of, whole
+from certlearn.support.text import text_of
 from certlearn.tasks.compare.logs.align import align
 from certlearn.tasks.compare.logs.runs import Choices
 from certlearn.tasks.compare.logs.sources import read_runs
@@ -125,7 +126,7 @@ def _benchmark(items: int | PathLike | Sequence[str] | None) -> int | list[str] 
     if not isinstance(items, str | os.PathLike):
         return [str(name) for name in items]
     try:
-        lines = Path(items).read_text("utf-8-sig", "replace").split("\n")
+        lines = text_of(Path(items).read_bytes(), str(items)).splitlines()
     except OSError as error:
         raise InputError(
             f"Cannot read {items}: {error.strerror}. --items is a number, or a file of ids."
