@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from certlearn.data.options import file_options
 from certlearn.support.errors import inert
 from certlearn.support.options import delta_of
 
@@ -83,6 +82,8 @@ def show_saved(
     file: FileFlags = NO_FLAGS,
 ) -> int:
     """`show`, then where the certificate went and the command that checks it."""
+    from certlearn.data.options import file_options  # msgspec would slow every start-up.
+
     status = show(result, as_json, verbose)
     if out is not None and not as_json:
         words = [str(out), *([table] if table else []), *file_options(**asdict(file)).flags]

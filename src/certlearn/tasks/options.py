@@ -10,8 +10,6 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, Any, Self
 
-import msgspec
-
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.options import delta_of, rate, whole
 
@@ -57,12 +55,16 @@ class Options:
 
     def to_saved(self) -> dict[str, Any]:
         """Every option, as JSON values. A fraction is exact, written as "19/20"."""
+        import msgspec
+
         saved: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self, enc_hook=str))
         return saved
 
     @classmethod
     def from_saved(cls, saved: Mapping[str, Any]) -> Self:
         """The inverse of `to_saved`. An option newer than the file takes its default."""
+        import msgspec
+
         if unknown := saved.keys() - {each.name for each in fields(cls)}:
             raise InputError(f"The saved option {quoted(min(unknown))} is unknown to this release.")
         try:

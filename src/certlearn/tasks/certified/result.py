@@ -79,7 +79,7 @@ class Certified(Result):
 
 
 def load(path: PathLike) -> Certified:
-    """Open the file at `path`, which `fit` or `certify` saved. It is not verified: `verify` does that."""
+    """Open the saved file at `path`. It is not verified: `verify` does that."""
     return Certified(read_saved(path))
 
 
