@@ -15,7 +15,8 @@ import pytest
 from certlearn import InputError, bounds
 from certlearn.bounds import binomial_lower, binomial_upper, inverses, kl_lower, kl_upper
 from certlearn.bounds.balls import precise
-from certlearn.bounds.estimates import near_kl_upper, near_upper, rows_needed
+from certlearn.bounds.estimates import near_kl_upper, near_upper
+from certlearn.bounds.sizes import rows_needed
 from certlearn.bounds.tails import log_cdf
 
 TIGHT = Fraction(1, 10**11)
@@ -174,14 +175,3 @@ def test_estimates_are_near(bits):
     assert near_upper(k, n, 0.05, bits) == pytest.approx(exact, rel=1e-3)
     exact = [kl_upper(q, rows, 0.05, bits) for q, rows in zip(mean, n, strict=True)]
     assert near_kl_upper(mean, n, 0.05, bits) == pytest.approx(exact, rel=1e-6)
-
-
-@pytest.mark.parametrize(("rate", "bits"), [("0.01", 0), ("0.001", 0), ("0.013", 12)])
-def test_rows_needed_is_the_first_size_that_passes(rate, bits):
-    def passes(n):
-        return near_upper(np.ceil(n * float(rate) - 1e-9), n, 0.05, bits) <= 0.02
-
-    needed = rows_needed(Fraction(rate), 0.02, 0.05, bits)
-    assert binomial_upper(math.ceil(needed * Fraction(rate)), needed, 0.05, bits) <= 0.02
-    assert not passes(np.arange(1, needed - 1)).any()
-    assert rows_needed(0.02, 0.02, 0.05) is None

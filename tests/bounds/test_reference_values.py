@@ -9,7 +9,7 @@ import pytest
 from certlearn import bounds
 
 CASES = json.loads((Path(__file__).parents[1] / "reference_values.json").read_text())["cases"]
-TESTED_WITH_COMPARE = {"paired", "ranks"}
+TESTED_ELSEWHERE = {"paired", "ranks", "mean", "ratio"}
 
 
 def upper(bound):
@@ -106,7 +106,7 @@ FUNCTIONS = {
 
 
 def test_every_id_has_a_function():
-    assert {case["id"] for case in CASES} == FUNCTIONS.keys() | TESTED_WITH_COMPARE
+    assert {case["id"] for case in CASES} == FUNCTIONS.keys() | TESTED_ELSEWHERE
 
 
 @pytest.mark.parametrize("decimal", [Fraction, float])

@@ -1,6 +1,6 @@
 """Numbers in, numbers out: every bound, with explicit constants, rounded to the safe side.
 
-The four inverses (`binomial_upper`, `binomial_lower`, `kl_upper`, `kl_lower`) return floats. The
+The ceilings and floors named `binomial_*`, `mean_*` and `kl_*` return floats. The
 other bounds return a result that names its theorem and the sense in which it holds.
 """
 
@@ -89,6 +89,8 @@ __all__ = [
     "mdl_oracle",
     "mdl_penalty",
     "mdl_score",
+    "mean_lower",
+    "mean_upper",
     "occam_excess",
     "per_class",
     "per_leaf",
@@ -108,8 +110,10 @@ __all__ = [
     "vc_rows",
 ]
 
-# These work on arrays and need SciPy, which is slow to import.
+# These work on arrays and need NumPy or SciPy, which are slow to import.
 _ON_FIRST_USE = {
+    "mean_lower": "mean",
+    "mean_upper": "mean",
     "gap_upper": "paired",
     "mcnemar_p": "paired",
     "holm": "ranks",

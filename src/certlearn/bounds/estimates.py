@@ -4,10 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from certlearn.bounds.balls import Number
-from certlearn.bounds.sizes import rows_needed
 from certlearn.support.arrays import Floats
-
-__all__ = ["near_ceiling", "near_kl_upper", "near_upper", "rows_needed"]
 
 _NEWTON_STEPS = 4
 _FRACTION_DEPTH = 3
@@ -61,6 +58,50 @@ def near_kl_upper(mean: ArrayLike, rows: ArrayLike, delta: Number, bits: ArrayLi
         move = (allowed + q * t - np.log1p(odds)) * (1 + odds) / ((1 - q) * odds - q)
         t = np.minimum(t + move, _MOST_LOG_ODDS)
     return np.where(useful, 1 / (1 + np.exp(-t)), 1.0)
+
+
+def near_mean_upper(
+    mean: ArrayLike, variance: ArrayLike, rows: ArrayLike, delta: Number, bits: ArrayLike = 0.0
+) -> Floats:
+    """`mean_upper` from the mean and variance of the losses, over arrays.
+
+    It is the ceiling of the losses that have these moments and take two values, 1 and a lower one.
+    So it is right to three digits for 0/1 losses and for equal ones; for others its margin is up
+    to about a quarter too wide.
+    """
+    m, n = np.asarray(mean, float), np.asarray(rows, float)
+    room = np.maximum(1 - m, 1e-150)
+    drop = np.clip(np.asarray(variance, float) / room, 0, m)
+    share_of_ones = near_upper(n * drop / (room + drop), n, delta, bits)
+    return np.minimum(m - drop + (room + drop) * share_of_ones, 1)
+
+
+def near_histogram_upper(
+    values: ArrayLike, counts: ArrayLike, delta: Number, bits: ArrayLike = 0.0
+) -> Floats:
+    """`mean_upper` to about 1% of its margin, over histograms that lie along the last axis.
+
+    Counts may be fractional. It is the saddle-point approximation r* of Barndorff-Nielsen. Each
+    θ > 1 gives the mean u under the weights count/(θ − value), whose saddle point is 1/(θ − u), so
+    only θ is searched for.
+    """
+    v, c = np.broadcast_arrays(np.asarray(values, float), np.asarray(counts, float))
+    extra = np.ones((*v.shape[:-1], 1))
+    gains, c = np.concatenate([1 - v, 0 * extra], -1), np.concatenate([c, extra], -1)
+    budget = np.maximum(_budget(delta, bits), 1.0)
+    log_offset = np.full(np.broadcast_shapes(v.shape[:-1], budget.shape), -14.0)  # ln(θ − 1).
+    for halvings in range(22):
+        offset = np.exp(log_offset)[..., None]
+        tilted = c / (offset + gains)
+        room = (tilted * gains).sum(-1, keepdims=True) / tilted.sum(-1, keepdims=True)  # 1 − u.
+        factors = (offset + gains) / (offset + room)
+        r = np.sqrt(np.maximum(2 * (c * np.log(factors)).sum(-1), 1e-12))
+        spread = np.sqrt(np.maximum((c * (1 / factors - 1) ** 2).sum(-1), 1e-12))
+        z = np.maximum(r + np.log(spread / r) / r, 0)
+        # Börjesson and Sundberg's formula for the normal tail.
+        nats = z**2 / 2 + np.log(np.sqrt(2 * np.pi) * (0.661 * z + 0.339 * np.sqrt(z**2 + 5.51)))
+        log_offset += np.where(nats > budget, 16.0, -16.0) / 2**halvings
+    return 1 - room[..., 0]
 
 
 def _budget(delta: Number, bits: ArrayLike) -> Floats:

@@ -58,11 +58,12 @@ def _log_beta(a: arb, b: arb) -> arb:
     return a.lgamma() + b.lgamma() - (a + b).lgamma()
 
 
-class _Wealth:
-    """M(k, n) = Σ w·f^k/(1 − ε + ε·f)^n over the bets, or with 1/f for f if `against`.
+class Wealth:
+    """M = Σ w·Π (1 − x + x·f)/(1 − ε + ε·f) over the bets, or with 1/f for f if `against`.
 
-    A label multiplies a term by f^x/(1 − ε + ε·f). For f < 1 that has mean at most 1 if the true
-    error is at least ε; for f > 1, if it is at most ε.
+    The product runs over the losses x; k errors in n rows give f^k/(1 − ε + ε·f)^n. For f < 1 each
+    factor has mean at most 1 if the true mean is at least ε; for f > 1, if it is at most ε. A bet's
+    *gain* is Σ ln(1 − x + x·f), the part of its log-wealth that depends on the losses.
     """
 
     @precise
@@ -72,17 +73,29 @@ class _Wealth:
             (ball(weight).log() - budget, ball(f).log(), -ball(target * (f - 1)).log1p())
             for weight, f in factors
         ]
-        self._rough = [(float(a), float(b), float(c)) for a, b, c in self._terms]
+        self.factors = [factor for _, factor in factors]
+        self.rough = [(float(a), float(b), float(c)) for a, b, c in self._terms]
 
     def seems_enough(self, k: int, n: int) -> bool:
         """Whether M reaches 1/level, in floats. It says when to ask `is_enough`."""
-        logs = [start + k * per_error + n * per_row for start, per_error, per_row in self._rough]
+        logs = [start + k * per_error + n * per_row for start, per_error, per_row in self.rough]
         return max(logs) >= 0 or sum(map(math.exp, logs)) >= 1
 
     @precise
-    def is_enough(self, k: int, n: int) -> bool:
-        """Whether M certainly reaches 1/level."""
-        return sum((start + k * error + n * row).exp() for start, error, row in self._terms) >= 1
+    def is_enough(self, gains: list[arb], n: int) -> bool:
+        """Whether M certainly reaches 1/level on n units, given each bet's gain."""
+        pairs = zip(self._terms, gains, strict=True)
+        return sum((start + gain + n * row).exp() for (start, _, row), gain in pairs) >= 1
+
+    def is_reached(self, k: int, n: int) -> bool:
+        """Whether k errors in n rows certainly bring M to 1/level."""
+        return self.seems_enough(k, n) and self.is_enough(error_gains(k, self.factors), n)
+
+
+@precise
+def error_gains(errors: int, factors: list[Fraction]) -> list[arb]:
+    """Each bet's gain from so many losses of 1."""
+    return [errors * ball(f).log() for f in factors]
 
 
 class SequentialTest:
@@ -102,8 +115,8 @@ class SequentialTest:
     def __init__(self, max_error: Number, delta: Number, bits: Number = 0) -> None:
         target, budget = as_written(chance(max_error, "max_error")), nats(*level(delta, bits))
         self._arguments = max_error, delta, bits
-        self._in_favour = _Wealth(target, budget)
-        self._against = _Wealth(target, budget, against=True)
+        self._in_favour = Wealth(target, budget)
+        self._against = Wealth(target, budget, against=True)
         self._to_show = Boundary(
             self._in_favour.seems_enough, lambda _: MOST_ROWS, 1 / max(float(target), 1 / MOST_ROWS)
         )
@@ -113,14 +126,14 @@ class SequentialTest:
 
     def __reduce__(self) -> tuple[type["SequentialTest"], tuple[Number, Number, Number]]:
         """Balls cannot be pickled, so a copy is built afresh."""
-        return SequentialTest, self._arguments
+        return type(self), self._arguments
 
     def decide(self, errors: int, rows: int) -> Decision:
         """The answer after `errors` in `rows`. A decision is confirmed in interval arithmetic."""
         k, n = counts(errors, rows)
-        if self._in_favour.seems_enough(k, n) and self._in_favour.is_enough(k, n):
+        if self._in_favour.is_reached(k, n):
             return "shown"
-        if self._against.seems_enough(k, n) and self._against.is_enough(k, n):
+        if self._against.is_reached(k, n):
             return "refuted"
         return "keep going"
 
@@ -133,7 +146,6 @@ class SequentialTest:
         return self._to_refute(rows)
 
 
-@precise
 def sequential_upper(errors: int, rows: int, delta: Number, bits: Number = 0) -> Bound:
     """`sequential`: the least target that `SequentialTest` calls shown at these counts.
 
@@ -146,8 +158,16 @@ def sequential_upper(errors: int, rows: int, delta: Number, bits: Number = 0) ->
         delta: The allowed chance of failure; 0.05 for 95% confidence.
         bits: The model's length in a preset code; 0 for one fixed model, log2(K) for the best of K.
     """
-    (k, n), budget = counts(errors, rows), nats(*level(delta, bits))
-    terms = [(ball(w).log() + k * ball(f).log() - budget, ball(f - 1)) for w, f in BETS]
+    k, n = counts(errors, rows)
+    ceiling = least_shown(error_gains(k, [f for _, f in BETS]), n, delta, bits)
+    return likely("sequential", "true error", ceiling, delta)
+
+
+@precise
+def least_shown(gains: list[arb], n: int, delta: Number, bits: Number) -> float:
+    """The least target that bets with these gains on n units show, rounded up."""
+    budget, pairs = nats(*level(delta, bits)), zip(BETS, gains, strict=True)
+    terms = [(ball(w).log() + gain - budget, ball(f - 1)) for (w, f), gain in pairs]
 
     def shown(target: float) -> bool:
         share = ball(target)
@@ -157,4 +177,4 @@ def sequential_upper(errors: int, rows: int, delta: Number, bits: Number = 0) ->
     while high - low > high * 1e-12:  # `high` is always 1, or confirmed.
         half = (low + high) / 2
         low, high = (low, half) if shown(half) else (half, high)
-    return likely("sequential", "true error", high, delta)
+    return high

@@ -12,6 +12,8 @@ from certlearn.bounds.steps import least
 from certlearn.bounds.tails import log_cdf
 from certlearn.support.options import whole
 
+_LONGEST_WALK = 64
+
 
 def shows(errors: int, rows: int, max_error: Fraction, budget: arb) -> bool:
     """Whether these counts certainly certify the target at the level exp(−budget)."""
@@ -50,7 +52,7 @@ def rows_for_errors(errors: int, max_error: Number, delta: Number, bits: Number 
 def rows_needed(
     error_rate: Number, max_error: Number, delta: Number, bits: Number = 0.0
 ) -> int | None:
-    """Rows at which this observed rate, rounded up to whole errors, would certify `max_error`.
+    """Rows from which this rate, rounded up to whole errors, certifies `max_error` at every size.
 
     None if no number of rows would. It is advice, not a promise: the rate may not last.
     """
@@ -59,9 +61,21 @@ def rows_needed(
     budget = nats(*level(delta, bits))
     if seen >= target:
         return None
+    if not seen:
+        return rows_for_errors(0, target, delta, bits)
 
-    def enough(k: int) -> bool:
-        return shows(k, min(math.floor(k / seen), MOST_ROWS), target, budget)
+    def first_size(k: int) -> int:
+        """The fewest rows on which the rate rounds up to k errors. It is the hardest such size."""
+        return math.floor((k - 1) / seen) + 1
 
-    errors = least(enough, 1, math.ceil(seen * MOST_ROWS)) if seen else 0
-    return None if errors is None else rows_for_errors(errors, target, delta, bits)
+    # Whole rows make `first_size` uneven, so search with a row to spare and then walk back.
+    errors = least(
+        lambda k: shows(k, first_size(k) - 1, target, budget), 1, math.floor(seen * MOST_ROWS)
+    )
+    if errors is None:
+        return rows_for_errors(1, target, delta, bits) if seen * MOST_ROWS < 2 else None
+    for _ in range(_LONGEST_WALK):
+        if not shows(errors - 1, first_size(errors - 1), target, budget):
+            break
+        errors -= 1
+    return min(first_size(errors), rows_for_errors(errors - 1, target, delta, bits) or MOST_ROWS)
