@@ -17,6 +17,7 @@ _HOMES = {
     "InputError": "support.errors",
     "Monitor": "tasks.certify.sequential.monitor",
     "OptimalTreeClassifier": "estimators.optimal_tree.classifier",
+    "RiskScoreClassifier": "estimators.risk_score",
     "audit": "tasks.audit.run",
     "certify": "tasks.certify.run",
     "closure": "lectures.learners.run",

@@ -13,12 +13,18 @@ from sklearn.utils.validation import (
 )
 
 from certlearn.data.cells.text import as_text, tidied
-from certlearn.data.columns import Field, Schema
+from certlearn.data.columns import Column, Field, Schema
 from certlearn.data.labels import label_key, label_places
+from certlearn.data.read.arrays import as_frame
 from certlearn.data.read.frames import is_frame, series_of
-from certlearn.data.reading import TypedTable, columns_of
+from certlearn.data.reading import TypedTable, columns_of, read_columns
 from certlearn.models.forms import answers, used_columns
 from certlearn.models.model import Model
+from certlearn.support.arrays import Codes
+from certlearn.support.errors import InputError
+
+_PLAIN = "dqlihbB"
+"""NumPy's codes for float64 and the usual integers."""
 
 
 def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
@@ -31,9 +37,56 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
     return X, y if hasattr(y, "name") else vector  # A series lends the target its name.
 
 
+def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray[Any]]:
+    """As `checked_for_fit`, with the columns read.
+
+    Plain numbers skip the checks and readers, which take longer than a small search.
+    """
+    named = hasattr(X, "iloc") and all(type(name) is str for name in getattr(X, "columns", [0]))
+    plain = (named or (type(X) is np.ndarray and X.dtype.char in _PLAIN)) and X.ndim == 2 and X.size
+    if plain and getattr(y, "shape", None) == (len(X),) and _is_of(y, "?qlihbBU"):
+        estimator.n_features_in_ = X.shape[1]
+        estimator.__dict__.pop("feature_names_in_", None)
+        if named:
+            estimator.feature_names_in_ = np.array(X.columns, object)
+    else:
+        X, y = checked_for_fit(estimator, X, y)
+    frame, columns = as_frame(X), {}
+    for name, cells in frame.items():
+        if _is_of(cells, _PLAIN):
+            values = np.add(getattr(cells, "values", cells), 0.0, dtype=float)  # No -0.
+            if not np.isinf(values).any():
+                columns[name] = Column(name, "number", values)
+    if others := {name: cells for name, cells in frame.items() if name not in columns}:
+        columns |= read_columns(others).columns
+    return [columns[name] for name in frame], np.asarray(y)
+
+
+def _is_of(cells: Any, types: str) -> bool:
+    dtype = getattr(cells, "dtype", None)
+    return isinstance(dtype, np.dtype) and dtype.char in types and not np.ma.isMaskedArray(cells)
+
+
+def field_of(column: Column) -> Field:
+    return Field(column.name, column.kind, column.exact_case)
+
+
 def classes_of(y: Any) -> NDArray[Any]:
     check_classification_targets(y)
     return np.unique(y)
+
+
+def labelled(y: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
+    """The distinct labels in order, and each row's place among them."""
+    if y.dtype.kind in "bi" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.
+        present = np.bincount(y) > 0
+        places = present.cumsum(dtype=np.int32) - 1
+        return np.flatnonzero(present).astype(y.dtype), places.take(y)
+    try:
+        classes = classes_of(y)
+    except TypeError:
+        raise InputError("y has missing labels, or mixes types. Leave those rows out.") from None
+    return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
 def class_places(classes: NDArray[Any], schema: Schema) -> NDArray[np.intp]:

@@ -6,6 +6,7 @@ Each public estimator sets `__module__ = "certlearn"`, so that its pickle names 
 import inspect
 from typing import Any
 
+import msgspec
 from sklearn.base import BaseEstimator
 
 
@@ -14,3 +15,10 @@ def restore(estimator: BaseEstimator, state: dict[str, Any]) -> None:
     parameters = inspect.signature(type(estimator)).parameters.values()
     defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
     BaseEstimator.__setstate__(estimator, defaults | state)
+
+
+def with_model_as_json(state: dict[str, Any]) -> dict[str, Any]:
+    """An estimator's attributes, with `model_` as text if it has one."""
+    if "model_" not in state:
+        return state
+    return state | {"model_": msgspec.json.encode(state["model_"]).decode()}

@@ -19,10 +19,10 @@ from certlearn import _tree
 from certlearn.data.columns import Field, Schema
 from certlearn.data.read.arrays import as_frame
 from certlearn.data.reading import read_columns
-from certlearn.estimators.inputs import checked_for_fit, classes_of, columns_for
+from certlearn.estimators.inputs import checked_for_fit, columns_for, labelled
 from certlearn.estimators.optimal_tree.costs import row_weights, whole_costs
 from certlearn.estimators.optimal_tree.progress import SearchProgress
-from certlearn.estimators.pickling import restore
+from certlearn.estimators.pickling import restore, with_model_as_json
 from certlearn.families.tree.encoding import Encoding
 from certlearn.models.decimals import shortest_cut
 from certlearn.models.forms import route
@@ -91,7 +91,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         )
 
         encoding, fields, y = self._encoded(X, y)
-        classes, labels = _labelled(y)
+        classes, labels = labelled(y)
         costs = whole_costs(
             row_weights(sample_weight, self.class_weight, classes, labels), penalty, len(y)
         )
@@ -142,10 +142,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         return self.model_.text if hasattr(self, "model_") else repr(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if "model_" in state:
-            state["model_"] = msgspec.json.encode(self.model_).decode()
-        return state
+        return with_model_as_json(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         restore(self, state)
@@ -177,18 +174,6 @@ def _are_plain(X: Any, y: Any) -> bool:
     if not (type(X) is type(y) is np.ndarray and X.ndim == 2 and X.size and y.shape == (len(X),)):
         return False
     return X.dtype.char in "dfqlihbB" and y.dtype.kind in "biuU" and not np.isinf(X).any()
-
-
-def _labelled(y: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
-    """The distinct labels in order, and each row's place among them."""
-    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.
-        present = np.bincount(y) > 0
-        return np.flatnonzero(present).astype(y.dtype), (present.cumsum(dtype=np.int32) - 1)[y]
-    try:
-        classes = classes_of(y)
-    except TypeError:
-        raise InputError("y has missing labels, or mixes types. Leave those rows out.") from None
-    return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
 def _float32_cut(low: float, high: float) -> Decimal:
