@@ -1,6 +1,6 @@
-"""Hypothesis classes and losses, to hand to `erm`, `mdl` and `complexity`.
+"""Hypothesis classes and losses, to hand to `erm`, `mdl`, `complexity` and `audit`.
 
-Only the constructors are public: a class's methods are for those functions to call.
+Subclass `HypothesisClass` for a class of your own. Of the others only the constructors are public.
 """
 
 from certlearn.lectures.classes.ball import LinearBall
@@ -10,6 +10,7 @@ from certlearn.lectures.classes.halfspaces import Halfspaces
 from certlearn.lectures.classes.line import Intervals, Thresholds
 from certlearn.lectures.classes.listed import Finite, LossMatrix
 from certlearn.lectures.classes.losses import Loss
+from certlearn.lectures.classes.own import HypothesisClass
 from certlearn.lectures.classes.trees import Stumps, Trees
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Countable",
     "Finite",
     "Halfspaces",
+    "HypothesisClass",
     "Intervals",
     "LinearBall",
     "Loss",

@@ -97,7 +97,7 @@ def test_a_loss_matrix_a_finite_class_and_the_ball():
     digits = Finite([lambda x, mask=mask: mask >> x & 1 for mask in range(8)])
     result = measure(np.arange(40), family=digits)
     assert (result.projection_size, result.vc_dimension) == (8, 3)
-    assert result.shattered_rows == (0, 1, 2) and result.rademacher is None
+    assert result.shattered_rows == (0, 1, 2) and result.rademacher > 0
 
 
 def test_exponential_work_is_refused_with_its_limit():

@@ -85,7 +85,8 @@ def test_a_loss_matrix_is_bounded_in_its_own_units_and_never_by_the_binomial():
         (lambda: Countable((above(0), 3) for _ in count()), "must not pass 1"),
         (lambda: Countable(dyadic), "Call your generator"),
         (lambda: Loss(abs, 1, 1), "low below high"),
-        (lambda: "halfspace", "needs a code"),
+        (LinearBall, "needs a code"),
+        (list, "empty"),
         (lambda: "treshold", "Did you mean"),
     ],
 )
@@ -139,13 +140,16 @@ def test_mdl_on_the_line_equals_brute_force_over_decimals(family):
 
 def test_trees_serve_as_a_class_and_an_unfinished_search_adds_its_gap():
     rng = np.random.default_rng(0)
-    points = rng.random((600, 3))
-    labels = (points[:, 0] > 0.5) ^ (points[:, 1] > 0.3) ^ (rng.random(600) < 0.05)
+    points = rng.random((6_000, 3)).round(2)
+    labels = (points[:, 0] > 0.5) ^ (points[:, 1] > 0.3) ^ (rng.random(6_000) < 0.05)
     assert certlearn.mdl(points, labels, family=Trees(2)).model.conditions == 3
     done, short = (certlearn.erm(points, labels, family=Trees(3), work=w) for w in (None, 1))
     assert done.optimal and not short.optimal and "erm-gap" not in short.bounds
     assert short.training_loss - short.gap <= done.training_loss
-    assert short.excess_upper == pytest.approx(done.excess_upper + short.gap)
+    assert (
+        short.excess_upper == pytest.approx(done.excess_upper + short.gap)
+        and short.excess_upper < 1
+    )
 
 
 @pytest.mark.parametrize("loss", ["linear", "absolute"])
@@ -204,3 +208,23 @@ def test_files_serve_built_in_and_listed_classes(tmp_path):
     assert certlearn.erm(path, "y", family=listed).errors == 0
     with pytest.raises(InputError, match='"id" holds text'):
         certlearn.closure(path, "y")
+
+
+def test_mdl_on_unions_of_intervals_equals_brute_force_over_decimals():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 7, 400) * 3
+    y = np.isin(x, (0, 9, 12)) ^ (rng.random(400) < 0.1)
+    result = certlearn.mdl(x, y, family="2-intervals", constant=0.1)
+    data, code = result.data, SpelledCode(result.data.schema)
+    no, yes = map(Leaf, data.schema.labels)
+    cuts = [Decimal(cut) for cut in (0, 1, 3, 6, 9, 10, 12, 15)]
+    lows, highs = ([(), *((Condition("x0", op, c),) for c in cuts)] for op in (">", "<="))
+    rules = [
+        a + b for a, b in product(lows, highs) if a + b and not (a and b and a[0].cut >= b[0].cut)
+    ]
+    singles = [Branch(rule, yes, no) for rule in rules]
+    forms = [no, yes, *singles, *(Branch(rule, yes, rest) for rule in rules for rest in singles)]
+    scores = (
+        bounds.mdl_score(losses(f, data).mean(), 400, code.bits("rules", f), 0.1) for f in forms
+    )
+    assert result.model.conditions > 2 and result.score == pytest.approx(min(scores))

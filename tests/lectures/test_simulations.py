@@ -1,12 +1,12 @@
-"""The lectures' claims, and the learners' ceilings, on sources whose truth is known."""
+"""The learners on sources whose truth is known. The tests of `audit` watch each statement."""
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
 import certlearn
-from certlearn import bounds, covers
-from certlearn.classes import Finite, LinearBall, LossMatrix
+from certlearn import bounds
+from certlearn.classes import LossMatrix
 
 
 @pytest.mark.parametrize(("rows", "enough"), [(176, True), (30, False)])
@@ -25,58 +25,6 @@ def test_the_memorizer_has_no_training_error_and_true_error_one_half():
     memory = certlearn.memorizer(x, x > 0.5)
     assert memory.training_loss == 0
     assert np.mean(memory.predict(fresh) != (fresh > 0.5)) == pytest.approx(0.5, abs=0.01)
-
-
-# Each simulation gives its quantity less its bound on one sample, then the same for a control.
-
-
-def mdl_claim(rng):
-    """2^17 models whose losses are fair coins of ±1. The control has no penalty."""
-    deviation = np.abs(rng.binomial(100, 0.5, 2**17) / 50 - 1).max()
-    bound = bounds.mdl_claim(100).value
-    return deviation - bounds.mdl_penalty(17, 100) - bound, deviation - bound
-
-
-def mdl_oracle(rng):
-    """A short model of error 0.05, and one that spells out the labels. The control has c = 0."""
-    x = rng.random(400)
-    y = (x > 0.5) ^ (rng.random(400) < 0.05)
-    family = Finite({"0.05": lambda x: x > 0.5, "0.5": lambda x: y}, bits=[1, 401])
-    chosen = (certlearn.mdl(x, y, family=family, constant=c).description for c in (1, 0))
-    return [float(error) - bounds.mdl_oracle(0.05, 400, 1).value for error in chosen]
-
-
-def cover(rng, dimensions, bound):
-    """On fair signs every w has true loss 0. The control does not pay for the cover's size."""
-    points = rng.normal(size=(1_000, dimensions))
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    gap = -certlearn.erm(points, rng.choice([-1, 1], 1_000), family=LinearBall()).training_loss
-    gamma = covers.choose_gamma(1_000, dimensions)
-    return gap - bound(gamma).value, gap - bounds.cover(1, gamma, 1_000, 2).value
-
-
-def cover_line(rng):
-    return cover(rng, 1, lambda gamma: bounds.cover_linear_1d(gamma, 1_000))
-
-
-def cover_ball(rng):
-    return cover(rng, 2, lambda gamma: bounds.cover_linear_d(2, gamma, 1_000))
-
-
-def symmetrization(rng):
-    """On noise every interval errs half the time. The control measures only the two constants."""
-    x, y = rng.random(200), rng.random(200) < 0.5
-    result = certlearn.complexity(x, y, family="interval", draws=10, jobs=1)
-    gap = 0.5 - result.comparison.training_loss
-    constants = np.abs(rng.binomial(200, 0.5, 100) / 200 - 0.5).mean()
-    return [gap - bounds.symmetrization(value).value for value in (result.rademacher, constants)]
-
-
-@pytest.mark.parametrize("trial", [mdl_claim, mdl_oracle, cover_line, cover_ball, symmetrization])
-def test_a_claim_holds_in_the_mean_and_its_control_does_not(trial):
-    rng = np.random.default_rng(0)
-    claim, control = np.mean([trial(rng) for _ in range(20)], axis=0)
-    assert claim <= 0 < control
 
 
 @pytest.mark.parametrize("zero_one", [True, False])

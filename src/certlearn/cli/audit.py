@@ -16,7 +16,8 @@ def audit(
     table: Annotated[
         str,
         Parameter(
-            help="A table to treat as the whole distribution, or threshold, rectangle or noise.",
+            help="A table to treat as the whole distribution, or a built-in source: threshold, "
+            "noisy-threshold, rectangle, noise, coins, line or ball.",
             allow_leading_hyphen=True,
         ),
     ],
@@ -26,6 +27,13 @@ def audit(
     rows: Annotated[int, Parameter(help="Rows in each sample (groups, with --group).")] = 200,
     trials: Annotated[int, Parameter(help="How many samples to draw.")] = 100,
     sort_by_label: Annotated[bool, Parameter(help="Sort each sample by its labels.")] = False,
+    statement: Annotated[
+        list[str] | None,
+        Parameter(
+            help="Audit a statement of the lectures, such as mdl-claim, or all. --family then "
+            "takes the classes of complexity. May be repeated."
+        ),
+    ] = None,
     method: Annotated[
         list[str] | None, Parameter(help="ladder, occam or holdout. Default: all three.")
     ] = None,
@@ -42,7 +50,7 @@ def audit(
     verbose: common.Verbose = False,
     **options: Any,
 ) -> int:
-    """Count how often each ceiling is wrong, on samples from a source whose truth is known."""
+    """Count how often each bound is wrong, on samples from a source whose truth is known."""
     from certlearn.tasks.audit.run import audit as run
 
     with common.progress("Trials") as progress:
@@ -52,6 +60,7 @@ def audit(
             rows=rows,
             trials=trials,
             sort_by_label=sort_by_label,
+            statement=statement,
             method=method,
             drop=drop,
             group=group,

@@ -12,7 +12,13 @@ def complexity(
     table: common.Table,
     /,
     *,
-    family: Annotated[str, Parameter(help="threshold, interval, box, halfspace, stump or tree.")],
+    family: Annotated[
+        str,
+        Parameter(
+            help="threshold, threshold-below, two-way-threshold, interval, 3-intervals (or another "
+            "number), box, halfspace, stump or tree."
+        ),
+    ],
     max_depth: Annotated[int | None, Parameter(help="Depth of the trees. Default: 2.")] = None,
     target: Annotated[
         str | None, Parameter(help="The column of labels. Adds a table of bounds.")

@@ -42,6 +42,11 @@ def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """With its first letter a capital, and the rest as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     """Lay rows out as aligned lines. `align` has `<` or `>` for each column."""
     cells = [[inert(cell) for cell in row] for row in rows]

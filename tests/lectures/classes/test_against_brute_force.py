@@ -12,8 +12,20 @@ from certlearn.lectures.classes.samples import relabelled
 from tests.oracles import labellings as oracle
 from tests.tables import dataset
 
+
+def unions(points, count):
+    found = single = oracle.boxes(points)
+    for _ in range(count - 1):
+        found = {tuple(map(max, a, b)) for a in found for b in single}
+    return found
+
+
 CASES = {
     "thresholds": (Thresholds(), oracle.thresholds, (1,), 8),
+    "thresholds below": (Thresholds("below"), lambda x: oracle.thresholds(-x), (1,), 8),
+    "two-way thresholds": (Thresholds("both"), partial(oracle.trees, depth=1), (1,), 8),
+    "two intervals": (Intervals(2), partial(unions, count=2), (1,), 8),
+    "three intervals": (Intervals(3), partial(unions, count=3), (1,), 9),
     "intervals": (Intervals(), oracle.boxes, (1,), 8),
     "boxes": (Boxes(), oracle.boxes, (1, 2, 3), 7),
     "halfspaces": (Halfspaces(), oracle.halfspaces, (1, 2, 3, 4), 6),
@@ -47,6 +59,9 @@ def test_a_class_agrees_with_its_listed_members(name):
             found = family.search(problem, None, Budget())
             assert found.cost == found.lower_bound == ((truth != labels) @ weights).min()
             assert family.scaled_losses(found.model, problem.data) @ weights == found.cost
+            signed = rng.integers(-3, 4, count)
+            top = ((truth != labels) @ signed).max()
+            assert family.largest_sum(problem.data, signed, Budget()) == (top, top)
             best = ((truth - 0.5) @ (2 * labels - 1)).max() / count
             assert supremum(labels, Budget()) == pytest.approx((best, best))
 

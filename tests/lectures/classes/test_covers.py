@@ -4,7 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
+import certlearn
 from certlearn import InputError, bounds, covers
+from certlearn.classes import Finite, Loss, LossMatrix, Thresholds
 
 
 @pytest.mark.parametrize("gamma", [1, 0.5, 0.1, 0.03])
@@ -58,3 +60,43 @@ def test_bad_covers_are_refused():
         covers.cover_of("linear", 0.1, 2).round([1, 1])
     with pytest.raises(InputError, match="for 2 weights"):
         covers.cover_of("linear", 0.1, 2).round([0, 0, 0])
+
+
+@pytest.mark.parametrize(("gamma", "dimensions"), [(0.3, 2), (0.5, 3), (1, 2)])
+def test_the_points_of_a_small_ball_are_all_that_round_gives(gamma, dimensions):
+    cover = covers.cover_of("linear", gamma, dimensions)
+    weights = np.random.default_rng(0).normal(size=(2_000, dimensions))
+    weights /= np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1)
+    assert set(map(tuple, cover.round(weights))) <= set(map(tuple, cover.points))
+    assert len(cover.points) <= cover.size
+    with pytest.raises(InputError, match="too large to list"):
+        _ = covers.cover_of("linear", 0.01, 9).points
+
+
+def test_a_listed_class_is_covered_at_every_gamma_and_its_bounds_hold():
+    rng = np.random.default_rng(0)
+    losses = np.clip(rng.random((9, 1)) + np.cumsum(rng.normal(0, 0.03, (9, 60)), axis=1), 0, 1)
+    exact, sizes = certlearn.complexity(losses, family=LossMatrix(), jobs=1).rademacher, []
+    for gamma in (1e-6, 0.05, 0.1, 0.2, 1):
+        cover = covers.cover_of(LossMatrix(), gamma, table=losses)
+        apart = np.abs(losses[:, :, None] - losses[:, None, list(cover.places)]).max(axis=0)
+        assert apart.min(axis=1).max() <= gamma and exact <= cover.rademacher.value
+        assert cover.bound(50).value == pytest.approx(
+            2 * gamma + (np.log(cover.size) / 100) ** 0.5, abs=1e-8
+        )
+        sizes.append(cover.size)
+    assert sizes == sorted(sizes, reverse=True) and (sizes[0], sizes[-1]) == (60, 1)
+    assert cover.sizes[-1][1] == 1 and "Rademacher at most" in cover.text(verbose=True)
+
+
+def test_listed_lines_get_the_least_cover_and_thresholds_none_smaller_than_their_labellings():
+    x = np.linspace(-1, 1, 21)
+    lines = {w: (lambda x, w=w: w * x) for w in np.arange(-50, 51) / 50}
+    for target in (None, x / 2):
+        family = Finite(lines, loss=Loss.absolute())
+        assert covers.cover_of(family, 0.2, table=x, target=target).size == 5
+    cuts = Finite([lambda x, t=t: x > t for t in np.linspace(-2, 2, 400)])
+    assert [covers.cover_of(cuts, gamma, table=x).size for gamma in (0.99, 1)] == [22, 1]
+    for family, table in ((cuts, None), ("linear", x), (Thresholds(), x)):
+        with pytest.raises(InputError, match="table"):
+            covers.cover_of(family, 0.5, table=table)

@@ -63,7 +63,7 @@ def test_beyond_the_exact_limit_the_floor_is_proven_and_the_gap_is_paid(monkeypa
     rough = certlearn.erm(points, labels, family="halfspace")
     assert exact.optimal and not rough.optimal
     assert 0 < rough.training_loss - rough.gap <= exact.training_loss <= rough.training_loss
-    assert rough.excess_upper == pytest.approx(exact.excess_upper + rough.gap)
+    assert rough.excess_upper == min(exact.excess_upper + rough.gap, 1)
 
 
 def test_separable_rows_are_fitted_in_any_dimension():

@@ -100,7 +100,14 @@ def test_regression_is_audited_in_shares_of_its_range(table):
         ({"bound": abs}, "Give learner"),
         ({"learner": lambda X, y: 3}, "model with predict"),
         ({"learner": always_true, "bound": lambda *_: None}, "must give a number"),
-        ({"learner": always_true, "bound": lambda *_: bounds.mdl_claim(9)}, "on average"),
+        ({"learner": always_true, "bound": lambda *_: bounds.mdl_claim(9)}, "as family"),
+        ({"learner": always_true, "statement": "all"}, "either learner or statement"),
+        ({"statement": "mdl-clam"}, "Did you mean"),
+        ({"statement": "finite-erm", "family": "stump"}, "needs a listed class"),
+        ({"statement": "closure", "table": "noise"}, "never wrong"),
+        ({"statement": "all", "min_sensitivity": 0.9}, "for auditing fit"),
+        ({"table": "coins"}, "--statement all"),
+        ({"table": "coins", "family": "interval"}, "columns and labels"),
     ],
 )
 def test_bad_input_is_refused(options, message):

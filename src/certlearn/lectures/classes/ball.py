@@ -9,12 +9,12 @@ import numpy as np
 from certlearn.bounds.arguments import positive
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
-from certlearn.lectures.classes.base import OutOfReach, SearchableClass, Supremum, exactly
+from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Projection
 from certlearn.lectures.classes.samples import Given, TableRequest, as_given, given
-from certlearn.lectures.covers import NORM_SLACK
-from certlearn.support.arrays import Floats
+from certlearn.lectures.covers.linear import NORM_SLACK
+from certlearn.support.arrays import Floats, Ints
 from certlearn.support.errors import InputError
 from certlearn.support.options import one_of
 
@@ -32,7 +32,8 @@ class LinearPredictor:
         return points @ np.array(self.weights)
 
     def __str__(self) -> str:
-        return f"w·x, with w = {self.weights}"
+        terms = (f"{'-' if w < 0 else '+'} {abs(w):.6g} * x{i}" for i, w in enumerate(self.weights))
+        return f"answer {' '.join(terms).removeprefix('+ ')}  # to six digits"
 
 
 class LinearBall(SearchableClass[LinearPredictor]):
@@ -56,6 +57,9 @@ class LinearBall(SearchableClass[LinearPredictor]):
         rows = as_given(request)
         points, targets = self.arrays(rows)
         return Given.of(points, None if rows.targets is None else targets)
+
+    def converted(self, data: Dataset) -> Dataset:
+        return given(data)
 
     def arrays(self, data: Dataset) -> tuple[Floats, Floats]:
         """The rows and targets (1 where there are none), checked against their ranges."""
@@ -103,6 +107,32 @@ class LinearBall(SearchableClass[LinearPredictor]):
         vectors = points if self.absolute else points * targets[:, None]
         vectors = vectors * (self.radius / self.loss.width)
         return exactly(lambda heads: float(np.linalg.norm((2.0 * heads - 1) @ vectors)))
+
+    def largest_sum(self, data: Dataset, weights: Ints, budget: Budget) -> Limits:
+        points, targets = self.arrays(data)
+        if not self.absolute:
+            value = float(weights.sum() + np.linalg.norm((weights * targets) @ points)) / 2
+        elif points.shape[1] == 1:
+            value = _most_absolute(self.radius * points[:, 0], targets, weights) / self.loss.width
+        else:
+            raise OutOfReach(
+                "The predictor that errs most in absolute loss is found only on a line."
+            )
+        return value, value
+
+
+def _most_absolute(x: Floats, y: Floats, weights: Ints) -> float:
+    """The largest Σ weight·|wx − y| for w in [−1, 1]. It lies at an end, or where wx = y."""
+    bends = np.abs(y) < np.abs(x)
+    signs = np.where(bends, -np.sign(x), -np.sign(y))  # Of wx − y, before it bends.
+    order = np.argsort(y[bends] / x[bends])
+    places = np.concatenate([[-1], (y[bends] / x[bends])[order], [1]])
+
+    def running(values: Floats) -> Floats:
+        terms = weights * signs * values
+        return terms.sum() - 2 * np.cumsum(np.concatenate([[0], terms[bends][order], [0]]))
+
+    return float((places * running(x) - running(y)).max())
 
 
 def _points(inputs: Any) -> Floats:

@@ -10,11 +10,17 @@ from numpy.typing import NDArray
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.lectures.classes.losses import Loss
-from certlearn.lectures.classes.samples import TableRequest, labelled, relabelled, table_answers
+from certlearn.lectures.classes.samples import (
+    Given,
+    TableRequest,
+    labelled,
+    relabelled,
+    table_answers,
+)
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Form, losses
 from certlearn.models.model import Model
-from certlearn.support.arrays import Floats, Mask
+from certlearn.support.arrays import Floats, Ints, Mask
 from certlearn.support.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -23,7 +29,9 @@ if TYPE_CHECKING:
 Member = TypeVar("Member")
 
 Search = Callable[[Problem, Price | None, Budget], Found[Member]]
-Supremum = Callable[[Mask, Budget], tuple[float, float]]
+Limits = tuple[float, float]
+"""The least and the most that a value can be. They differ if a search was left unfinished."""
+Supremum = Callable[[Mask, Budget], Limits]
 """Given which signs σ are +1: limits on sup over h of the mean of σ·(loss − its mid-range)."""
 
 
@@ -42,6 +50,8 @@ class SearchableClass(ABC, Generic[Member]):
     needs_target = True
     many_labels = False
     """Whether its members can answer with more than two labels."""
+    exact = True
+    """Whether its search proves how near it came to the best member."""
 
     @property
     @abstractmethod
@@ -63,6 +73,14 @@ class SearchableClass(ABC, Generic[Member]):
     def read(self, request: TableRequest) -> Dataset:
         """The user's rows, in the form that this class searches."""
         return labelled(request)
+
+    def converted(self, data: Dataset) -> Dataset:
+        """Rows that were read for another purpose, in the form that this class searches."""
+        if isinstance(data, Given):
+            raise InputError(
+                f"The class of {self.name} needs columns and labels; these rows have none."
+            )
+        return data
 
     def shown(self, model: Member, data: Dataset) -> Any:
         """A member as the user gets it."""
@@ -110,11 +128,23 @@ class SearchableClass(ABC, Generic[Member]):
         """
         search = self.searcher(data)
 
-        def limits(heads: Mask, budget: Budget) -> tuple[float, float]:
+        def limits(heads: Mask, budget: Budget) -> Limits:
             found = search(Problem(relabelled(data, heads)), None, budget)
             return 0.5 - found.cost / len(heads), 0.5 - found.lower_bound / len(heads)
 
         return limits
+
+    def largest_sum(self, data: Dataset, weights: Ints, budget: Budget) -> Limits:
+        """The largest Σ weight·(scaled loss) of any member. Weights may be negative.
+
+        To err on a row is to be right about its other label, so this is one weighted search.
+        """
+        if len(data.schema.labels) > 2:
+            raise OutOfReach("The member that errs most is found only with two labels.")
+        flipped = relabelled(data, (data.target.values == 1) ^ (weights > 0))
+        found = self.search(Problem(flipped, np.abs(weights)), None, budget)
+        most = float(weights[weights > 0].sum())
+        return most - found.cost, most - found.lower_bound
 
 
 def exactly(total: Callable[[Mask], float]) -> Supremum:

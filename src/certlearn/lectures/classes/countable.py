@@ -6,6 +6,7 @@ from typing import Any
 
 from certlearn.data.columns import Dataset
 from certlearn.lectures.classes.listed import (
+    Finite,
     Listed,
     ListedModel,
     check_kraft,
@@ -49,6 +50,12 @@ class Countable(Listed):
             yield entry if place < self._limit else ListedModel(entry.name, None, entry.bits)
             if place == self._limit:
                 return
+
+    def first(self, data: Dataset) -> Finite:
+        """The class of its first `limit` models, with their bits."""
+        listed = [entry for entry in self.entries(data) if entry.model is not None]
+        models = {entry.name: entry.model for entry in listed}
+        return Finite(models, loss=self.loss, bits=[entry.bits for entry in listed])
 
     def _draw(self) -> bool:
         if self._fault:  # The faulty pair is gone from the iterator, and must not be forgotten.

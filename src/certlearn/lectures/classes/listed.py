@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.hull import Criterion, Hull, Point
-from certlearn.lectures.classes.base import OutOfReach, SearchableClass, Supremum, exactly
+from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Labelling, Projection
 from certlearn.lectures.classes.samples import Given, TableRequest, answers_of, as_given, given
-from certlearn.support.arrays import Floats, Mask
+from certlearn.support.arrays import Floats, Ints, Mask
 from certlearn.support.errors import InputError
 
 KRAFT_SLACK = 1e-9
@@ -49,6 +49,9 @@ class Listed(SearchableClass[ListedModel]):
         if request.positive is not None:
             raise InputError("positive is for the built-in classes; your models give the labels.")
         return as_given(request)
+
+    def converted(self, data: Dataset) -> Dataset:
+        return given(data)
 
     def scan(self, problem: Problem, score: Criterion, budget: Budget) -> Hull[ListedModel]:
         """Minimise `score(summed loss, bits)`, which must rise with both.
@@ -101,7 +104,9 @@ class Listed(SearchableClass[ListedModel]):
         return model.bits
 
 
-class _FiniteList(Listed):
+class FiniteList(Listed):
+    """A list with an end, so that every member can be tried on every row."""
+
     def size(self, data: Dataset) -> int:
         return len(list(self.entries(data)))
 
@@ -111,12 +116,24 @@ class _FiniteList(Listed):
     def vc_limits(self, data: Dataset) -> tuple[int, int]:
         return 0, self.size(data).bit_length() - 1
 
+    def loss_matrix(self, data: Dataset) -> Floats:
+        """The scaled losses, one line a member."""
+        return np.array([self.scaled_losses(entry, data) for entry in self.entries(data)])
+
+    def values(self, data: Dataset) -> Floats:
+        """What Rademacher complexity and covers measure, in units of the loss's width."""
+        return self.loss_matrix(data) - 0.5
+
     def supremum(self, data: Dataset) -> Supremum:
-        centred = np.array([self.scaled_losses(entry, data) for entry in self.entries(data)]) - 0.5
+        centred = self.values(data)
         return exactly(lambda heads: (centred @ (2.0 * heads - 1)).max())
 
+    def largest_sum(self, data: Dataset, weights: Ints, budget: Budget) -> Limits:
+        value = float((self.loss_matrix(data) @ weights).max())
+        return value, value
 
-class Finite(_FiniteList):
+
+class Finite(FiniteList):
     """A list or dict of `models` fixed before the rows were seen: functions or fitted estimators.
 
     Each maps all the rows to one answer a row, which `loss` scores (by default, right or wrong).
@@ -144,22 +161,39 @@ class Finite(_FiniteList):
     def entries(self, data: Dataset) -> list[ListedModel]:
         return self._entries
 
-    def supremum(self, data: Dataset) -> Supremum:
-        if given(data).targets is None:
-            raise OutOfReach("It is measured on the models' losses, which need a target.")
-        return super().supremum(data)
+    def values(self, data: Dataset) -> Floats:
+        """With no target, the answers stand in for the losses.
+
+        A classifier's two answers count as ±½, which gives the complexity of its 0/1 loss on any
+        labels. Other answers count as the numbers that they are.
+        """
+        if given(data).targets is not None:
+            return super().values(data)
+        answers = self.answers(data)
+        if self.loss.counts_errors and len(np.unique(answers)) <= 2:
+            return np.where(_positive(answers), 0.5, -0.5)
+        if answers.dtype.kind not in "biuf" or not np.isfinite(answers).all():
+            raise OutOfReach("The answers are neither two labels nor numbers. Give a target.")
+        return answers / self.loss.width
+
+    def answers(self, data: Dataset) -> NDArray[Any]:
+        """One line a member."""
+        rows = given(data)
+        return np.array([self._answers(entry, rows, rows.targets) for entry in self._entries])
 
     def projection(self, data: Dataset, budget: Budget) -> Projection:
-        rows = given(data)
-        answers = np.array([self._answers(entry, rows, rows.targets) for entry in self._entries])
-        values = np.unique(answers)
-        if len(values) > 2:
-            raise OutOfReach("The models give more than two answers; labellings need just two.")
-        negative = values[0] if len(values) == 2 or values[0] in (0, -1) else None
-        return _ListedProjection(self, data, budget, answers != negative)
+        return _ListedProjection(self, data, budget, _positive(self.answers(data)))
 
 
-class LossMatrix(_FiniteList):
+def _positive(answers: NDArray[Any]) -> Mask:
+    """Which answers are the later of the two labels."""
+    values = np.unique(answers)
+    if len(values) > 2:
+        raise OutOfReach("The models give more than two answers; labellings need just two.")
+    return answers != (values[0] if len(values) == 2 or values[0] in (0, -1) else None)
+
+
+class LossMatrix(FiniteList):
     """The table itself is the class: a column a model, and each cell its loss on that row.
 
     Losses lie from `low` to `high`. Set `zero_one` if every possible loss is 0 or 1, which allows
@@ -206,11 +240,21 @@ class LossMatrix(_FiniteList):
             raise InputError(f"zero_one is set, but {model.name} has a loss that is not 0 or 1.")
         return self.loss.scaled_losses(self.loss.of(values, np.zeros(len(values)), model.name))
 
+    def loss_matrix(self, data: Dataset) -> Floats:
+        values, loss = np.asarray(given(data).inputs, float).T, self.loss
+        in_range = (loss.low <= values) & (values <= loss.high)
+        if (np.isin(values, (0, 1)) if loss.counts_errors else in_range).all():
+            return loss.scaled_losses(values)
+        return super().loss_matrix(data)  # It names the first cell at fault.
+
+    def size(self, data: Dataset) -> int:
+        return int(given(data).inputs.shape[1])
+
     def predict(self, shown: Any, data: Dataset, inputs: Any) -> NDArray[Any]:
         raise InputError("A loss matrix holds no models to predict with; `model` is the column.")
 
     def projection(self, data: Dataset, budget: Budget) -> Projection:
-        losses = np.array([self.scaled_losses(entry, data) for entry in self.entries(data)])
+        losses = self.loss_matrix(data)
         if not np.isin(losses, (0, 1)).all():
             raise OutOfReach("The losses take more than two values; labellings need just two.")
         return _ListedProjection(self, data, budget, losses == 1)

@@ -19,6 +19,9 @@ from certlearn.support.arrays import Ints, Mask
 MOST_TRIED_ROWS = 12
 """Every labelling is tried on at most so many distinct rows."""
 
+_MOST_SEARCHES = 4_096
+"""A class with few labellings is counted on more rows, if that takes no more searches than this."""
+
 _CANDIDATE_ROWS = 200
 
 
@@ -74,7 +77,9 @@ class Projection:
 
     def size(self) -> int:
         """How many labellings there are."""
-        if len(self.distinct) > MOST_TRIED_ROWS:
+        count = len(self.distinct)
+        growth = self.family.growth(self.data, count) if count <= _CANDIDATE_ROWS else None
+        if count > MOST_TRIED_ROWS and not (growth and count * growth[0] <= _MOST_SEARCHES):
             raise OutOfReach(
                 f"Counting the labellings of {self.family.name} means trying each one, and the "
                 f"limit is {MOST_TRIED_ROWS} distinct rows; here there are {len(self.distinct):,}."
@@ -153,7 +158,7 @@ class Projection:
                     return
                 if self.tests > last_test:
                     raise OutOfReach
-                if self.missing_on(longer := [*chosen, pool[place]]) is None:
+                if self._shatters(longer := [*chosen, pool[place]]):
                     grow(longer, place + 1)
 
         try:
@@ -161,6 +166,14 @@ class Projection:
         except OutOfReach:
             return tuple(best), False
         return tuple(best), len(best) >= at_most or len(pool) == len(self.distinct)
+
+    def _shatters(self, rows: Sequence[int]) -> bool:
+        try:
+            return self.missing_on(rows) is None
+        except OutOfReach:
+            if self.family.exact:
+                raise
+            return False  # An inexact routine may do better on other rows.
 
 
 def _scrambled_labellings(length: int) -> Iterator[list[int]]:

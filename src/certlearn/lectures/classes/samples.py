@@ -1,7 +1,7 @@
 """The user's rows, as typed columns for the built-in classes or as given for the user's own."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -58,11 +58,18 @@ class Given(Dataset):
         return cls(Schema((), Field("y", "number")), (), blank, inputs=inputs, targets=targets)
 
     def take(self, positions: NDArray[Any] | slice) -> "Given":
-        from sklearn.utils import _safe_indexing  # Public in scikit-learn, despite its name.
-
         rows = np.arange(self.count)[positions]
         targets = None if self.targets is None else self.targets[rows]
-        return Given.of(_safe_indexing(self.inputs, rows), targets)
+        return Given.of(rows_at(self.inputs, rows), targets)
+
+
+def rows_at(inputs: Any, positions: NDArray[Any]) -> Any:
+    """Some rows of an array or a frame."""
+    if isinstance(inputs, np.ndarray):
+        return inputs[positions]
+    from sklearn.utils import _safe_indexing  # Public in scikit-learn, despite its name.
+
+    return _safe_indexing(inputs, positions)
 
 
 def labelled(request: TableRequest) -> Dataset:
@@ -174,7 +181,7 @@ def relabelled(data: Dataset, positive: Mask) -> Dataset:
     """The same rows with two labels: "1" where `positive` holds, else "0"."""
     schema = msgspec.structs.replace(data.schema, labels=_COIN, label_type="integer")
     target = Column(data.target.name, "text", positive.astype(np.int32), _COIN)
-    return Dataset(schema, data.columns, target, notices=data.notices)
+    return replace(data, schema=schema, target=target, groups=None)
 
 
 def table_answers(model: Any, schema: Schema, inputs: Any) -> NDArray[Any]:
@@ -190,7 +197,7 @@ def table_answers(model: Any, schema: Schema, inputs: Any) -> NDArray[Any]:
     return label_values(schema)[model.answers(table.columns, table.count)]
 
 
-def names_of(names: Sequence[str]) -> list[str]:
+def names_of(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

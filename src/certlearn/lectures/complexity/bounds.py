@@ -9,7 +9,7 @@ from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Problem
-from certlearn.lectures.classes.base import SearchableClass
+from certlearn.lectures.classes.base import OutOfReach, SearchableClass
 from certlearn.lectures.classes.boxes import Boxes
 from certlearn.lectures.classes.line import Intervals
 from certlearn.lectures.complexity.rademacher import Draws
@@ -47,6 +47,8 @@ def compare_bounds(
     found = family.search(Problem(data), None, budget)
     fitted = FittedMember(family, data, found.model, found.lower_bound)
     loss, rows = family.loss, data.count
+    if "error_upper" in fitted.reasons and (draws is None or not family.exact):
+        raise OutOfReach(f"{fitted.reasons['error_upper']} No exact routine measures it instead.")
     # The projection was counted with two labels, so it says nothing of a class with more.
     seen = projection_size if len(data.schema.labels) <= 2 and loss.counts_errors else None
 
@@ -56,7 +58,7 @@ def compare_bounds(
             complexity = bounds.massart(seen, rows).value
             bound = bounds.rademacher(fitted.mean, complexity, rows, _NO_SAMPLING, level)
             table["massart"] = in_units(replace(bound, id="massart"), loss)
-        if draws is not None:
+        if draws is not None and family.exact:
             complexity = max(draws.upper, -0.5) + float(SLACK)
             bound = bounds.rademacher(fitted.mean, complexity, rows, draws.count, level)
             table["rademacher"] = in_units(bound, loss)
@@ -66,12 +68,15 @@ def compare_bounds(
     # A ceiling that these rows put out of reach keeps its share: other rows might have allowed it.
     shares = len(fitted.ceilings(delta)) + 1 + loss.counts_errors
     shared = min(bound.certified() for bound in ceilings(delta / shares).values())
-    if isinstance(family, Boxes | Intervals):
+    if family in (Boxes(), Intervals()):
         bound = closure_bounds(data, delta)["compression"]
         table["compression"] = replace(bound, quantity="the closure box's true error")
-    table["excess"] = fitted.excess(delta)
-    table["best-in-class"] = fitted.best_in_class(delta)
-    table["expected-gap"] = fitted.expected_gap()
+    if "excess_upper" not in fitted.reasons:
+        table["excess"] = fitted.excess(delta)
+    if family.exact:
+        table["best-in-class"] = fitted.best_in_class(delta)
+    if "error_upper" not in fitted.reasons:
+        table["expected-gap"] = fitted.expected_gap()
     return BoundTable(
         model=family.describe(found.model, data),
         training_loss=loss.mean(fitted.total, rows),

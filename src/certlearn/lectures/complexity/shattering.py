@@ -7,6 +7,7 @@ from typing import Any
 
 from certlearn.lectures.classes.base import OutOfReach
 from certlearn.lectures.classes.projection import Labelling, Projection
+from certlearn.support.errors import InputError
 
 MOST_LISTED, MOST_LISTED_ROWS = 64, 64
 
@@ -47,6 +48,8 @@ def shattering(projection: Projection, reasons: dict[str, str]) -> dict[str, Any
     with within_reach(reasons, "projection_size"):
         size = projection.size()
     growth, attained = family.growth(data, data.count) or (None, False)
+    if growth is None:
+        reasons["growth"] = "It follows from a VC dimension, and the class declares none."
     listed = None
     if size is not None and size <= MOST_LISTED and data.count <= MOST_LISTED_ROWS:
         listed = tuple(map(tuple, projection.labellings.astype(int).tolist()))
@@ -67,9 +70,15 @@ def shattering(projection: Projection, reasons: dict[str, str]) -> dict[str, Any
     witness, none_larger = (
         (tuple(range(data.count)), True) if shattered else projection.largest_shattered(ceiling)
     )
+    if upper is not None and (len(witness) > upper or (size and growth and size > growth)):
+        raise InputError(
+            f"The {family.name} give these rows more labellings than a VC dimension of {upper} "
+            f"allows; they shatter {len(witness)} of them. Correct vc_dimension, or make it None."
+        )
     lower = max(lower, len(witness))
     if lower != upper:
-        reasons["vc_dimension"] = f"It is not known exactly, only that it is {lower} to {upper}."
+        span = f"at least {lower}" if upper is None else f"{lower} to {upper}"
+        reasons["vc_dimension"] = f"It is not known exactly, only that it is {span}."
     return {
         "projection_size": size,
         "labellings": listed,
@@ -81,5 +90,5 @@ def shattering(projection: Projection, reasons: dict[str, str]) -> dict[str, Any
         "shattered_rows": witness,
         "none_larger": none_larger,
         "growth": growth,
-        "growth_attained": attained or growth == size,
+        "growth_attained": attained or (size is not None and growth == size),
     }

@@ -16,7 +16,7 @@ from certlearn.lectures.classes.base import SearchableClass, points_of
 from certlearn.lectures.classes.boxes import enclosed
 from certlearn.lectures.classes.listed import KRAFT_SLACK
 from certlearn.lectures.classes.losses import Loss
-from certlearn.lectures.covers import ball_cover, choose_gamma
+from certlearn.lectures.covers.linear import ball_cover, choose_gamma
 from certlearn.support.rounding import rounded_down, rounded_up
 
 SLACK = Fraction(1, 10**12)
@@ -26,11 +26,12 @@ SLACK = Fraction(1, 10**12)
 def in_units(bound: Bound, loss: Loss, plus: float | Fraction = 0) -> Bound:
     """A bound on a loss scaled to [0, 1], plus a share, in the loss's own units.
 
-    No true loss lies outside the range, so a bound on one is cut off there.
+    No true loss lies outside the range, and no two differ by more than its width, so a bound is cut
+    off there.
     """
     share, width = Fraction(bound.value) + Fraction(plus), Fraction(loss.high) - Fraction(loss.low)
     if bound.quantity in ("gap", "excess error"):
-        return replace(bound, value=rounded_up(share * width))
+        return replace(bound, value=rounded_up(min(share, Fraction(1)) * width))
     value = Fraction(loss.low) + min(max(share, Fraction(0)), Fraction(1)) * width
     return replace(bound, value=(rounded_up if bound.side == "upper" else rounded_down)(value))
 
@@ -109,6 +110,25 @@ class FittedMember:
                     self.mean, rows, delta, bits + 2 * KRAFT_SLACK
                 )
         return {name: in_units(bound, family.loss) for name, bound in found.items()}
+
+    @cached_property
+    def reasons(self) -> dict[str, str]:
+        """Why a figure cannot be had, under its name. Only a class of the user's has any."""
+        if not self._is_bounded:
+            cause = (
+                "has no known VC dimension"
+                if len(self.data.schema.labels) <= 2
+                else "gives more than two labels"
+            )
+            return dict.fromkeys(("error_upper", "excess_upper"), f"The class {cause}.")
+        if not self.family.exact:
+            return {"excess_upper": "The routine is not exact, so it may miss the best member."}
+        return {}
+
+    @property
+    def _is_bounded(self) -> bool:
+        is_finite = self.family.size(self.data) is not None
+        return is_finite or self._labellings is not None or isinstance(self.family, LinearBall)
 
     def excess(self, delta: Fraction) -> Bound:
         """How far its true loss can be above the best in the class; the search's gap is added."""

@@ -10,13 +10,12 @@ from certlearn import bounds
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Criterion, Hull, Point, walk_hull
-from certlearn.lectures.classes.base import FormClass, SearchableClass
+from certlearn.lectures.classes.base import FormClass
 from certlearn.lectures.classes.listed import Listed
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.learners.bounds import in_units, occam
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import Form
-from certlearn.support.errors import InputError
 
 _MOST_SOLVES = 16
 _PICTURE_WORK = 100_000_000
@@ -29,6 +28,8 @@ class ScoredModel:
     training_loss: float
     bits: float
     score: float
+    name: str = ""
+    """Its class, if MDL chose among several."""
 
 
 def passed_over(family: FormClass, data: Dataset, score: Criterion) -> list[ScoredModel]:
@@ -65,15 +66,10 @@ def _solver(family: FormClass, problem: Problem, budget: Budget) -> Callable[[fl
 
 
 def least_score(
-    family: SearchableClass[Any], problem: Problem, score: Criterion, budget: Budget
+    family: Listed | FormClass, problem: Problem, score: Criterion, budget: Budget
 ) -> Hull[Any]:
     if isinstance(family, Listed):
         return family.scan(problem, score, budget)
-    if not isinstance(family, FormClass):
-        raise InputError(
-            f"MDL needs a code, and the class of {family.name} has none. "
-            "Use erm, or list some of its members in a Finite or Countable class."
-        )
     constant = problem.constant()
     simplest = Point(constant, problem.errors(constant), family.bits(constant, problem.data))
     solve = _solver(family, problem, Budget(budget.work and budget.work // _MOST_SOLVES))

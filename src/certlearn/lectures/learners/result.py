@@ -22,7 +22,7 @@ class Learned(Result):
 
     `error_upper` is the one ceiling on true loss that was chosen before the rows were seen, and
     `excess_upper` bounds true loss minus the least in the class. `gap` is how far an unfinished
-    search may be from the least training loss.
+    search may be from the least training loss. `reasons` says why a figure is None.
     """
 
     learner: str
@@ -43,6 +43,7 @@ class Learned(Result):
     tried: tuple[ScoredModel, ...] = ()
     max_error: Fraction | None = None
     rows_needed: int | None = None
+    reasons: Mapping[str, str] = field(default_factory=dict)
     family: SearchableClass[Any] | None = field(default=None, repr=False)
     data: Dataset = field(repr=False)
 
@@ -60,6 +61,7 @@ class Learned(Result):
             **{name: getattr(self, name) for name in (*plain, *search)},
             "confidence": float(1 - self.delta),
             "bounds": {name: asdict(bound) for name, bound in self.bounds.items()},
+            "reasons": dict(self.reasons),
             "notices": list(self.data.notices),
         }
 

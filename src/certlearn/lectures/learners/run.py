@@ -1,20 +1,24 @@
 """The lectures' learners: least training loss, MDL, the closure box and the memorizer."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from certlearn import bounds
 from certlearn.bounds.arguments import number
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget, Problem
-from certlearn.lectures.classes.base import SearchableClass
+from certlearn.lectures.classes.base import FormClass, SearchableClass
 from certlearn.lectures.classes.boxes import ClosedBox
 from certlearn.lectures.classes.countable import Countable
+from certlearn.lectures.classes.listed import Listed
 from certlearn.lectures.classes.memory import Memory
 from certlearn.lectures.classes.names import class_of
 from certlearn.lectures.classes.samples import TableRequest, labelled, names_of
 from certlearn.lectures.learners.bounds import FittedMember, closure_bounds, in_units, occam
-from certlearn.lectures.learners.mdl import least_score, scored, scorer
+from certlearn.lectures.learners.mdl import ScoredModel, least_score, scored, scorer
 from certlearn.lectures.learners.result import Learned
 from certlearn.support.errors import InputError
 from certlearn.support.options import Share, delta_of, one_of, rate, whole
@@ -26,7 +30,7 @@ def erm(
     table: Any,
     target: Any = None,
     *,
-    family: str | SearchableClass[Any],
+    family: Any,
     positive: object = None,
     drop: Sequence[str] = (),
     confidence: Share = 0.95,
@@ -37,7 +41,8 @@ def erm(
     Args:
         table: The rows: a file, a frame, a dict of columns or an array.
         target: A column's name, or the labels themselves. A loss matrix needs none.
-        family: A name such as "interval", or a class from `certlearn.classes`.
+        family: A name such as "interval", a class from `certlearn.classes`, or a scikit-learn
+            classifier. What cannot be had of your own class is None, and `reasons` says why.
         positive: The positive label; by default the last in order, such as 1 or "yes".
         drop: Columns to leave out.
         confidence: How sure each bound must be.
@@ -53,18 +58,21 @@ def erm(
         )
     found = chosen.search(Problem(data), None, budget)
     fitted = FittedMember(chosen, data, found.model, found.lower_bound)
-    ceilings, excess = fitted.ceilings(delta), fitted.excess(delta)
-    expected = bounds.erm_gap(fitted.expected_gap())
+    ceilings = fitted.ceilings(delta)
+    excess = None if fitted.reasons else fitted.excess(delta)
+    table = {"excess": excess, **ceilings} if excess else ceilings
+    if excess and found.optimal:  # An unfinished search's gap is random, and its mean is unknown.
+        table["erm-gap"] = bounds.erm_gap(fitted.expected_gap())
     return Learned(
         learner="erm",
         **_facts(fitted),
         delta=delta,
-        error_upper=next(iter(ceilings.values())).certified(),
-        excess_upper=excess.certified(),
-        # An unfinished search's gap is random, and its mean is unknown.
-        bounds={"excess": excess, **ceilings, **({"erm-gap": expected} if found.optimal else {})},
+        error_upper=next((bound.certified() for bound in ceilings.values()), None),
+        excess_upper=excess.certified() if excess else None,
+        bounds=table,
         optimal=found.optimal,
         gap=(found.cost - found.lower_bound) / data.count * chosen.loss.width,
+        reasons=fitted.reasons,
     )
 
 
@@ -72,7 +80,7 @@ def mdl(
     table: Any,
     target: Any = None,
     *,
-    family: str | SearchableClass[Any],
+    family: Any,
     rule: str | None = None,
     constant: float | None = None,
     positive: object = None,
@@ -86,6 +94,10 @@ def mdl(
     minimises loss + c·√((ln n + 2·bits·ln 2)/n), where c is `constant` (default 1); giving a
     constant chooses that rule. `error_upper` holds under either `rule`.
 
+    `family` may be a list of classes, of which the rule chooses one (structural risk minimisation).
+    Each is fitted by least training error, and its member's length is log₂ of the number of classes
+    plus log₂ of its growth function on 2n rows. A lone class with no code is a list of one.
+
     `table`, `target`, `positive`, `drop`, `confidence` and `work` are as for `erm`.
     """
     if rule is not None and one_of(rule, "rule", ("tight", "lecture")) == "lecture":
@@ -93,8 +105,13 @@ def mdl(
     elif rule is not None and constant is not None:
         raise InputError('The tight rule has no constant. Leave it out, or use rule="lecture".')
     weight = None if constant is None else float(number(constant, "constant", 0))
-    chosen, delta, budget = class_of(family), delta_of(confidence), _budget(work)
-    data = chosen.read(_request(table, target, positive, drop, chosen))
+    delta, budget, is_list = delta_of(confidence), _budget(work), isinstance(family, list | tuple)
+    if not (classes := [*map(class_of, family if is_list else [family])]):
+        raise InputError("The list of classes is empty. Give at least one.")
+    chosen, request = classes[0], _request(table, target, positive, drop, classes[0])
+    if is_list or not isinstance(chosen, Listed | FormClass):
+        return _best_class(classes, request, delta, budget, weight)
+    data = chosen.read(request)
     loss, rows = chosen.loss, data.count
     score = scorer(loss, rows, delta, weight)
     hull = least_score(chosen, Problem(data), score, budget)
@@ -112,6 +129,45 @@ def mdl(
         constant=weight,
         tried=tuple(scored(point, loss, rows, score) for point in hull.points),
     )
+
+
+def _best_class(
+    classes: Sequence[SearchableClass[Any]],
+    request: TableRequest,
+    delta: Fraction,
+    budget: Budget,
+    constant: float | None,
+) -> Learned:
+    """Each class gets an equal share of δ, so its VC ceiling holds whichever is chosen."""
+    results = []
+    for family in classes:
+        if isinstance(family, Countable) or not family.loss.counts_errors:
+            raise InputError(
+                f"Here MDL needs a code or a VC dimension, and the class of {family.name} has "
+                "neither. Use erm, or list some of its members in one Finite or Countable class."
+            )
+        data = family.read(request)
+        found = family.search(Problem(data), None, budget)
+        fitted = FittedMember(family, data, found.model)
+        result = Learned(learner="mdl", **_facts(fitted), delta=delta, constant=constant)
+        if (growth := family.safe_growth(data, 2 * data.count)) is None:
+            reason = fitted.reasons["error_upper"]
+            if len(classes) > 1:
+                raise InputError(f"MDL cannot price the {family.name}. {reason}")
+            return replace(result, reasons={"error_upper": reason})
+        ceiling = bounds.vc(fitted.mean, data.count, delta / len(classes), labellings=growth)
+        bits, score = math.log2(len(classes) * growth), ceiling.value
+        if constant is not None:
+            score = bounds.mdl_score(fitted.mean, data.count, bits, constant)
+        ceiling = in_units(replace(ceiling, delta=float(delta)), family.loss)
+        result = replace(result, error_upper=ceiling.certified(), bounds={"vc-relative": ceiling})
+        results.append(replace(result, optimal=found.optimal, bits=bits, score=score))
+    tried = [
+        ScoredModel(result.training_loss, result.bits or 0, result.score or 0, family.name)
+        for family, result in zip(classes, results, strict=True)
+    ]
+    best = min(results, key=lambda result: result.score or 0)
+    return replace(best, tried=tuple(tried), optimal=all(result.optimal for result in results))
 
 
 def closure(

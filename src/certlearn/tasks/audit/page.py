@@ -6,7 +6,7 @@ from certlearn.display.html.blocks import Bullets, DataTable, Plot, Section, Tex
 from certlearn.display.html.page import Page, assumptions_section
 from certlearn.display.words import exact_percent, plural
 from certlearn.tasks.audit.plot import method_figure
-from certlearn.tasks.audit.text import audit_heading, audit_summary, audit_table
+from certlearn.tasks.audit.text import audit_heading, audit_summary, audit_table, claim_text
 
 if TYPE_CHECKING:
     from certlearn.tasks.audit.result import Audited
@@ -22,20 +22,34 @@ def audit_page(audit: "Audited") -> Page:
     header, *rows = audit_table(audit)
     first = f"the first {_MOST_DOTS} trials" if audit.trials > _MOST_DOTS else "the trials"
     caption = f"Each dot is one of {first}. A dot below the line is a ceiling that was wrong."
+    if not all(method.is_ceiling for method in audit.methods):
+        caption = "A histogram shows a quantity over the trials; the dashed line is its bound."
+        caption += " A dot below a slanted line is a wrong ceiling." * any(
+            m.is_ceiling for m in audit.methods
+        )
     again = (
         f"certlearn audit with the same source, the same options and the seed {audit.seed} draws "
         "the same samples."
     )
     plots = [
-        Plot(method_figure(method, _MOST_DOTS), f"Ceiling against true error, for {method.name}")
+        Plot(method_figure(method, _MOST_DOTS), f"{method.name}: {claim_text(method)}")
         for method in audit.methods
     ]
     sections = [
-        Section("Violations", [DataTable(header, rows), Bullets(audit_summary(audit))]),
+        Section(
+            "Violations" if audit.only_ceilings else "Statements",
+            [DataTable(header, rows), Bullets(audit_summary(audit))],
+        ),
         Section("Trial by trial", [*plots, Text(caption, "quiet")]),
         assumptions_section([_STAND_IN], audit.notices),
         Section("How to verify", [Text(again)]),
     ]
+    if not audit.only_ceilings:
+        failed = ", ".join(method.name for method in audit.methods if method.verdict == "fails")
+        outcome = f"Refuted: {failed}." if failed else "No statement was refuted."
+        return Page(
+            "Audit", "Do the bounds hold?", outcome, audit_heading(audit), sections=sections
+        )
     tiles = [
         Tile(
             method.name if method.certified else f"{method.name} (no promise)",

@@ -1,4 +1,4 @@
-"""The chart of `audit`: each trial's ceiling against its true error."""
+"""The chart of `audit`: a panel for each bound."""
 
 import math
 from typing import TYPE_CHECKING
@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from certlearn.display.charts import BLUE, GREY, ORANGE, drawing
-from certlearn.display.words import plural
+from certlearn.display.words import capitalised, plural
 from certlearn.support.errors import inert
-from certlearn.tasks.audit.text import audit_heading
+from certlearn.tasks.audit.text import audit_heading, quantity_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +40,10 @@ def method_figure(method: "MethodAudit", trials: int) -> "Figure":
 def _draw(axes: "Axes", method: "MethodAudit", trials: int) -> None:
     from matplotlib.ticker import PercentFormatter
 
-    true, upper = np.array(method.true_errors[:trials]), np.clip(method.uppers[:trials], 0, 1)
+    if not method.is_ceiling:
+        _histogram(axes, method)
+        return
+    true, upper = np.array(method.values[:trials]), np.clip(method.uppers[:trials], 0, 1)
     top = 1.08 * max(true.max(), upper.max(), 1e-3)
     axes.fill_between([0, top], 0, [0, top], color=ORANGE, alpha=0.08, lw=0)
     axes.plot([0, top], [0, top], color=GREY, lw=0.8)
@@ -50,3 +53,27 @@ def _draw(axes: "Axes", method: "MethodAudit", trials: int) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.locator_params(nbins=5)
+
+
+def _histogram(axes: "Axes", method: "MethodAudit") -> None:
+    """The quantity over the trials, and the bound. A claim in expectation is about their means."""
+    scale = 100 if method.is_share else 1
+    values, limits = scale * np.array(method.values), scale * np.array(method.uppers)
+    both = np.append(values, limits[np.isfinite(limits)])
+    margin = np.ptp(both) / 20 or 0.5
+    edges = np.linspace(both.min() - margin, both.max() + margin, 31).tolist()
+    axes.hist(values, edges, color=BLUE, alpha=0.45)
+    if method.varies:
+        axes.hist(limits, edges, color=ORANGE, histtype="step")
+    if method.kind == "expectation":
+        axes.axvline(scale * method.mean_value, color=BLUE, label="mean")
+    name = "ceiling" if method.side == "upper" else "floor"
+    axes.axvline(
+        scale * method.mean_upper, color=ORANGE, ls="--", label="mean " * method.varies + name
+    )
+    axes.set_ylim(0, 1.2 * axes.get_ylim()[1])
+    axes.legend(loc="upper center", ncols=2, fontsize=8, frameon=True, framealpha=1, edgecolor="w")
+    axes.set(xlabel=capitalised(quantity_name(method)) + ", %" * method.is_share, ylabel="Trials")
+    axes.set_title(f"{inert(method.name)}: {method.verdict}")
+    axes.locator_params(nbins=5)
+    axes.locator_params("y", integer=True)

@@ -1,27 +1,38 @@
 """`audit`: watch the bounds hold, or fail, where the true error is known."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from certlearn.bounds import Bound
+from certlearn.data.columns import Dataset
 from certlearn.data.options import AS_FOUND, file_options
 from certlearn.data.reading import Declared, Source, in_memory, read_rows
 from certlearn.display.charts import plot_format, save_figure
+from certlearn.families.registry import FAMILIES
+from certlearn.lectures.classes.base import SearchableClass
+from certlearn.lectures.classes.countable import Countable
+from certlearn.lectures.classes.listed import LossMatrix
+from certlearn.lectures.classes.names import class_of
+from certlearn.lectures.classes.samples import Given, TableRequest, names_of
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share, whole
 from certlearn.support.parallel import Progress, Workers
-from certlearn.tasks.audit.learner import OwnLearner
+from certlearn.tasks.audit.fits import Fits
+from certlearn.tasks.audit.learner import OwnBound, OwnLearner
 from certlearn.tasks.audit.plot import audit_figure
 from certlearn.tasks.audit.result import Audited
-from certlearn.tasks.audit.sources import SOURCES, Population, built_in
-from certlearn.tasks.audit.trials import Experiment, run_audit
+from certlearn.tasks.audit.sources import SOURCES, Population, built_in, usual_class
+from certlearn.tasks.audit.statements import Statements
+from certlearn.tasks.audit.trials import Experiment, Subject, run_audit
+from certlearn.tasks.audit.truth import ClassOnSource
 from certlearn.tasks.fit.options import METHODS, FitOptions
 
 _MOST = 10**7
+_SEARCHED_SIDE = 100
+"""Statements search the whole source in every trial, so a built-in one is kept to 100² rows."""
 
 
 def audit(
@@ -31,9 +42,10 @@ def audit(
     rows: int = 200,
     trials: int = 100,
     sort_by_label: bool = False,
+    statement: str | Iterable[str] | None = None,
     learner: Any = None,
-    bound: Callable[[Any, Any, Any], float | Bound] | None = None,
-    family: str = "auto",
+    bound: OwnBound | None = None,
+    family: Any = "auto",
     method: str | Iterable[str] | None = None,
     confidence: Share = 0.95,
     max_depth: int | None = None,
@@ -62,23 +74,30 @@ def audit(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Audited:
-    """Draw `rows` rows `trials` times, learn, certify, and compare with the exact true error.
+    """Draw `rows` rows `trials` times, and set each bound against the exact truth.
 
     By default each method of `fit` is run, beside the naive bound and the memorizer.
 
     Args:
-        table: The distribution: a table, or "threshold", "rectangle" or "noise".
+        table: The distribution: a table, or "threshold", "noisy-threshold", "rectangle", "noise",
+            "coins", "line" or "ball".
         target: The table's column to predict.
         rows: The size of each sample, in rows or, with `group`, in groups.
         trials: The number of samples.
         sort_by_label: Sort each sample by its labels before learning from it.
+        statement: Audit these statements of the lectures instead of `fit`, such as "mdl-claim" or
+            "symmetrization". "all" is every one that applies.
+        family: For `fit`, its option. For a statement, or a bound about a whole class, any class
+            that `complexity` takes; each built-in source has its usual one. A class that `fit`
+            does not take implies the statement "all".
         learner: Audit this instead of `fit`: an estimator, or a function of (X, y) that returns a
             function of X or a model with `predict`.
-        bound: A function of (model, X, y) that returns the learner's ceiling. By default it is
+        bound: A function of (model, X, y) that returns a ceiling on true error, a `Bound`, or
+            a dict of them. A `Bound` is judged by its own quantity, side and kind. By default it is
             the model's own `error_upper` if it has one, and otherwise the naive bound.
         method: One or more of "ladder", "occam" and "holdout"; by default all three.
         seed: Decides the samples, and the seed of each fit.
-        family, confidence, max_depth, max_conditions, drop, group: As for `fit`.
+        confidence, max_depth, max_conditions, drop, group: As for `fit`.
         positive, min_sensitivity, min_specificity, min_precision, cost: As for `fit`.
         task, range, tried, time_limit: As for `fit`. The time limit is for each fit.
         schema, sheet, encoding, separator, header_row, missing_value: As for `fit`.
@@ -88,39 +107,100 @@ def audit(
         scheduler: The address of a Dask scheduler to run on.
         progress: Called with the number of trials done and their total.
     """
-    options = FitOptions.among({**locals(), "method": METHODS[0]})
+    arguments = dict(locals())
+    for_fit = learner is None and statement is None and family in ("auto", *FAMILIES)
+    options = FitOptions.among(
+        arguments | {"method": METHODS[0], "family": family if for_fit else "auto"}
+    )
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     names = [method] if isinstance(method, str) else method or METHODS
     fits = tuple(dict.fromkeys(replace(options, method=cast(Any, name)) for name in names))
     if learner is None and bound is not None:
         raise InputError("A bound is audited with the learner that it is for. Give learner too.")
-    own = None if learner is None else OwnLearner(learner, bound)
+    if learner is not None and statement is not None:
+        raise InputError("A statement has its own learner. Give either learner or statement.")
+    own = (
+        None
+        if learner is None
+        else OwnLearner(learner, bound, None if family == "auto" else family)
+    )
     rows, trials = whole(rows, "rows", 1, _MOST), whole(trials, "trials", 1, _MOST)
     workers = Workers(jobs, scheduler)
     check_output(plot, table, schema)
     check_output(report, table, schema, plot)
     if plot is not None:
         plot_format(plot)
+    is_named = isinstance(table, str) and table in SOURCES and not (target and Path(table).exists())
+    chosen = None
+    if not (for_fit or own):
+        _refuse_fit_options(arguments)
+        usual = usual_class(str(table) if is_named else None)
+        chosen = usual if family == "auto" else class_of(family, max_depth)
+    request = TableRequest(table, target, positive, names_of(drop or ()), schema, file)
     span = options.target_range(range)
-    if isinstance(table, str) and table in SOURCES and not (target and Path(table).exists()):
-        if target not in (None, "y") or drop or group or span or schema or file != AS_FOUND:
-            raise InputError(f'The built-in source "{table}" takes no options about columns.')
-        source, data = f'the source "{table}"', built_in(table)
-    elif target is None:
-        raise InputError(
-            "Name the column of labels with --target, or use a built-in source: "
-            f"{', '.join(SOURCES)}."
-        )
+    if is_named:
+        source, data = f'the source "{table}"', _built_in(request, group or span, for_fit, chosen)
     else:
         source = Path(table).name if isinstance(table, str | os.PathLike) else "the table"
-        read = read_rows(
-            table, target, drop=drop or (), group=group, range=span, schema=schema, file=file
-        )
-        data = in_memory(read)
-    experiment = Experiment(Population(data), rows, sort_by_label, fits, own)
-    result = run_audit(source, experiment, trials, workers, progress)
+        reader = chosen or (family if isinstance(family, LossMatrix) else None)
+        data = _read(request, group, span, reader)
+    population, class_name = Population(data), None
+    subject: Subject = own or Fits(fits)
+    if chosen:
+        on_source = ClassOnSource(chosen, data)
+        subject = Statements(on_source, population, names_of(statement or "all"))
+        class_name = _class_name(chosen, on_source)
+    experiment = Experiment(population, rows, sort_by_label, options.seed, options.delta, subject)
+    result = run_audit(source, class_name, experiment, trials, workers, progress)
     if plot is not None:
         save_figure(audit_figure(result), plot)
     if report is not None:
         result.report(report)
     return result
+
+
+def _built_in(
+    request: TableRequest, others: object, for_fit: bool, family: SearchableClass[Any] | None
+) -> Dataset:
+    """`others` is any further option about columns."""
+    name, is_plain = request.table, request.target in (None, "y") and request.file == AS_FOUND
+    if request.drop or request.schema or others or not is_plain:
+        raise InputError(f'The built-in source "{name}" takes no options about columns.')
+    if family and request.positive is not None:
+        raise InputError(f'The positive label of the source "{name}" is 1. Leave out --positive.')
+    data = built_in(name, _SEARCHED_SIDE) if family else built_in(name)
+    if for_fit and isinstance(data, Given):
+        raise InputError(f'The source "{name}" is for statements. Add --statement all.')
+    return data
+
+
+def _read(
+    request: TableRequest,
+    group: str | None,
+    span: tuple[float, float] | None,
+    family: SearchableClass[Any] | None,
+) -> Dataset:
+    """The user's table, as `fit` reads it or else as the class does."""
+    if request.target is None and (family is None or family.needs_target):
+        raise InputError(
+            "Name the column of labels with --target, or use a built-in source: "
+            f"{', '.join(SOURCES)}."
+        )
+    if family:
+        return family.read(request)
+    reading: Any = {"drop": request.drop, "schema": request.schema, "file": request.file}
+    return in_memory(read_rows(request.table, request.target, group=group, range=span, **reading))
+
+
+def _refuse_fit_options(arguments: dict[str, Any]) -> None:
+    """Statements are about a class and independent rows, so these would be silently ignored."""
+    unused = ("method", "group", "range", "cost", "time_limit")
+    for name, value in arguments.items():
+        if value is not None and (name in unused or name.startswith("min_")):
+            raise InputError(f"--{name.replace('_', '-')} is for auditing fit, not statements.")
+
+
+def _class_name(family: SearchableClass[Any], source: ClassOnSource) -> str:
+    size = source.family.size(source.data)
+    first = "the first " if isinstance(family, Countable) else ""
+    return family.name if size is None else f"{first}{size:,} {family.name}"

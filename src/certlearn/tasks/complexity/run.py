@@ -6,7 +6,7 @@ from typing import Any
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared
 from certlearn.families.family import Budget
-from certlearn.lectures.classes.base import OutOfReach, SearchableClass
+from certlearn.lectures.classes.base import OutOfReach
 from certlearn.lectures.classes.countable import Countable
 from certlearn.lectures.classes.names import class_of
 from certlearn.lectures.classes.samples import TableRequest, names_of, other_columns
@@ -27,7 +27,7 @@ def complexity(
     table: Any,
     target: Any = None,
     *,
-    family: str | SearchableClass[Any],
+    family: Any,
     max_depth: int | None = None,
     column: Sequence[str] = (),
     drop: Sequence[str] = (),
@@ -52,7 +52,9 @@ def complexity(
     Args:
         table: The rows: a file, a frame, a dict of columns or an array. They are numbered from 0.
         target: A column's name, or the labels. It adds every bound on the class's best model.
-        family: "threshold", "interval", "box", "halfspace", "stump", "tree", or one of `classes`.
+        family: "threshold", "threshold-below", "two-way-threshold", "interval", "3-intervals" (or
+            another number), "box", "halfspace", "stump", "tree", a class from `certlearn.classes`,
+            or a scikit-learn classifier.
         max_depth: The depth of the family "tree"; by default 2.
         column, drop: The only columns to use, or columns to leave out.
         positive: The label inside a box or above a threshold; by default the last in order.
@@ -85,6 +87,8 @@ def complexity(
         if many_labels:
             raise OutOfReach("Coin flips stand in for two labels, and the target has more.")
         signs = draw_signs(chosen, data, draws, seed, work, workers, progress)
+        if not chosen.exact:
+            raise OutOfReach("An inexact routine understates it, so it feeds no bound.")
     if target is not None or not chosen.needs_target:
         with within_reach(reasons, "bounds"):
             if many_labels and not chosen.many_labels:
@@ -95,7 +99,7 @@ def complexity(
         family=chosen,
         rows=data.count,
         **counts,
-        rademacher=None if signs is None else signs.upper * chosen.loss.width,
+        rademacher=signs.upper * chosen.loss.width if signs and chosen.exact else None,
         draws=signs,
         comparison=comparison,
         delta=delta,

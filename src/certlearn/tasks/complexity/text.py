@@ -5,7 +5,9 @@ import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from certlearn.display.words import exact_percent, plural, rounded
+from certlearn.display.words import capitalised, exact_percent, plural, rounded
+from certlearn.lectures.classes.listed import Finite
+from certlearn.lectures.classes.samples import given
 from certlearn.lectures.complexity.bounds import BoundTable
 from certlearn.lectures.learners.text import ASSUMPTION, bound_table, figure
 
@@ -23,7 +25,7 @@ def complexity_text(result: "Complexity", verbose: bool = False) -> str:
         ("Growth function", _growth(result), "growth"),
         ("Rademacher", _rademacher(result, verbose), "rademacher"),
     ]
-    lines = [f"{result.family.name.capitalize()} on {plural(result.rows, 'row')}"]
+    lines = [f"{capitalised(result.family.name)} on {plural(result.rows, 'row')}"]
     told = set()
     for name, sentences, key in facts:
         reason = "" if sentences else result.reasons[key]
@@ -34,6 +36,8 @@ def complexity_text(result: "Complexity", verbose: bool = False) -> str:
         told.add(reason)
     if result.comparison:
         lines += ["", *_comparison(result, result.comparison)]
+        if not result.family.exact:
+            lines.append("The routine is not exact, so only the VC bounds are given.")
     elif "bounds" in result.reasons:
         lines += _entry("Bounds", [f"Out of reach. {result.reasons['bounds']}"])
     return "\n".join([*lines, *(f"Note: {notice}" for notice in result.data.notices)])
@@ -78,8 +82,11 @@ def _vc_dimension(result: "Complexity") -> list[str]:
         return []
     known = result.vc_dimension is not None
     dimension = f"{result.vc_dimension}." if known else f"{result.vc_lower} to {result.vc_upper}."
+    if result.vc_upper is None:
+        dimension = f"At least {result.vc_lower}."
     if not result.shattered_rows:
-        return [f"{dimension} No row here can be given both labels."]
+        verb = "can be" if result.none_larger else "was"
+        return [f"{dimension} No row here {verb} given both labels."]
     witness = f"{dimension} It shatters {_rows(result.shattered_rows)}"
     if len(result.shattered_rows) == result.vc_dimension:
         return [f"{witness}."]
@@ -97,8 +104,13 @@ def _growth(result: "Complexity") -> list[str]:
 
 def _rademacher(result: "Complexity", verbose: bool) -> list[str]:
     draws, width = result.draws, result.family.loss.width
-    if draws is None or result.rademacher is None:
+    if draws is None:
         return []
+    if result.rademacher is None:
+        least = (
+            f"At least {rounded(draws.lower * width, 'down')}, over {plural(draws.count, 'draw')}."
+        )
+        return [f"{least} {result.reasons['rademacher']}"]
     value, count = rounded(result.rademacher, "up"), plural(draws.count, "draw")
     if draws.cut_short:
         lines = [
@@ -111,6 +123,9 @@ def _rademacher(result: "Complexity", verbose: bool) -> list[str]:
         spread = draws.standard_error
         margin = "" if spread is None else f" ± {rounded(spread * width, 'up', 2)}"
         lines = [f"{value}{margin}, over {count} of coin flips."]
+    unlabelled = isinstance(result.family, Finite) and given(result.data).targets is None
+    if unlabelled and (result.projection_size is None or not result.family.loss.counts_errors):
+        return [*lines, "(With no target, it is that of the answers: E sup (1/n)·Σ σ·h(x).)"]
     if result.family.loss.counts_errors:
         lines.append("(0 for a single model; 0.5 for a class that fits any labels.)")
     if verbose:

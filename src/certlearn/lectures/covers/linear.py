@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from certlearn import bounds
+from certlearn.bounds import Bound
 from certlearn.bounds.arguments import as_written, number, row_count
+from certlearn.display.words import plural
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError
-from certlearn.support.options import one_of, whole
+from certlearn.support.options import whole
 
 NORM_SLACK = 1e-12
 """Dividing a vector by its length may leave it this much too long."""
@@ -25,7 +27,7 @@ MOST_LISTED = 10**7
 _LEAST_GAMMA = 1e-9
 
 
-def _checked_gamma(gamma: float) -> float:
+def checked_gamma(gamma: float) -> float:
     return float(number(gamma, "gamma", _LEAST_GAMMA, 1))
 
 
@@ -60,10 +62,17 @@ class IntervalCover:
         steps = np.floor((_in_ball(weights, 1) + 1) / 2 * self.size)
         return (2 * np.clip(steps, 0, self.size - 1) + 1) / self.size - 1
 
+    def bound(self, rows: int) -> Bound:
+        """The `cover` bound on so many `rows`, for a loss of width 2."""
+        return bounds.cover(self.size, self.gamma, rows, 2)
+
+    def __str__(self) -> str:
+        return f"A {self.gamma:g}-cover of [−1, 1], with {plural(self.size, 'point')}."
+
 
 @dataclass(frozen=True, slots=True)
 class BallCover:
-    """A γ-cover of the unit ball that is never listed: a cubic lattice, pulled into the ball."""
+    """A γ-cover of the unit ball that need not be listed: a cubic lattice, pulled into the ball."""
 
     gamma: float
     dimensions: int
@@ -83,10 +92,31 @@ class BallCover:
         shift = max(0, math.floor(bits) - 40)
         return math.ceil(2 ** (bits - shift)) << shift
 
+    @property
+    def points(self) -> Floats:
+        """Every point that `round` can give: one for each cube that meets the ball."""
+        reach = math.floor(1 / self.step + 0.5 + 1e-9)
+        if self.dimensions * math.log(2 * reach + 1) > math.log(MOST_LISTED / self.dimensions):
+            raise InputError("This cover is too large to list. Use round, or a larger gamma.")
+        cubes = np.indices([2 * reach + 1] * self.dimensions).reshape(self.dimensions, -1).T - reach
+        nearest = np.linalg.norm(np.maximum(np.abs(cubes) - 0.5, 0), axis=1) * self.step
+        return np.unique(_pulled_in(cubes[nearest <= 1 + 1e-9] * self.step), axis=0)
+
+    def bound(self, rows: int) -> Bound:
+        """The `cover` bound on so many `rows`, for a loss of width 2."""
+        return bounds.cover(self.size, self.gamma, rows, 2)
+
+    def __str__(self) -> str:
+        ball = f"the unit ball in {self.dimensions} dimensions"
+        return f"A {self.gamma:g}-cover of {ball}, with at most {plural(self.size, 'point')}."
+
     def round(self, weights: ArrayLike) -> Floats:
         """A point of the cover within γ. Pulling into the ball brings it no further away."""
-        lattice = np.rint(_in_ball(weights, self.dimensions) / self.step) * self.step
-        return lattice / np.maximum(np.linalg.norm(lattice, axis=-1, keepdims=True), 1)
+        return _pulled_in(np.rint(_in_ball(weights, self.dimensions) / self.step) * self.step)
+
+
+def _pulled_in(lattice: Floats) -> Floats:
+    return lattice / np.maximum(np.linalg.norm(lattice, axis=-1, keepdims=True), 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,23 +142,8 @@ class NoCover:
 
 
 def ball_cover(gamma: float, dimensions: int) -> IntervalCover | BallCover:
-    gamma, dimensions = _checked_gamma(gamma), whole(dimensions, "dimensions", 1)
+    gamma, dimensions = checked_gamma(gamma), whole(dimensions, "dimensions", 1)
     return IntervalCover(gamma) if dimensions == 1 else BallCover(gamma, dimensions)
-
-
-def cover_of(family: str, gamma: float, dimensions: int = 1) -> IntervalCover | BallCover | NoCover:
-    """A cover of a class. It has a `size` and can `round` weights; on a line it lists its `points`.
-
-    Args:
-        family: "linear", for weights in the unit ball, or "threshold", to see why it has none.
-        gamma: The most by which any member's loss may differ from that of its nearest in the cover.
-        dimensions: The number of weights.
-    """
-    if one_of(family, "family", ("linear", "threshold")) == "linear":
-        return ball_cover(gamma, dimensions)
-    if _checked_gamma(gamma) == 1 or dimensions != 1:
-        raise InputError("Thresholds have one dimension, and at gamma 1 any one covers the rest.")
-    return NoCover(float(gamma))
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,1 @@
+"""γ-covers: finite sets with a member within γ of every member of a class."""

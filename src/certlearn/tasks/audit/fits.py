@@ -1,0 +1,50 @@
+"""Auditing the certificates of `fit`, beside the naive bound and the memorizer."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+from certlearn.certificate.saved import Saved
+from certlearn.data.columns import Dataset
+from certlearn.models.forms import BlackBox, losses
+from certlearn.models.losses import loss_of
+from certlearn.support.parallel import Workers
+from certlearn.tasks.audit.checks import Check, ceiling_check
+from certlearn.tasks.audit.quantities import ModelOnSource, Trial
+from certlearn.tasks.fit.ladder import fit_rows
+from certlearn.tasks.fit.options import FitOptions
+
+
+@dataclass(frozen=True, slots=True)
+class Fits:
+    """One fit in each trial for each of `methods`."""
+
+    methods: tuple[FitOptions, ...]
+    notices: tuple[str, ...] = ()
+
+    def __call__(self, trial: Trial) -> dict[str, Check]:
+        everyone = trial.population.data
+        width = float(loss_of(everyone.schema).width)
+        checks, baselines = dict[str, Check](), dict[str, ModelOnSource]()
+        for options in self.methods:
+            saved = _fit(trial.sample, replace(options, seed=trial.seed))
+            assert not isinstance(saved.model.form, BlackBox)
+            model = ModelOnSource(trial, losses(saved.model.form, everyone))
+            upper = saved.certificate.error_upper / width
+            checks[options.method] = ceiling_check(upper, model.true_error, trial.delta)
+            baselines.setdefault("naive", model)
+        if not everyone.schema.is_regression:
+            wrong = trial.population.memorizer_losses(trial.rows)
+            baselines["memorizer"] = ModelOnSource(trial, wrong)
+        for name, model in baselines.items():
+            checks[name] = model.naive_check()._replace(certified=False)
+        return checks
+
+
+def _fit(sample: Dataset, options: FitOptions) -> Saved:
+    """`fit` answers Ctrl-C with its best model so far, but an audit should end."""
+    deadline = time.monotonic() + (options.time_limit or math.inf)
+    saved = fit_rows(sample, options, Workers(1), floor=False)
+    if saved.search and saved.search.stopped and time.monotonic() < deadline:
+        raise KeyboardInterrupt
+    return saved
