@@ -8,7 +8,7 @@ from typing import Any
 
 from certlearn.support import old_pickles as _old_pickles
 
-__version__ = "0.1.1"
+__version__ = "0.2.0.dev0"
 
 _MODULES = ("bounds", "classes", "covers", "plots")
 _HOMES = {
