@@ -15,7 +15,7 @@ from functools import cache, partial
 import numpy as np
 
 from certlearn.certificate.claims.base import Claim
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.tally import Tally, tally_of
 from certlearn.data.columns import Dataset
 from certlearn.data.reading import dataset_of

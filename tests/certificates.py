@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from certlearn import load
+from certlearn.certificate import issue as issuing
 from certlearn.certificate.candidate import fixed, spelled
-from certlearn.certificate.counting import Counter
-from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
+from certlearn.certificate.claims.sequential import SequentialClaim
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.spec import ClaimSpec
-from certlearn.certificate.tally import Count, mistakes
+from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import losses_in_order
 from certlearn.data.reading import read_rows
 from certlearn.models.condition import Condition
 from certlearn.models.forms import BlackBox, Branch, Leaf
@@ -67,8 +68,7 @@ def rows_of(name):
 
 
 def issue(rows, model, spec, workers=ONE):
-    counts = Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
-    return issue_counted(rows, [model], counts, spec)
+    return issuing.issue(rows, model, spec, workers)[0]
 
 
 @cache
@@ -87,10 +87,10 @@ def certificate(name):
         return issue(rows, guess, spec, ONE)
     if name == "sequential":
         spec = ClaimSpec("sequential", goals={"error": Fraction(1, 5)})
-        test = sequential(mistakes(guess.form, rows), spec.goals["error"], spec.delta)
-        return issue_sequential(
-            rows, guess, Count(test.rows, test.errors), test.decision, spec, ONE
-        )
+        test = sequential(losses_in_order(guess.form, rows), spec.goals["error"], spec.delta)
+        claim = SequentialClaim(max_error=0.2, verdict=test.decision)
+        stop = Statistic(test.rows, test.errors)
+        return issuing.issue_sequential(rows, guess, claim, stop, spec, ONE)
     options = {
         "occam": FitOptions(family="tree", method="occam", max_depth=2),
         "holdout": FitOptions(family="rules", method="holdout", max_depth=2),

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.certificate import rungs
 from certlearn.certificate.candidate import fixed, spelled, spelled_rule_masses
 from certlearn.certificate.claims.base import bits_up

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.data.columns import Field, Schema
 from certlearn.models import code, spelling
 from certlearn.models.code import CODE_WEIGHTS, SpelledCode

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.models.decimals import shortest_cut, shortest_cuts
 
 floats = st.floats(allow_nan=False, allow_infinity=False)

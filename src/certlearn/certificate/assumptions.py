@@ -1,29 +1,19 @@
-"""What a certificate takes on trust, in plain words."""
+"""What a certificate takes on trust, in plain words. The sentences are part of the saved format."""
 
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Schema
 from certlearn.models.losses import loss_of
 from certlearn.support.errors import quoted
 
+FIXED_METHODS = ("fixed", "sequential", "reserved")
+"""The methods whose model, or score, was made before the rows were seen."""
+
 
 def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
     """The first is the one that every result prints."""
     grouped = schema is not None and schema.group is not None
-    units = "groups" if grouped else "rows"
-    said = [f"These {units} and future ones are independent draws from one source."]
-    if spec.method in ("fixed", "sequential"):
-        said.append(
-            "The model was fixed before these rows were seen."
-            if spec.tried == 1
-            else f"All {spec.tried:,} models tried were fixed before these rows were seen. "
-            "Picking the best is paid for; tuning against these rows is not."
-        )
-    else:
-        said.append(
-            "The columns, their kinds and the labels were set without looking at these rows: "
-            "no column was removed from the file or derived after a look."
-        )
-    if spec.method in ("ladder", "holdout"):
+    said = [_about_sampling(spec, "groups" if grouped else "rows"), _about_model(spec)]
+    if spec.method in ("ladder", "holdout", "reserved"):
         runs = "one run" if spec.tried == 1 else f"at most {spec.tried:,} runs"
         said.append(f"This result was picked from {runs}: other seeds or options count as runs.")
     if spec.method == "sequential":
@@ -35,4 +25,39 @@ def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
             if grouped
             else f"The subgroups of {quoted(spec.by)} were set without looking at the errors."
         )
+    if spec.version != 1 and spec.is_seeded:
+        said.append("The digest of the rows, which seeds their split, acts as a random draw.")
+    if spec.version != 1 and (spec.goals or spec.cost is not None):
+        said.append("The targets were set before these rows were seen.")
     return tuple(said)
+
+
+def _about_sampling(spec: ClaimSpec, units: str) -> str:
+    if spec.lot_size is not None:
+        return f"These rows are a simple random sample of a lot of {spec.lot_size:,} items."
+    if spec.prevalence is not None:
+        return (
+            "Each class's rows and future ones are independent draws from that class, and "
+            f"positives are a share {float(spec.prevalence)!r} of future rows."
+        )
+    if spec.weight is not None:
+        return (
+            f"These rows are independent draws from one source, weighting them by "
+            f"{quoted(spec.weight)} gives future rows, and no weight can exceed "
+            f"{spec.max_weight!r}."
+        )
+    return f"These {units} and future ones are independent draws from one source."
+
+
+def _about_model(spec: ClaimSpec) -> str:
+    if spec.method not in FIXED_METHODS:
+        return (
+            "The columns, their kinds and the labels were set without looking at these rows: "
+            "no column was removed from the file or derived after a look."
+        )
+    if spec.tried == 1:
+        return "The model was fixed before these rows were seen."
+    return (
+        f"All {spec.tried:,} models tried were fixed before these rows were seen. "
+        "Picking the best is paid for; tuning against these rows is not."
+    )

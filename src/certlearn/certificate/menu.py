@@ -3,22 +3,26 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from certlearn.models.forms import Form, Sum
+from certlearn.certificate.candidate import Cut
+from certlearn.models.forms import Form, Scored
 
 MENU_TOTAL = 4096
-UNEDITED = Fraction(63, 64)
-"""The format keeps the rest of a tree's weight for edits of it, which `fit` does not search."""
 
 
 @dataclass(frozen=True, slots=True)
 class MenuEntry:
-    """A model on a menu. The weights of a menu sum to `MENU_TOTAL`."""
+    """A model on a menu. The weights of a menu sum to `MENU_TOTAL`.
+
+    `tuned` and `cuts` are those of `Subject`.
+    """
 
     family: str
-    form: Form
+    form: Form | Scored
     weight: int
+    tuned: bool = False
+    cuts: tuple[Cut, ...] = ()
 
     @property
     def mass(self) -> Fraction:
         """2^-bits of the model, within its rung."""
-        return Fraction(self.weight, MENU_TOTAL) * (1 if isinstance(self.form, Sum) else UNEDITED)
+        return Fraction(self.weight, MENU_TOTAL)

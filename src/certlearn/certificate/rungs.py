@@ -1,7 +1,7 @@
 """The rungs of each method: which rows shape a code, and what part of δ it gets.
 
-All of it depends on the number of units, the method and the seed alone, never on a value or a
-label. It is part of the saved format, and the checker has its own copy.
+All of it depends on the number of units, the method and the split's seed alone, never on a unit's
+own values or label. It is part of the saved format, and the checker has its own copy.
 """
 
 from dataclasses import dataclass
@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 
 from certlearn.support.arrays import Ints, Mask
 
-Method = Literal["ladder", "occam", "holdout", "fixed", "sequential"]
+Method = Literal["ladder", "occam", "holdout", "fixed", "reserved", "sequential"]
 Code = Literal["spelled", "menu", "single"]
 
 Ladders = tuple[tuple[float, int, tuple[tuple[int, int], ...]], ...]
 """For tables of fewer units than the first number: the weight of the spelled code, then the share
 of design rows and the weight of each rung. Shares are in hundredths, weights in 64ths."""
 HOLDOUT_SHARE = Fraction(1, 2)
+RESERVED_SHARE = Fraction(1, 8)
+"""The part of the rows that places the bands and the cuts of a score that was made elsewhere."""
 DESIGN_UNITS = 100_000
 """Shares are shares of the table, or of this many units if it has more."""
 DESIGN_ROWS = 131_072
@@ -55,8 +57,9 @@ def rungs_of(method: Method, units: int, ladders: Ladders) -> tuple[Rung, ...]:
             for place, (s, w) in enumerate(steps)
         )
         return Rung("spelled", none, Fraction(spelled, 64)), *menus
-    if method == "holdout":
-        return (Rung("single", HOLDOUT_SHARE * scale, whole),)
+    if method in ("holdout", "reserved"):
+        share = HOLDOUT_SHARE if method == "holdout" else RESERVED_SHARE
+        return (Rung("single", share * scale, whole),)
     return (Rung("spelled" if method == "occam" else "single", none, whole),)
 
 

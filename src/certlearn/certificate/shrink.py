@@ -5,8 +5,8 @@ from dataclasses import replace as with_fields
 from msgspec.structs import replace
 
 from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import Seen, assemble, spec_of
-from certlearn.certificate.saved import Saved
 from certlearn.support.errors import InputError
 
 
@@ -30,10 +30,10 @@ def shrunk(saved: Saved, max_conditions: int) -> Saved:
     smaller = assemble(
         Seen(saved.schema, certificate.rows, certificate.groups, certificate.fingerprint),
         [subjects[claim.model or 0] for claim in fitting],
-        claims + certificate.of_kind(FloorClaim),
+        [*claims, *certificate.of_kind(FloorClaim)],
         saved.rungs,
-        with_fields(spec_of(saved), goals={}),
+        with_fields(spec_of(saved), goals={}, cost=None, by=None),
     )
     search = saved.search and replace(saved.search, optimal=False)
     kept = {"release": saved.release, "notices": saved.notices, "baseline": saved.baseline}
-    return replace(smaller, search=search, **kept)
+    return replace(smaller, search=search, file=saved.file, **kept)

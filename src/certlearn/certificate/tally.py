@@ -1,129 +1,224 @@
-"""One model's counted rows, reduced to the few numbers that any claim about it needs."""
+"""One model's counted rows, reduced to what any claim needs. Tallies merge across blocks."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from certlearn.bounds.histograms import rounded_up_losses
+from certlearn.certificate.statistic import Statistic
 from certlearn.data.columns import Dataset, Rows, text_key
-from certlearn.models.forms import BlackBox, Form, losses, route, rule_labels
+from certlearn.models.forms import (
+    AnyForm,
+    BlackBox,
+    Scored,
+    answers,
+    label_codes,
+    route,
+    scores_of,
+)
 from certlearn.models.losses import loss_of
-from certlearn.support.arrays import Floats, Ints, Mask
+from certlearn.support.arrays import Codes, Floats, Ints, Mask
 from certlearn.support.rounding import rounded_up
 
 LOSS_SCALE = 2**30
 """Fractional losses are rounded up to whole multiples of 1/this, so that they add exactly."""
 
-
-@dataclass(frozen=True, slots=True)
-class Count:
-    """So many units, and their summed loss: a whole number exactly when each loss is 0 or 1."""
-
-    rows: int
-    errors: int | float
-
-    @property
-    def mean(self) -> Fraction:
-        return Fraction(self.errors) / max(self.rows, 1)
+Facts = Mapping[str, NDArray[Any]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Tally:
-    """Rows and scaled loss in each cell, a cell being a group, a rule and a true label.
+    """Cells of rows that no claim tells apart. Every array has one entry a cell.
 
-    `answers` is each rule's label, -1 if it gives none. Without groups, all rows are in group 0.
+    `facts` are what the rows of a cell share. Which of them there are depends on the problem:
+
+    - `truth`: the label's index, or for an interval the true number.
+    - `rule`: the rule that answers. `score`: what a scored model, or a regression, gives instead.
+    - `group` and `weight`.
+    - `draw`: the row's hash, which deals it into a block for the AUC.
+    - `reserved`: whether it is a design row of a fixed score, which only some claims may count.
+
+    `sums` add up over a cell's rows: `rows`, and for a regression its `loss` and 1 − loss, `gain`,
+    both scaled by `LOSS_SCALE`.
     """
 
-    answers: Ints
-    names: tuple[str, ...]
-    grouped: bool
-    cells: Ints
-    rows: Ints
-    loss: Ints
+    form: AnyForm
+    labels: tuple[str, ...]
+    facts: Facts
+    sums: Facts
+    max_weight: float | None = None
 
     @property
-    def labels(self) -> int:
-        return len(self.names)
+    def rows(self) -> Ints:
+        return self.sums["rows"]
 
     @property
-    def label(self) -> Ints:
-        return self.cells % max(self.labels, 1)
+    def truth(self) -> NDArray[Any]:
+        return self.facts["truth"]
 
     @property
+    def score(self) -> Floats:
+        return self.facts["score"]
+
+    @cached_property
     def rule(self) -> Ints:
-        return self.cells // max(self.labels, 1) % len(self.answers)
+        if isinstance(self.form, Scored):
+            return self.form.rules_at(self.score).astype(np.int64)
+        return self.facts["rule"]
 
-    @property
-    def answer(self) -> Ints:
-        return self.answers[self.rule]
+    @cached_property
+    def answer(self) -> Codes:
+        """The index of the label answered; -1 for a referral or a prediction that is no label."""
+        return label_codes(self.form, self.labels)[self.rule]
 
-    def count(self, where: Mask | slice = slice(None), loss: Ints | None = None) -> Count:
-        """The units in some cells. A group counts once, by its mean loss there (`grouped`)."""
-        rows, loss = self.rows[where], (self.loss if loss is None else loss)[where]
-        if self.grouped:
-            groups = self.cells[where] // (max(self.labels, 1) * len(self.answers))
-            _, sizes, sums = _summed(groups, rows, loss)
-            units, total = len(sizes), int((-(-sums // sizes)).sum())
+    def count(
+        self,
+        where: Mask | slice = slice(None),
+        loss: Mask | Floats | None = None,
+        *,
+        flipped: bool = False,
+    ) -> Statistic:
+        """The units in some cells. A group counts once, by its mean loss there (`grouped`).
+
+        `loss` is that of each row of a cell, by default the model's own. With `flipped` it is
+        1 − loss that is counted, for a floor.
+        """
+        if loss is None and self.labels:
+            loss = self.answer != self.truth
+        rows, is_binary = self.rows[where], loss is not None and loss.dtype == bool
+        if loss is None:
+            totals = self.sums["gain" if flipped else "loss"][where]
+        elif is_binary:
+            totals = rows * (loss[where] != flipped)
+            if "group" not in self.facts and self.max_weight is None:
+                return Statistic(int(rows.sum()), int(totals.sum()))
+            totals = totals * LOSS_SCALE
         else:
-            units, total = int(rows.sum()), int(loss.sum())
-        if self.labels and not self.grouped:
-            return Count(units, total // LOSS_SCALE)
-        return Count(units, rounded_up(Fraction(total, LOSS_SCALE)))
-
-    def of_class(self, label: int) -> Count:
-        return self.count(self.label == label)
-
-    def of_rest(self, label: int) -> Count:
-        """The rows of every other class; a mistake is to answer `label`."""
-        return self.count(self.label != label, (self.answer == label) * self.rows * LOSS_SCALE)
-
-    def of_answer(self, label: int) -> Count:
-        return self.count(self.answer == label)
-
-    def of_rule(self, rule: int) -> Count:
-        return self.count(self.rule == rule)
-
-
-def tally_of(form: Form | BlackBox, data: Dataset, counted: Mask) -> Tally:
-    """Run a model on some rows, and reduce the `counted` ones."""
-    labels, grouped = len(data.schema.labels), data.groups is not None
-    if labels:
-        answers, rule = _rules(form, data)
-        cells = (rule.astype(np.int64) * labels + data.target.values)[counted]
-    else:
-        answers, cells = np.array([-1]), np.zeros(int(counted.sum()), np.int64)
-    if data.groups is not None:
-        cells += data.groups[counted] * (max(labels, 1) * len(answers))
-    if not labels:
-        loss = np.ceil(_range_losses(form, data)[counted] * LOSS_SCALE).astype(np.int64)
-        return Tally(
-            answers, data.schema.labels, grouped, *_summed(cells, np.ones_like(cells), loss)
+            totals = np.multiply(rows, scaled(loss[where].astype(float), flipped=flipped))
+        if "group" in self.facts:
+            places = np.unique(self.facts["group"][where], return_inverse=True)[1]
+            totals, rows = -(-_added(places, totals) // _added(places, rows)), _added(places, rows)
+            rows, is_binary = np.ones_like(rows), False
+        total = Fraction(int(totals.sum()), LOSS_SCALE)
+        return Statistic(
+            int(rows.sum()),
+            int(total) if is_binary else rounded_up(total),
+            -(-totals // rows) / LOSS_SCALE,
+            rows,
+            None if self.max_weight is None else self.facts["weight"][where],
+            self.max_weight,
         )
-    if grouped:
-        cells, rows = np.unique(cells, return_counts=True)
+
+    def of_class(self, label: str) -> Statistic:
+        return self.count(self.truth == self.labels.index(label))
+
+    def of_rest(self, label: str) -> Statistic:
+        """The rows of every other class; a mistake is to answer `label`."""
+        place = self.labels.index(label)
+        return self.count(self.truth != place, self.answer == place)
+
+    def of_answer(self, label: str) -> Statistic:
+        return self.count(self.answer == self.labels.index(label))
+
+    def take(self, cells: Mask | Ints) -> "Tally":
+        facts = {name: values[cells] for name, values in self.facts.items()}
+        return replace(self, facts=facts, sums={n: v[cells] for n, v in self.sums.items()})
+
+    @cached_property
+    def unreserved(self) -> "Tally":
+        return self.take(~self.facts["reserved"]) if "reserved" in self.facts else self
+
+    def merged(self) -> "Tally":
+        """The same rows in as few cells as can be, with no change to any count or histogram."""
+        if "draw" in self.facts or not len(self.rows):
+            return self
+        keys = list(self.facts.values())
+        if "loss" in self.sums and "group" not in self.facts:
+            means = (-(-self.sums[name] // self.rows) / LOSS_SCALE for name in ("loss", "gain"))
+            keys += map(rounded_up_losses, means)
+        places = np.zeros(len(self.rows), np.int64)
+        for key in keys:
+            ranks = _ranks(key)
+            places = _ranks(places * (int(ranks.max()) + 1) + ranks)
+        examples = np.empty(int(places.max()) + 1, np.int64)
+        examples[places] = np.arange(len(places))
+        facts = {name: values[examples] for name, values in self.facts.items()}
+        return replace(self, facts=facts, sums={n: _added(places, v) for n, v in self.sums.items()})
+
+
+def tally_of(
+    form: AnyForm,
+    data: Dataset,
+    counted: Mask,
+    more: Facts | None = None,
+    *,
+    max_weight: float | None = None,
+    interval: bool = False,
+) -> Tally:
+    """Run a model on some rows, and keep the `counted` ones, each with `more` facts about it.
+
+    With `interval`, a regression keeps each row's answer and true number.
+    """
+    facts, sums, labels = dict(more or {}), {}, data.schema.labels
+    if data.groups is not None:
+        facts["group"] = data.groups
+    if labels or interval:
+        facts["truth"] = data.target.values
+    if isinstance(form, Scored):
+        facts["score"] = scores_of(form.scorer, data.by_name, data.count)
+    elif labels:
+        facts["rule"] = _rules(form, data)
     else:
-        rows = np.bincount(cells)
-        cells, rows = np.flatnonzero(rows), rows[rows > 0]
-    tally = Tally(answers, data.schema.labels, grouped, cells, rows, rows)
-    return replace(tally, loss=(tally.answer != tally.label) * rows * LOSS_SCALE)
+        numbers = _numbers(form, data)
+        facts |= {"score": numbers} if interval else {}
+        if data.schema.range is not None:
+            loss = _range_losses(form, data, numbers)[counted]
+            sums = {"loss": scaled(loss), "gain": scaled(loss, flipped=True)}
+    if facts.keys() == {"truth", "rule"}:  # By far the commonest case, so it takes a short cut.
+        rows = np.bincount((facts["rule"] * len(labels) + facts["truth"])[counted])
+        rule, truth = np.divmod(np.flatnonzero(rows), len(labels))
+        return Tally(form, labels, {"truth": truth, "rule": rule}, {"rows": rows[rows > 0]})
+    facts = {name: values[counted] for name, values in facts.items()}
+    sums["rows"] = np.ones(np.count_nonzero(counted), np.int64)
+    return Tally(form, labels, facts, sums, max_weight)
 
 
-def joined(tallies: list[Tally]) -> Tally:
+def joined(tallies: Sequence[Tally]) -> Tally:
     """One model's tallies of several sets of rows, as one."""
-    parts = zip(*((tally.cells, tally.rows, tally.loss) for tally in tallies), strict=True)
-    cells, rows, loss = _summed(*map(np.concatenate, parts))
-    return replace(tallies[0], cells=cells, rows=rows, loss=loss)
+    first = tallies[0]
+    facts = {name: np.concatenate([t.facts[name] for t in tallies]) for name in first.facts}
+    sums = {name: np.concatenate([t.sums[name] for t in tallies]) for name in first.sums}
+    return replace(first, facts=facts, sums=sums).merged()
 
 
-def mistakes(form: Form | BlackBox, rows: Rows) -> Mask:
-    """Whether a classifier is wrong on each row, in the table's order."""
-    ruled = ((block, *_rules(form, block)) for block in rows.blocks())
-    return np.concatenate([answers[rule] != block.target.values for block, answers, rule in ruled])
+def scaled(loss: Floats, *, flipped: bool = False) -> Ints:
+    """Each loss, or with `flipped` 1 − loss, rounded up to a whole number of 1/`LOSS_SCALE`."""
+    if flipped:
+        return LOSS_SCALE - np.floor(loss * LOSS_SCALE).astype(np.int64)
+    return np.ceil(loss * LOSS_SCALE).astype(np.int64)
 
 
-def _predicted_labels(column: str, data: Dataset) -> Ints:
-    """The label that a column of predictions gives each row; one past the last for none."""
-    predictions, labels = data.by_name[column], data.schema.labels
+def losses_in_order(form: AnyForm, rows: Rows) -> NDArray[Any]:
+    """Each row's loss, in the table's order: whether it is wrong, or a fraction."""
+
+    def of(block: Dataset) -> NDArray[Any]:
+        if not block.schema.labels:
+            return scaled(_range_losses(form, block, _numbers(form, block))) / LOSS_SCALE
+        return label_codes(form, block.schema.labels)[_rules(form, block)] != block.target.values
+
+    return np.concatenate([of(block) for block in rows.blocks()])
+
+
+def _rules(form: AnyForm, data: Dataset) -> Ints:
+    """A column of predictions has one rule a label, and one more for any other value."""
+    if not isinstance(form, BlackBox):
+        return route(form, data.by_name, data.count).astype(np.int64)
+    predictions, labels = data.by_name[str(form.column)], data.schema.labels
     exact_case = data.schema.target.exact_case
     index = {text_key(label, exact_case): place for place, label in enumerate(labels)}
     keys = (text_key(text, predictions.exact_case) for text in predictions.categories)
@@ -131,27 +226,30 @@ def _predicted_labels(column: str, data: Dataset) -> Ints:
     return np.array([*places, len(labels)])[predictions.values]
 
 
-def _rules(form: Form | BlackBox, data: Dataset) -> tuple[Ints, Ints]:
-    labels = data.schema.labels
-    if isinstance(form, BlackBox):
-        return np.array([*range(len(labels)), -1]), _predicted_labels(str(form.column), data)
-    answers = np.array([labels.index(label) for label in rule_labels(form)])
-    return answers, route(form, data.by_name, data.count).astype(np.int64)
-
-
-def _range_losses(form: Form | BlackBox, data: Dataset) -> Floats:
+def _numbers(form: AnyForm, data: Dataset) -> Floats:
+    """A regression's answers. A column of losses stands in for its own."""
     if not isinstance(form, BlackBox):
-        return losses(form, data)
+        return answers(form, data.schema, data.by_name, data.count)
+    return data.target.values if form.column is None else data.by_name[form.column].values
+
+
+def _range_losses(form: AnyForm, data: Dataset, numbers: Floats) -> Floats:
+    """Only format 1 has predictions outside the range, which it clips."""
     assert data.schema.range is not None
-    loss, target = loss_of(data.schema, given=form.column is None), data.target.values
-    answers = target if form.column is None else data.by_name[form.column].values
-    return loss.of(np.clip(answers, *data.schema.range), target)
+    loss = loss_of(data.schema, given=form == BlackBox("losses"))
+    return loss.of(np.clip(numbers, *data.schema.range), data.target.values)
 
 
-def _summed(keys: Ints, rows: Ints, loss: Ints) -> tuple[Ints, Ints, Ints]:
-    if not len(keys):
-        return keys, rows, loss
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    starts = np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1])))
-    return keys[starts], np.add.reduceat(rows[order], starts), np.add.reduceat(loss[order], starts)
+def _ranks(values: NDArray[Any]) -> Ints:
+    """Each value's place among the distinct values."""
+    if values.dtype.kind == "f" or values.max() > 4 * len(values):
+        return np.unique(values, return_inverse=True)[1]
+    values = values.astype(np.int64, copy=False)
+    return (np.cumsum(np.bincount(values) > 0) - 1)[values]
+
+
+def _added(places: Ints, values: Ints) -> Ints:
+    """The exact sum of the values at each place."""
+    totals = np.zeros(int(places.max(initial=-1)) + 1, np.int64)
+    np.add.at(totals, places, values)
+    return totals

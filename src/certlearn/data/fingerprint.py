@@ -2,29 +2,44 @@
 
 import hashlib
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from certlearn.data.columns import Column, Dataset
+from certlearn.data.columns import Column, Dataset, Part, Rows
+from certlearn.support.parallel import Workers
 
 
 def block_digest(block: Dataset) -> bytes:
     """SHA-256 of one block: each column in the schema's order, the target, then the groups."""
     digest = hashlib.sha256()
-    for column in block.columns:
-        digest.update(_encoded(column))
-    is_text = block.target.kind == "text"
-    digest.update(
-        block.target.values.astype("<i4").tobytes() if is_text else _encoded(block.target)
-    )
-    if block.groups is not None:
-        digest.update(block.groups.astype("<i8").tobytes())
+    for column in _encoded_columns(block):
+        digest.update(column)
     return digest.digest()
+
+
+def column_digests(rows: Rows, workers: Workers) -> list[bytes]:
+    """For each column that a block's digest takes in, the SHA-256 of those of its blocks."""
+    parts = rows.parts()
+    found = [_of_part(parts[0])] if len(parts) == 1 else workers.map(_of_part, parts)
+    blocks = (block for part in found for block in part)
+    return [hashlib.sha256(b"".join(column)).digest() for column in zip(*blocks, strict=True)]
 
 
 def fingerprint(block_digests: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(block_digests)).hexdigest()
+
+
+def _of_part(part: Part) -> list[list[bytes]]:
+    return [[hashlib.sha256(c).digest() for c in _encoded_columns(b)] for b in part.blocks()]
+
+
+def _encoded_columns(block: Dataset) -> Iterator[bytes]:
+    yield from map(_encoded, block.columns)
+    is_text = block.target.kind == "text"
+    yield block.target.values.astype("<i4").tobytes() if is_text else _encoded(block.target)
+    if block.groups is not None:
+        yield block.groups.astype("<i8").tobytes()
 
 
 def _encoded(column: Column) -> bytes:

@@ -6,12 +6,14 @@ format. Options narrow a search; they never change this code.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+
+import msgspec
 
 from certlearn.data.columns import Schema, text_key
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Form, Leaf, Node, Score, Sum, Term
+from certlearn.models.forms import REFER, Form, Leaf, Node, Score, Scored, Sum, Term, rule_labels
 from certlearn.models.spelling import bits_of, count_mass, number_mass, product, text_mass
 
 HALF = Fraction(1, 2)
@@ -24,7 +26,6 @@ CODE_OF_FAMILY = {
     "score": "score",
     "linear": "linear",
 }
-# A quarter is kept for families to come, so that saved lengths never change.
 CODE_WEIGHTS = {
     "tree": Fraction(5, 16),
     "rules": Fraction(3, 16),
@@ -35,6 +36,8 @@ MISSING_FAILS = Fraction(13, 16)
 MISSING_HOLDS = Fraction(2, 16)
 ASKS_IF_MISSING = Fraction(1, 16)
 CUT_GOES_BELOW, CUT_GOES_ABOVE = Fraction(15, 16), Fraction(1, 16)  # `<=` and `>`; `<` and `>=`
+# The quarter that those weights leave goes to models that refer, and to scores.
+REFERRING, SCORED = Fraction(1, 8), Fraction(1, 8)
 BY_POINTER, BY_TEXT = Fraction(3, 4), Fraction(1, 4)
 THEN_IS_LEAF = Fraction(7, 8)
 FILL_IS_ZERO = Fraction(7, 8)
@@ -96,9 +99,14 @@ class SpelledCode:
         """A condition and its direction, as rules and sums need."""
         return HALF * self.condition_mass(condition)
 
-    def mass(self, family: str, form: Form) -> Fraction:
-        """2^-bits of a model, its family's weight included."""
+    def mass(self, family: str, form: Form | Scored) -> Fraction:
+        """2^-bits of a model, its family's weight included. A threshold is paid for apart."""
         code = CODE_OF_FAMILY[family]
+        if isinstance(form, Scored):
+            return SCORED * self._scored_mass(code, form)
+        if REFER not in self.schema.labels and REFER in rule_labels(form):  # As one more label.
+            schema = msgspec.structs.replace(self.schema, labels=(*self.schema.labels, REFER))
+            return REFERRING * replace(self, schema=schema).mass(family, form)
         if isinstance(form, Sum):
             within = self._sum_mass(form, self._card_mass if code == "score" else self._line_mass)
         elif code == "tree":
@@ -119,6 +127,15 @@ class SpelledCode:
         (condition,) = node.when
         sides = map(self._tree_mass, (node.then, node.otherwise))
         return product(HALF, self.split_mass(condition), *sides)
+
+    def _scored_mass(self, code: str, form: Scored) -> Fraction:
+        """Only a sum can be spelled. Then come its bands, its risks and its link's numbers."""
+        assert isinstance(form.scorer, Sum)
+        scorer = (self._card_mass if code == "score" else self._line_mass)(form.scorer.scores[0])
+        link = (form.intercept, form.slope) if form.link == "logistic" else ()
+        numbers = map(number_mass, (*form.edges, *form.risks, *link))
+        # Card or line, the positive label, whether it has a threshold, and risks, and which link.
+        return product(scorer, count_mass(len(form.edges) + 1), *numbers, over=2**4 * 4)
 
     def _rules_mass(self, node: Node, leaf_chance: Fraction) -> Fraction:
         if isinstance(node, Leaf):

@@ -1,4 +1,4 @@
-"""The two forms in which every model is saved: a decision structure, or a sum of terms."""
+"""The forms in which models are saved: a decision structure, a sum, or a score of either."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 from certlearn.data.columns import Column, Dataset, Schema, text_key
 from certlearn.models.condition import Condition
 from certlearn.models.losses import loss_of
-from certlearn.support.arrays import Codes, Floats, Mask
+from certlearn.support.arrays import Codes, Floats, Ints, Mask
 
 Columns = Mapping[str, Column]
+Link = Literal["none", "identity", "logistic", "bands"]
+
+REFER = ""
+"""In place of a label: the model gives no answer. No label is empty."""
 
 
 class _TaggedForm(
@@ -24,9 +28,10 @@ class _TaggedForm(
 
 
 class Leaf(_TaggedForm, frozen=True, tag="leaf"):
-    """Answer `label`."""
+    """Answer `label`, or with none refer the row to a person. In a scorer, give `value`."""
 
-    label: str
+    label: str = REFER
+    value: Decimal | None = None
 
 
 class Branch(_TaggedForm, frozen=True, tag="branch"):
@@ -70,20 +75,79 @@ class Sum(_TaggedForm, frozen=True, tag="sum"):
 class BlackBox(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="form", tag="black box"
 ):
-    """A model known only by a `column` of predictions, by its losses (the target), or by counts."""
+    """A model known by a `column` of predictions or scores, by its losses, or by counts."""
 
-    known_by: Literal["predictions", "losses", "counts"]
+    known_by: Literal["predictions", "scores", "losses", "counts"]
     column: str | None = None
+
+
+class Scored(_TaggedForm, frozen=True, tag="scored"):
+    """A score for two labels, higher for `positive`, and what is read off it.
+
+    Attributes:
+        scorer: A sum of one score, a tree whose leaves have values, or a column of scores.
+        threshold: Answer `positive` at or above it. With none, answer the likelier label, if the
+            model has risks.
+        refer_from: Give no answer from here up to the threshold.
+        link: How a score becomes a risk: not at all (`none`), as it is, kept within 0 to 1
+            (`identity`), by 1/(1 + exp(−(`intercept` + `slope` × score))) (`logistic`), or by the
+            entry of `risks` for its band (`bands`).
+        edges: The lowest score of each band but the first, in increasing order.
+        risks: The risk printed for each band. A mere ranking has none.
+    """
+
+    scorer: Leaf | Branch | Sum | BlackBox
+    positive: str
+    otherwise: str
+    threshold: Decimal | None = None
+    refer_from: Decimal | None = None
+    link: Link = "none"
+    intercept: Decimal = Decimal(0)
+    slope: Decimal = Decimal(1)
+    edges: tuple[Decimal, ...] = ()
+    risks: tuple[Decimal, ...] = ()
+
+    @property
+    def has_answers(self) -> bool:
+        return self.threshold is not None or self.link != "none"
+
+    def bands_at(self, scores: Floats) -> Ints:
+        return np.searchsorted([float(edge) for edge in self.edges], scores, "right")
+
+    def risks_at(self, scores: Floats) -> Floats:
+        if self.link == "bands":
+            return np.array([float(risk) for risk in self.risks])[self.bands_at(scores)]
+        if self.link == "identity":
+            return np.clip(scores, 0.0, 1.0)
+        with np.errstate(over="ignore"):
+            log_odds = float(self.intercept) + float(self.slope) * scores
+        return 1 / (1 + np.exp(-np.clip(log_odds, -700, 700)))
+
+    def rules_at(self, scores: Floats) -> Codes:
+        """Rule 0 answers `positive`, rule 1 `otherwise`, and rule 2 refers."""
+        if self.threshold is None:
+            return (~(self.risks_at(scores) > 0.5)).astype(np.int32)
+        rules = (scores < float(self.threshold)).astype(np.int32)
+        if self.refer_from is not None:
+            rules[(rules == 1) & (scores >= float(self.refer_from))] = 2
+        return rules
 
 
 Node = Leaf | Branch
 Form = Leaf | Branch | Sum
-AnyForm = TypeVar("AnyForm", bound=Form)
+"""What a family's search gives."""
+AnyForm = Leaf | Branch | Sum | Scored | BlackBox
+SameForm = TypeVar("SameForm", bound=AnyForm)
 
 
-def branches(form: Form) -> list[Branch]:
+def core_of(form: AnyForm) -> Form | BlackBox:
+    """The part of a model that reads the columns."""
+    return form.scorer if isinstance(form, Scored) else form
+
+
+def branches(form: AnyForm) -> list[Branch]:
     """The branches in printed order. A sum has none."""
-    found, stack = [], [form]
+    found, stack = [], [core_of(form)]
     while stack:
         if isinstance(node := stack.pop(), Branch):
             found.append(node)
@@ -91,8 +155,9 @@ def branches(form: Form) -> list[Branch]:
     return found
 
 
-def terms(form: Form) -> list[Term]:
+def terms(form: AnyForm) -> list[Term]:
     """The terms in printed order. Only a sum has any."""
+    form = core_of(form)
     return [term for score in form.scores for term in score.terms] if isinstance(form, Sum) else []
 
 
@@ -101,28 +166,33 @@ def leaves(node: Node) -> list[Leaf]:
     return [node] if isinstance(node, Leaf) else leaves(node.then) + leaves(node.otherwise)
 
 
-def depth(form: Form) -> int:
+def depth(form: AnyForm) -> int:
+    form = core_of(form)
     return 1 + max(depth(form.then), depth(form.otherwise)) if isinstance(form, Branch) else 0
 
 
-def conditions(form: Form) -> Iterator[Condition]:
+def conditions(form: AnyForm) -> Iterator[Condition]:
     """Every condition, in printed order."""
     yield from (condition for branch in branches(form) for condition in branch.when)
     yield from (term.when for term in terms(form) if term.when)
 
 
-def size(form: Form) -> int:
+def size(form: AnyForm) -> int:
     """The number of conditions; a linear term counts as one."""
     return sum(len(branch.when) for branch in branches(form)) + len(terms(form))
 
 
-def used_columns(form: Form) -> list[str]:
+def used_columns(form: AnyForm) -> list[str]:
+    if isinstance(core := core_of(form), BlackBox):
+        return [] if core.column is None else [core.column]
     names = [condition.column for condition in conditions(form)]
     return list(dict.fromkeys(names + [t.column for t in terms(form) if t.column is not None]))
 
 
-def mapped(form: AnyForm, change: Callable[[Condition], Condition]) -> AnyForm:
+def mapped(form: SameForm, change: Callable[[Condition], Condition]) -> SameForm:
     """The form with `change` applied to each condition, in printed order."""
+    if isinstance(form, Scored):
+        return replace(form, scorer=mapped(form.scorer, change))
     if isinstance(form, Branch):
         when = tuple(map(change, form.when))
         then, otherwise = mapped(form.then, change), mapped(form.otherwise, change)
@@ -136,12 +206,23 @@ def mapped(form: AnyForm, change: Callable[[Condition], Condition]) -> AnyForm:
     return form
 
 
-def rule_labels(form: Form) -> list[str]:
+def rule_labels(form: Form | Scored) -> list[str]:
     """The label of each rule. A sum has one rule a label: its scores, then `otherwise`."""
+    if isinstance(form, Scored):
+        return [form.positive, form.otherwise, *[REFER] * (form.refer_from is not None)]
     if isinstance(form, Sum):
         labels = [*(score.label for score in form.scores), form.otherwise]
         return [label for label in labels if label is not None]
     return [leaf.label for leaf in leaves(form)]
+
+
+def label_codes(form: AnyForm, labels: Sequence[str]) -> Codes:
+    """Each rule's answer as an index into the labels, or -1 if it gives none.
+
+    A column of predictions has one rule a label, and one more for any other value.
+    """
+    given = [*labels, REFER] if isinstance(form, BlackBox) else rule_labels(form)
+    return np.array([-1 if label == REFER else labels.index(label) for label in given], np.int32)
 
 
 def merged(node: Node) -> Node:
@@ -180,8 +261,20 @@ def score_values(score: Score, columns: Columns, count: int) -> Floats:
     return total
 
 
-def route(form: Form, columns: Columns, count: int) -> Codes:
+def scores_of(scorer: Form | BlackBox, columns: Columns, count: int) -> Floats:
+    """Each row's score. One that is not a number, being missing or an overflow, is -∞."""
+    if isinstance(scorer, BlackBox):
+        return np.fmax(columns[str(scorer.column)].values, -np.inf)
+    if isinstance(scorer, Sum):
+        return np.fmax(score_values(scorer.scores[0], columns, count), -np.inf)
+    values = np.array([float(leaf.value or 0) for leaf in leaves(scorer)])
+    return values[route(scorer, columns, count)]
+
+
+def route(form: Form | Scored, columns: Columns, count: int) -> Codes:
     """The index of the rule that answers each row."""
+    if isinstance(form, Scored):
+        return form.rules_at(scores_of(form.scorer, columns, count))
     if isinstance(form, Sum):
         rule, best = np.full(count, len(form.scores), np.int32), np.zeros(count)
         for index, score in enumerate(form.scores):
@@ -205,23 +298,21 @@ def route(form: Form, columns: Columns, count: int) -> Codes:
     return rule
 
 
-def answers(form: Form, schema: Schema, columns: Columns, count: int) -> NDArray[Any]:
-    """Each row's answer: an index into the schema's labels, or a number inside its range."""
-    if schema.range is not None:
-        assert isinstance(form, Sum)
-        low, high = schema.range  # fmax turns an overflow's NaN into the low end.
-        return np.minimum(np.fmax(score_values(form.scores[0], columns, count), low), high)
-    codes = np.array([schema.labels.index(label) for label in rule_labels(form)], np.int32)
-    return codes[route(form, columns, count)]
+def answers(form: Form | Scored, schema: Schema, columns: Columns, count: int) -> NDArray[Any]:
+    """Each row's answer: an index into the labels (-1 to refer), or a number inside the range."""
+    if isinstance(form, Sum) and schema.is_regression:
+        numbers = scores_of(form, columns, count)
+        return numbers if schema.range is None else np.clip(numbers, *schema.range)
+    return label_codes(form, schema.labels)[route(form, columns, count)]
 
 
-def losses(form: Form, data: Dataset) -> NDArray[Any]:
+def losses(form: Form | Scored, data: Dataset) -> NDArray[Any]:
     """Each row's loss in [0, 1]: whether it is wrong, or its absolute error over the range."""
     found = answers(form, data.schema, data.by_name, data.count)
     return loss_of(data.schema).of(found, data.target.values)
 
 
-def respelled(form: Form, columns: Columns) -> Form:
+def respelled(form: SameForm, columns: Columns) -> SameForm:
     """The same model, with each category in the letter case that these columns give it."""
 
     def spelled(condition: Condition) -> Condition:

@@ -84,6 +84,20 @@ class GivenLoss(AbsoluteError):
         return (target - self.low) / (self.high - self.low)
 
 
+@dataclass(frozen=True)
+class Brier(LossFunction):
+    """The square of a risk's distance from the outcome, which is first rounded up to 2^-15.
+
+    The square is then exact, and does not depend on the last digit of a machine's `exp`.
+    """
+
+    noun = "Brier score"
+    has_units = True
+
+    def of(self, answers: NDArray[Any], target: NDArray[Any]) -> Floats:
+        return (np.ceil(np.abs(answers - target) * 2**15) / 2**15) ** 2
+
+
 def loss_of(schema: Schema | None, *, given: bool = False) -> LossFunction:
     """The loss of a problem. With `given`, its target is the loss. Bare counts have no schema."""
     if schema is None or schema.range is None:

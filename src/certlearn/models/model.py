@@ -1,10 +1,11 @@
 """A model as users hold it: a form, the family that it is spelled in, and its columns."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 from certlearn.data.columns import Schema
 from certlearn.models.code import SpelledCode
-from certlearn.models.forms import Form, Sum, size
+from certlearn.models.forms import AnyForm, Form, Scored, Sum, size
 from certlearn.models.validity import belongs
 
 
@@ -13,8 +14,14 @@ class Model:
     """A readable model. `text` is the whole of it: `certify --rules` reads that text back."""
 
     family: str
-    form: Form
+    form: Form | Scored
     schema: Schema
+    half_width: Decimal | None = None
+
+    @property
+    def threshold(self) -> float | None:
+        """The score at or above which it answers the positive label, if it has one."""
+        return threshold_of(self.form)
 
     @property
     def conditions(self) -> int:
@@ -29,6 +36,12 @@ class Model:
 
     def __str__(self) -> str:
         return self.text
+
+
+def threshold_of(form: AnyForm) -> float | None:
+    if isinstance(form, Scored) and form.threshold is not None:
+        return float(form.threshold)
+    return None
 
 
 def cheapest_model(form: Form, schema: Schema) -> Model:

@@ -91,10 +91,8 @@ class _Importer:
 
     def exec_module(self, module: ModuleType) -> None:
         _add_stand_ins(module)
-        # A pickle names these two before the modules that still exist but may have lost a class.
-        if module.__name__ == "certlearn.api.certified":
-            _add_stand_ins(import_module("certlearn.certificate.saved"))
-        elif module.__name__ == "certlearn.api.monitor":
+        # A pickle names this one before a module that still exists but may have lost a class.
+        if module.__name__ == "certlearn.api.monitor":
             _add_stand_ins(import_module("certlearn.bounds.peeking"))
             vars(module)["Monitor"] = import_module("certlearn").Monitor
 

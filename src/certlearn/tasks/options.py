@@ -39,6 +39,24 @@ def above_zero(value: float, name: str, meaning: str) -> float:
     return float(value)
 
 
+def _as_written(value: object, _: str) -> str:
+    """A check for a rate or an amount. Which it must be depends on the table."""
+    return str(float(value) if isinstance(value, Fraction) else value)
+
+
+def _amount(text: str, name: str) -> Fraction:
+    try:
+        return Fraction(repr(float(text)))
+    except ValueError:
+        raise InputError(f"{name} must be a number in the range's units, got {text!r}.") from None
+
+
+def _switch(value: object, name: str) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, got {value!r}.")
+    return bool(value)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Fields made by `option`. They are checked whenever an instance is made."""
@@ -100,11 +118,38 @@ class ClaimOptions(Options):
     min_precision: Fraction | None = option(
         None, str, rate, "Certify that this share of alarms is right."
     )
+    min_npv: Fraction | None = option(
+        None, str, rate, "Certify that this share of the rows cleared is truly negative."
+    )
     cost: float | None = option(
         None,
         float,
         partial(above_zero, meaning="what a missed positive costs, in false alarms"),
         "What a missed positive costs, in false alarms.",
+    )
+    max_error: str | None = option(
+        None, str, _as_written, "Certify this error: 0.05 or 5%, or with --range an amount."
+    )
+    abstain: bool = option(
+        False, bool, _switch, "Refer the hardest rows, so that the rest meet --max-error."
+    )
+    cover: Fraction | None = option(
+        None, str, rate, "For a regression: an interval that covers this share of rows."
+    )
+    by: str | None = option(
+        None, str, lambda name, _: str(name), "Also certify each subgroup of this column."
+    )
+    prevalence: Fraction | None = option(
+        None, str, rate, "The true share of positives, if the classes were sampled unequally."
+    )
+    weight: str | None = option(
+        None, str, lambda name, _: str(name), "The column of sampling weights."
+    )
+    max_weight: float | None = option(
+        None,
+        float,
+        partial(above_zero, meaning="the most that any row's weight could be"),
+        "The most that the way of sampling could give any row as its weight.",
     )
     seed: int = option(0, int, partial(whole, most=2**63 - 1), "Seed of every random choice.")
     tried: int = option(
@@ -116,29 +161,70 @@ class ClaimOptions(Options):
         return 1 - self.confidence
 
     @property
-    def goals(self) -> "dict[Figure, Fraction]":
-        """The least value wanted of each figure."""
+    def class_goals(self) -> "dict[Figure, Fraction]":
+        """The least value wanted of each figure that is about the positive label."""
         wanted: dict[Figure, Fraction | None] = {
             "sensitivity": self.min_sensitivity,
             "specificity": self.min_specificity,
             "precision": self.min_precision,
+            "npv": self.min_npv,
         }
         return {figure: share for figure, share in wanted.items() if share is not None}
 
     @property
     def is_cost_sensitive(self) -> bool:
         """Whether a class target or a cost makes mistakes on one class matter more."""
-        return bool(self.goals) or self.cost is not None
+        return bool(self.class_goals) or self.cost is not None
 
-    def spec(self, method: "Method", schema: "Schema") -> "ClaimSpec":
-        """The claims to make about a table with this schema."""
-        from certlearn.certificate.spec import ClaimSpec, positive_label
+    def spec(self, method: "Method", schema: "Schema | None", *, risk: bool = False) -> "ClaimSpec":
+        """The claims to make about a table with this schema, or about bare counts.
 
-        if schema.is_regression and (self.is_cost_sensitive or self.positive is not None):
+        With `risk`, they include those about a score: its bands, AUC and Brier score.
+        """
+        from certlearn.certificate.scope import refusal
+        from certlearn.certificate.spec import ClaimSpec, column_named, positive_label
+
+        has_labels = schema is not None and bool(schema.labels)
+        is_about_positives = self.is_cost_sensitive or self.prevalence is not None or risk
+        if not has_labels and (is_about_positives or self.positive is not None):
             raise InputError(
-                "Regression has no classes. Leave out --positive, --cost and the class targets."
+                "There are no classes here. Leave out --positive, --cost, --prevalence and the "
+                "class targets."
             )
-        if self.is_cost_sensitive and len(schema.labels) < 2:
-            raise InputError("A class target needs rows of at least two labels; these have one.")
-        positive = positive_label(self.positive, schema, needed=self.is_cost_sensitive)
-        return ClaimSpec(method, self.delta, self.tried, self.seed, positive, goals=self.goals)
+        positive = None
+        if schema is not None and has_labels:
+            if is_about_positives and len(schema.labels) < 2:
+                raise InputError(
+                    "A class target or a risk needs rows of two labels; these have one."
+                )
+            positive = positive_label(self.positive, schema, needed=is_about_positives)
+        spec = ClaimSpec(
+            method,
+            self.delta,
+            self.tried,
+            self.seed,
+            positive,
+            column_named(self.by, schema, "--by"),
+            self._goals(schema),
+            task="risk" if risk else "classification" if has_labels or not schema else "regression",
+            cost=None if self.cost is None else Fraction(repr(self.cost)),
+            prevalence=self.prevalence,
+            weight=column_named(self.weight, schema, "--weight"),
+            max_weight=self.max_weight,
+        )
+        if message := refusal(spec, schema):
+            raise InputError(message)
+        return spec
+
+    def _goals(self, schema: "Schema | None") -> "dict[Figure, Fraction]":
+        from certlearn.models.losses import loss_of
+
+        goals = self.class_goals
+        if self.abstain and self.max_error is None:
+            raise InputError("--abstain needs --max-error, the error allowed among rows answered.")
+        if self.max_error is not None:
+            most = (_amount if loss_of(schema).has_units else rate)(self.max_error, "max_error")
+            goals["answered error" if self.abstain else "error"] = most
+        if self.cover is not None:
+            goals["cover"] = self.cover
+        return goals

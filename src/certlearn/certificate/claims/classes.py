@@ -1,30 +1,26 @@
 """The error on each class, and among the rows given each answer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
 from certlearn.certificate.claims.base import Claim, Issuing
-from certlearn.certificate.tally import Count, Tally
+from certlearn.certificate.claims.error import has_mean_loss
+from certlearn.certificate.claims.target import ranked_label
+from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import Tally
 from certlearn.support.errors import quoted
 
 
-class _AboutLabel(Claim, frozen=True, kw_only=True):
-    label: str
-
-    def share(self, issuing: Issuing) -> Fraction:
-        labels = len(issuing.labels)
-        kinds = len(issuing.spec.class_kinds(labels)) if self.together == "classes" else 1
-        return issuing.rung.weight / (labels * kinds)
-
-
-class ClassClaim(_AboutLabel, frozen=True, kw_only=True, tag="class"):
+class ClassClaim(Claim, frozen=True, kw_only=True, tag="class"):
     """`per-class`: given the labels, the rows of one class are independent draws from it."""
+
+    label: str
 
     binomial_theorem = "per-class"
 
     @property
-    def name(self) -> str:
+    def about(self) -> str:
         return f"error on {quoted(self.label)}"
 
     @property
@@ -33,19 +29,30 @@ class ClassClaim(_AboutLabel, frozen=True, kw_only=True, tag="class"):
 
     @classmethod
     def planned(cls, issuing: Issuing) -> Iterator[Self]:
-        return (cls(together="classes", model=0, label=label) for label in issuing.labels)
+        if issuing.has_answers:
+            yield from (cls(together="classes", model=0, label=label) for label in issuing.labels)
 
-    def count(self, tally: Tally, subgroups: Mapping[str | None, Tally]) -> Count:
-        return tally.of_class(tally.names.index(self.label))
+    def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
+        return tally.of_class(self.label)
+
+    def share(self, issuing: Issuing) -> Fraction:
+        return Fraction(1, len(issuing.labels) * (1 + _has_rest(issuing)))
+
+    def mass(self, issuing: Issuing) -> Fraction:
+        """A threshold that one class's scores alone have set is fixed, for the other class."""
+        is_free = ranked_label(issuing) not in (None, self.label)
+        return issuing.model.mass if is_free else super().mass(issuing)
 
 
-class RestClaim(_AboutLabel, frozen=True, kw_only=True, tag="rest"):
+class RestClaim(Claim, frozen=True, kw_only=True, tag="rest"):
     """With more than two labels: how often the rows of all other classes are answered `label`."""
+
+    label: str
 
     binomial_theorem = "per-class"
 
     @property
-    def name(self) -> str:
+    def about(self) -> str:
         return f"{quoted(self.label)} answered for another"
 
     @property
@@ -54,18 +61,23 @@ class RestClaim(_AboutLabel, frozen=True, kw_only=True, tag="rest"):
 
     @classmethod
     def planned(cls, issuing: Issuing) -> Iterator[Self]:
-        if "rest" in issuing.spec.class_kinds(len(issuing.labels)):
+        if _has_rest(issuing):
             yield cls(together="classes", model=0, label=str(issuing.spec.positive))
 
-    def count(self, tally: Tally, subgroups: Mapping[str | None, Tally]) -> Count:
-        return tally.of_rest(tally.names.index(self.label))
+    def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
+        return tally.of_rest(self.label)
+
+    def share(self, issuing: Issuing) -> Fraction:
+        return Fraction(1, 2 * len(issuing.labels))
 
 
-class PrecisionClaim(_AboutLabel, frozen=True, kw_only=True, tag="precision"):
+class PrecisionClaim(Claim, frozen=True, kw_only=True, tag="precision"):
     """`per-leaf`, for the region in which the model answers `label`."""
 
+    label: str
+
     @property
-    def name(self) -> str:
+    def about(self) -> str:
         return f"error when answering {quoted(self.label)}"
 
     @property
@@ -74,9 +86,15 @@ class PrecisionClaim(_AboutLabel, frozen=True, kw_only=True, tag="precision"):
 
     @classmethod
     def planned(cls, issuing: Issuing) -> Iterator[Self]:
-        joint = "precision" in issuing.spec.class_kinds(len(issuing.labels))
-        together = "classes" if joint else "precision"
-        return (cls(together=together, model=0, label=label) for label in issuing.labels)
+        if has_mean_loss(issuing):
+            yield from (cls(together="precision", model=0, label=label) for label in issuing.labels)
 
-    def count(self, tally: Tally, subgroups: Mapping[str | None, Tally]) -> Count:
-        return tally.of_answer(tally.names.index(self.label))
+    def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
+        return tally.of_answer(self.label)
+
+    def share(self, issuing: Issuing) -> Fraction:
+        return Fraction(1, len(issuing.labels))
+
+
+def _has_rest(issuing: Issuing) -> bool:
+    return len(issuing.labels) > 2 and issuing.spec.positive is not None

@@ -6,8 +6,9 @@ from typing import Self
 from msgspec.structs import replace
 
 from certlearn import bounds
-from certlearn.certificate.claims.base import Claim, Issuing
-from certlearn.certificate.tally import Count
+from certlearn.certificate.claims.base import Claim, Issuing, bits_up
+from certlearn.certificate.statistic import Statistic
+from certlearn.models.losses import is_binomial
 
 FLOOR_DEPTHS = 4
 """The floor may be stated for any one depth up to this, and pays for the choice."""
@@ -21,18 +22,18 @@ class FloorClaim(Claim, frozen=True, kw_only=True, tag="floor"):
     binomial_theorem = "best-in-class"
 
     @property
-    def name(self) -> str:
+    def about(self) -> str:
         return f"best tree of depth {self.depth}"
 
-    def share(self, issuing: Issuing) -> Fraction:
-        return Fraction(1, FLOOR_DEPTHS)
+    def price(self, issuing: Issuing) -> tuple[Fraction, float]:
+        weight = Fraction(1, FLOOR_DEPTHS * issuing.spec.tried)
+        return weight, bits_up(weight)
 
-    def mass(self, issuing: Issuing) -> Fraction:
-        return Fraction(1)
-
-    def bounded(self, count: Count, delta: Fraction, bits: float, binomial: bool) -> Self:
-        if binomial:
-            return replace(
-                self, lower=bounds.binomial_lower(int(count.errors), count.rows, delta, bits)
-            )
-        return replace(self, lower=bounds.kl_lower(count.mean, count.rows, delta, bits))
+    def bounded(self, count: Statistic, issuing: Issuing, bits: float) -> Self:
+        """A search bounds only the sum of the groups' losses, which is all that kl needs."""
+        delta = issuing.spec.delta
+        if is_binomial(issuing.schema):
+            lower = bounds.binomial_lower(int(count.errors), count.rows, delta, bits)
+            return replace(self, lower=lower)
+        lower = bounds.kl_lower(count.mean, count.rows, delta, bits)
+        return replace(self, theorem="grouped", lower=lower)

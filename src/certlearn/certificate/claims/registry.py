@@ -5,10 +5,15 @@ from typing import get_args
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, RestClaim
 from certlearn.certificate.claims.error import ErrorClaim
+from certlearn.certificate.claims.figure import FigureClaim
 from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.claims.risk.auc import AucClaim
+from certlearn.certificate.claims.risk.band import BandClaim
+from certlearn.certificate.claims.risk.brier import BrierClaim
 from certlearn.certificate.claims.rule import RuleClaim
 from certlearn.certificate.claims.sequential import SequentialClaim
 from certlearn.certificate.claims.subgroup import SubgroupClaim
+from certlearn.certificate.claims.target import TargetClaim
 
 AnyClaim = (
     ErrorClaim
@@ -17,6 +22,11 @@ AnyClaim = (
     | PrecisionClaim
     | RuleClaim
     | SubgroupClaim
+    | FigureClaim
+    | TargetClaim
+    | AucClaim
+    | BrierClaim
+    | BandClaim
     | FloorClaim
     | SequentialClaim
 )

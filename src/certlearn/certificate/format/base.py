@@ -1,22 +1,28 @@
 """What one version of the saved format fixes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.rungs import Ladders, Method, Rung, rungs_of
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.spec import Task
+from certlearn.data.columns import Rows
+from certlearn.support.parallel import Workers
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    """`decode` and `encode` go between its JSON and today's record. `checker` names a module."""
+    """A version's presets, and the way between its JSON and today's `Saved`.
+
+    `split_seed` turns the user's seed and the table into the seed of the units' hashes.
+    """
 
     version: int
-    ladders: Ladders
+    ladders: Mapping[Task, Ladders]
+    split_seed: Callable[[int, Rows, Workers], int]
     decode: Callable[[Any], Saved]
     encode: Callable[[Saved], Any]
-    checker: str
 
-    def rungs(self, method: Method, units: int) -> tuple[Rung, ...]:
-        return rungs_of(method, units, self.ladders)
+    def rungs(self, method: Method, units: int, task: Task = "classification") -> tuple[Rung, ...]:
+        return rungs_of(method, units, self.ladders[task])

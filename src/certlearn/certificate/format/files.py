@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
+from certlearn.certificate.contents import FORMAT, Saved
 from certlearn.certificate.format.registry import FORMATS, VERSION
-from certlearn.certificate.saved import FORMAT, Saved
 from certlearn.models.forms import BlackBox
 from certlearn.models.validity import fault
 from certlearn.support.errors import InputError
@@ -85,7 +85,7 @@ def _content(path: Path) -> Any:
 
 def _fault(saved: Saved) -> str | None:
     claims = saved.certificate.claims
-    if not claims or claims[0].upper is None:
+    if not claims or all(claim.upper is None for claim in claims):
         return "it has no claim"
     for subject in saved.subjects:
         if not 0 <= subject.rung < len(saved.rungs):

@@ -2,7 +2,7 @@
 
 from certlearn import __version__
 from certlearn.certificate.claims.floor import FloorClaim
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 
 _SAME_OPTIONS = {"0.1.0", "0.1.1"}
 """Releases whose searches this one can run again, though it may find other models."""

@@ -72,8 +72,8 @@ def _parsed(schema: PathLike | Mapping[str, Any]) -> _SchemaFile:
         raise InputError(f"{title} cannot be read: {error.strerror}.") from error
     except (ValueError, TypeError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(
-            f"{title} cannot be used: {str(error).rstrip('.')}. A kind is number, date or text, and a schema "
-            f"looks like {_EXAMPLE}."
+            f"{title} cannot be used: {str(error).rstrip('.')}. A kind is number, date or text, "
+            f"and a schema looks like {_EXAMPLE}."
         ) from error
 
 

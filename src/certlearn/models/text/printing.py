@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from certlearn.data.columns import Schema
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
-from certlearn.models.forms import Branch, Form, Leaf, Node, Score, Sum, Term
+from certlearn.models.forms import Branch, Form, Leaf, Node, Score, Scored, Sum, Term
 from certlearn.models.text.values import date_text, label_text, name_text, number_text
 from certlearn.support.errors import inert, quoted
 
@@ -21,8 +21,10 @@ class _Printed(NamedTuple):
     is_rule: bool = False
 
 
-def model_text(form: Form, schema: Schema, notes: Sequence[str] = ()) -> str:
+def model_text(form: Form | Scored, schema: Schema, notes: Sequence[str] = ()) -> str:
     """The model, with no final line break. `notes` has one comment a rule, in rule order."""
+    if isinstance(form, Scored):
+        return repr(form)
     lines = list(_sum_lines(form, schema) if isinstance(form, Sum) else _node_lines(form, schema))
     rules = [place for place, line in enumerate(lines) if line.is_rule]
     noted = {place: note for place, note in zip(rules, notes, strict=False) if note}

@@ -4,7 +4,7 @@ import math
 import time
 from dataclasses import dataclass, replace
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Dataset
 from certlearn.models.forms import BlackBox, losses
 from certlearn.models.losses import loss_of
@@ -30,6 +30,7 @@ class Fits:
             saved = _fit(trial.sample, replace(options, seed=trial.seed))
             assert not isinstance(saved.model.form, BlackBox)
             model = ModelOnSource(trial, losses(saved.model.form, everyone))
+            assert saved.certificate.error_upper is not None
             upper = saved.certificate.error_upper / width
             checks[options.method] = ceiling_check(upper, model.true_error, trial.delta)
             baselines.setdefault("naive", model)

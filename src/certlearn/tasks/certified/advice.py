@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from certlearn.bounds.sizes import rows_needed
-from certlearn.certificate.figures import claim_behind
-from certlearn.certificate.saved import Saved, Target
+from certlearn.certificate.contents import Saved, Target
+from certlearn.certificate.figures import deciding_claim
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.models.forms import Leaf
 from certlearn.support.errors import quoted
@@ -50,7 +50,7 @@ def _target_line(saved: Saved, target: Target) -> str:
     if target.rows_needed is not None:
         more = plural(target.rows_needed - (certificate.groups or certificate.rows), f"more {unit}")
         return f"{missed} At this rate it takes about {more}, {target.rows_needed:,} in all."
-    claim = claim_behind(target.figure, certificate.claims, certificate.positive)
+    claim = deciding_claim(target.figure, certificate.claims, certificate.positive)
     if claim is None or not claim.rows:
         return f"{missed} No counted {unit} bears on it yet."
     if claim.kind == "sequential":
@@ -88,6 +88,8 @@ def _about_constant(saved: Saved) -> list[str]:
 def _about_baseline(saved: Saved) -> list[str]:
     certificate = saved.certificate
     if saved.baseline is None or not certificate.rows_counted or certificate.groups:
+        return []
+    if certificate.error_upper is None or certificate.errors is None or certificate.bits is None:
         return []
     guess = Fraction(saved.baseline.errors, certificate.rows)
     if not 0 < guess <= certificate.error_upper:

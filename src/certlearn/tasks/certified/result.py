@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from certlearn.certificate.contents import Certificate, Saved
 from certlearn.certificate.format.files import as_json, read_saved, write_saved
-from certlearn.certificate.saved import Certificate, Saved
 from certlearn.display.result import Result
 from certlearn.models.forms import BlackBox
 from certlearn.models.model import Model
@@ -38,7 +38,7 @@ class Certified(Result):
                 "This certificate is about a black box, and does not hold the model itself. "
                 "Use a file that fit or certify --rules saved."
             )
-        return Model(self.saved.model.family, form, schema)
+        return Model(self.saved.model.family, form, schema, self.saved.model.half_width)
 
     @property
     def front(self) -> list[tuple[int, float]]:
@@ -51,7 +51,7 @@ class Certified(Result):
 
     @property
     def ok(self) -> bool:
-        return all(target.met for target in self.saved.targets)
+        return all(target.met for target in self.saved.targets) and not self.certificate.warnings
 
     def predict(self, table: "Source") -> NDArray[Any]:
         """One answer a row, in the labels' own spelling and type. Columns are matched by name."""

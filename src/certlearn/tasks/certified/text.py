@@ -8,8 +8,8 @@ from certlearn.certificate.claims.classes import PrecisionClaim
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.claims.rule import RuleClaim
 from certlearn.certificate.claims.subgroup import SubgroupClaim
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import Saved
 from certlearn.display.words import Side, columns, exact_percent, percent, plural, rounded
 from certlearn.families.registry import noun_of
 from certlearn.models.forms import BlackBox
@@ -41,6 +41,7 @@ def annotated_model(saved: Saved) -> str:
 
 
 def headline(saved: Saved) -> str:
+    assert saved.certificate.error_upper is not None
     ceiling = figure(saved, saved.certificate.error_upper, "up")
     return f"{quantity(saved)} is at most {ceiling}, with {_confidence(saved)} confidence."
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from certlearn import bounds
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.data.fingerprint import block_digest, fingerprint
 from certlearn.data.options import FileOptions
 from certlearn.data.reading import Source, read_rows_as
@@ -37,7 +37,7 @@ def drift_of(old: Saved, new: Saved) -> Drift:
         lower = bounds.binomial_lower(int(claim.errors), claim.rows, delta, claim.bits)
     else:
         lower = bounds.kl_lower(Fraction(claim.errors) / claim.rows, claim.rows, delta, claim.bits)
-    return Drift(old.certificate.error_upper, rounded_down(new.loss.in_units(lower)))
+    return Drift(old.certificate.error_upper or 0.0, rounded_down(new.loss.in_units(lower)))
 
 
 def refuse_old_rows(old: Saved, table: Source, file: FileOptions) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Dataset, Field, Rows, Schema
 from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.raw import match_name

@@ -3,16 +3,17 @@
 from msgspec.structs import replace
 
 from certlearn.certificate.candidate import Candidate, spelled
-from certlearn.certificate.counting import Counter, Counts
-from certlearn.certificate.issue import issue_counted, issue_sequential, rungs_for
+from certlearn.certificate.claims.sequential import SequentialClaim
+from certlearn.certificate.contents import Saved
+from certlearn.certificate.issue import issue, issue_sequential
 from certlearn.certificate.sample import Sample
-from certlearn.certificate.saved import Saved
 from certlearn.certificate.spec import ClaimSpec
-from certlearn.certificate.tally import Count, mistakes
+from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import losses_in_order
 from certlearn.data.columns import Rows, text_key
 from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified
-from certlearn.models.forms import BlackBox, Sum, conditions, merged
+from certlearn.models.forms import BlackBox, Scored, Sum, conditions, merged
 from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model, cheapest_model
 from certlearn.support.errors import InputError, quoted, suggestion
@@ -24,8 +25,7 @@ from certlearn.tasks.certify.sequential.betting import sequential
 
 def certify_fixed(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Certification:
     """Certify a model that was fixed before these rows were seen."""
-    counts = _counted(rows, model, spec, workers)
-    saved = issue_counted(rows, [model], counts, spec)
+    saved, counts = issue(rows, model, spec, workers)
     if isinstance(model.form, BlackBox) and rows.schema.labels:
         tally = counts.tallies[0]
         saved = noticed(saved, _unanswered(int(tally.rows[tally.answer < 0].sum()), saved))
@@ -41,10 +41,12 @@ def certify_sequential(
             "A sequential test takes one right or wrong answer at a time. It cannot be used "
             "with groups, subgroups or a range."
         )
-    test = sequential(mistakes(model.form, rows), spec.goals["error"], spec.delta, spec.tried)
-    saved = issue_sequential(
-        rows, model, Count(test.rows, test.errors), test.decision, spec, workers
+    most = spec.goals["error"]
+    test = sequential(losses_in_order(model.form, rows), most, spec.delta, spec.tried)
+    claim = SequentialClaim(
+        max_error=float(most), verdict=test.decision, contradicted=test.contradicted
     )
+    saved = issue_sequential(rows, model, claim, Statistic(test.rows, test.errors), spec, workers)
     return Certification(saved, sequential=test)
 
 
@@ -54,16 +56,18 @@ def certify_spelled(
     """Certify a readable model on the very rows that it was tuned on, by paying for its length."""
 
     def issued(model: Model) -> Saved:
-        candidate = spelled(model.family, model.form, sample)
-        return issue_counted(rows, [candidate], _counted(rows, candidate, spec, workers), spec)
+        return issue(rows, spelled(model.family, model.form, sample), spec, workers)[0]
 
+    if isinstance(model.form, Scored):
+        return Certification(noticed(issued(model), *_unseen_categories(model, sample)))
     if not isinstance(model.form, Sum):
         model = cheapest_model(merged(model.form), model.schema)
     saved = noticed(issued(model), *_unseen_categories(model, sample))
+    assert not isinstance(model.form, Scored)
     evaluator = Evaluator(model, sample, spec.delta / spec.tried)
     shorter = cheapest_model(simplified(model.form, evaluator), model.schema)
     simpler = None if shorter == model else issued(shorter)
-    if simpler is None or simpler.certificate.error_upper >= saved.certificate.error_upper:
+    if simpler is None or _ceiling(simpler) >= _ceiling(saved):
         return Certification(saved, prices_of(model, evaluator))
     if not simplify:
         return Certification(saved, prices_of(model, evaluator), simpler)
@@ -75,8 +79,8 @@ def noticed(saved: Saved, *notices: str | None) -> Saved:
     return replace(saved, notices=(*saved.notices, *filter(None, notices)))
 
 
-def _counted(rows: Rows, model: Candidate, spec: ClaimSpec, workers: Workers) -> Counts:
-    return Counter([model], rungs_for(rows, spec), spec.seed, spec.by).count(rows, workers)
+def _ceiling(saved: Saved) -> float:
+    return saved.certificate.error_upper or 0.0
 
 
 def _unanswered(count: int, saved: Saved) -> str | None:

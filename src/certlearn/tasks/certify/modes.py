@@ -6,12 +6,12 @@ from fractions import Fraction
 from typing import Any
 
 from certlearn.certificate.candidate import Candidate, fixed
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import issue_bare
 from certlearn.certificate.rungs import Method
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.saved import Saved
-from certlearn.certificate.spec import ClaimSpec, Figure, positive_label
-from certlearn.certificate.tally import Count
+from certlearn.certificate.spec import ClaimSpec, Figure, Task, positive_label
+from certlearn.certificate.statistic import Statistic
 from certlearn.data.columns import Rows, Schema
 from certlearn.models.forms import BlackBox
 from certlearn.models.losses import loss_of
@@ -50,12 +50,13 @@ class Asked:
         if self.max_error is not None:
             has_units = loss_of(schema).has_units
             goals["error"] = (_amount if has_units else rate)(self.max_error, "max_error")
-        return ClaimSpec(method, self.delta, self.tried, 0, positive, by, goals)
+        task: Task = "regression" if schema and schema.is_regression else "classification"
+        return ClaimSpec(method, self.delta, self.tried, 0, positive, by, goals, task=task)
 
 
 def of_counts(errors: object, rows: object, asked: Asked) -> Certification:
     count = whole(rows, "rows", 1, 10**15)
-    seen = Count(count, whole(errors, "errors", 0, count))
+    seen = Statistic(count, whole(errors, "errors", 0, count))
     return Certification(issue_bare(seen, asked.spec("fixed", None)))
 
 

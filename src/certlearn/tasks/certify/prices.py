@@ -6,7 +6,7 @@ import numpy as np
 
 from certlearn.families.simplify.evaluator import MAX_TERMS, Evaluator
 from certlearn.families.simplify.search import with_score, without_term
-from certlearn.models.forms import Leaf, Node, Sum, failures
+from certlearn.models.forms import Leaf, Node, Scored, Sum, failures
 from certlearn.models.model import Model
 from certlearn.models.text.printing import condition_text, term_text
 from certlearn.support.arrays import Mask
@@ -39,6 +39,7 @@ class Prices:
 
 def prices_of(model: Model, evaluator: Evaluator) -> Prices:
     form = model.form
+    assert not isinstance(form, Scored)
     if not isinstance(form, Sum):
         prices = _node_prices(form, np.ones(evaluator.data.count, bool), evaluator)[0]
     else:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.tasks.certified.result import Certified
 from certlearn.tasks.certify.drift import Drift
 from certlearn.tasks.certify.prices import Prices

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.display.words import columns, exact_percent, plural, rounded
 from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import certificate_text, figure
@@ -52,7 +52,7 @@ def _drift_lines(drift: Drift, saved: Saved) -> list[str]:
             "  The source of the rows has changed, or the old claim's assumptions failed. "
             "Refit on recent rows.",
         ]
-    if saved.certificate.error_upper <= drift.old_upper:
+    if (saved.certificate.error_upper or 0.0) <= drift.old_upper:
         return [f"The old ceiling of {old} is not refuted, and these rows confirm it."]
     return [f"The old ceiling of {old} is not refuted, but these rows do not confirm it either."]
 
@@ -96,4 +96,5 @@ def _summary(saved: Saved) -> str:
     parts = [plural(saved.model.conditions, "condition"), f"{certificate.bits:.1f} bits"]
     if isinstance(certificate.errors, int):
         parts.append(plural(certificate.errors, "error"))
-    return f"{', '.join(parts)} and a ceiling of {figure(saved, certificate.error_upper, 'up')}"
+    ceiling = figure(saved, certificate.error_upper or 0.0, "up")
+    return f"{', '.join(parts)} and a ceiling of {ceiling}"

@@ -6,7 +6,7 @@ from certlearn.data.cells.text import MISSING_MARKS, SPACES
 from certlearn.data.columns import text_key
 from certlearn.data.labels import label_values
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Branch, Node, Sum, used_columns
+from certlearn.models.forms import Branch, Node, Scored, Sum, used_columns
 from certlearn.models.model import Model
 from certlearn.support.errors import InputError
 
@@ -56,6 +56,7 @@ def _date(cell):
 def python_text(model: Model) -> str:
     """A module whose `predict(row)` takes a mapping from column names to cells."""
     writer, form = _Writer(model), model.form
+    assert not isinstance(form, Scored)
     fields = [writer.fields[name] for name in used_columns(form)]
     kinds = {field.kind for field in fields}
     reads = [

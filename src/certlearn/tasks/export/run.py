@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 from typing import BinaryIO
 
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.plain_rows import write_rows
-from certlearn.certificate.saved import Saved
 from certlearn.data.columns import Rows
 from certlearn.data.options import FileOptions, file_options
 from certlearn.data.reading import Source

@@ -27,13 +27,13 @@ def choose(
 ) -> tuple[list[Candidate], Counts]:
     """Rank on the sample, count the finalists on the whole table, and rank those exactly."""
     sample, objective = context.sample, context.objective
-    tallies = Counter(candidates, rungs, sample.seed).tallies(sample.data, sample.positions)
+    tallies = Counter(candidates, rungs, objective.spec).tallies(sample.data, sample.positions)
     held = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
     estimate = replace(objective, scale=sample.units / held)
     finalists = [candidates[i] for i in _best(candidates, tallies, rungs, estimate, _FINALISTS)]
-    counts = Counter(finalists, rungs, sample.seed).count(rows, workers)
+    counts = Counter(finalists, rungs, objective.spec).count(rows, workers)
     kept = _best(finalists, counts.tallies, rungs, replace(objective, exact=True), 1)
-    return [finalists[i] for i in kept], replace(counts, tallies=[counts.tallies[i] for i in kept])
+    return [finalists[i] for i in kept], counts.of_models(kept)
 
 
 def _best(

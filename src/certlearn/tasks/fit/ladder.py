@@ -8,10 +8,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from certlearn.certificate.candidate import Candidate, spelled
-from certlearn.certificate.issue import issue_counted, rungs_for
+from certlearn.certificate.contents import Saved, Search
+from certlearn.certificate.issue import issue_counted, rungs_for, seeded
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample, sample_of
-from certlearn.certificate.saved import Saved, Search
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Rows
 from certlearn.families.family import Budget
 from certlearn.families.registry import FAMILIES
@@ -39,15 +40,18 @@ def fit_rows(
     progress: Progress | None = None,
     *,
     floor: bool = True,
+    spec: ClaimSpec | None = None,
 ) -> Saved:
     """Learn and certify a model. Unless it is stopped, equal input gives an equal result.
 
-    With `floor` off no floor is searched for or claimed, which saves a simulation's time.
+    With `floor` off no floor is searched for or claimed, which saves a simulation's time. A
+    `spec` takes the place of the options' own, to pin the split or the format.
     """
-    context, rungs = search_context(rows, options)
+    context, rungs = search_context(rows, options, workers, spec)
     stop = context.budget.stop
     searches = list(_searches(context, rungs))
-    if floor and len(rows.schema.labels) > 1:
+    is_population = options.weight is None and options.prevalence is None
+    if floor and is_population and options.task != "risk" and len(rows.schema.labels) > 1:
         searches.append(partial(search_floor, context))
     results = run_until_stopped(searches, workers, stop, options.time_limit, progress)
     candidates = [candidate for result in results for candidate in result.candidates]
@@ -72,14 +76,18 @@ def fit_rows(
         cost=options.cost,
         optimal=proven and not stop.is_set(),
         stopped=stop.is_set(),
+        options=options.to_saved(),
     )
     return replace(saved, search=search)
 
 
-def search_context(rows: Rows, options: FitOptions) -> tuple[SearchContext, tuple[Rung, ...]]:
-    spec = options.spec(options.method, rows.schema)
+def search_context(
+    rows: Rows, options: FitOptions, workers: Workers, spec: ClaimSpec | None = None
+) -> tuple[SearchContext, tuple[Rung, ...]]:
+    is_risk = options.task == "risk"
+    spec = seeded(spec or options.spec(options.method, rows.schema, risk=is_risk), rows, workers)
     rungs = rungs_for(rows, spec)
-    sample = sample_of(rows, rungs, 0 if options.method == "occam" else options.seed)
+    sample = sample_of(rows, rungs, spec.split_seed or 0)
     objective = FitObjective(spec, rows.schema, options.cost)
     return SearchContext(sample, options, objective, Budget()), rungs
 

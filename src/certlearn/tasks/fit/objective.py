@@ -3,16 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
-from certlearn import bounds
-from certlearn.bounds.estimates import near_kl_upper, near_upper
+from certlearn.bounds.estimates import near_mean_upper, near_upper
 from certlearn.certificate.spec import ClaimSpec, Figure
-from certlearn.certificate.tally import Count, Tally
+from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import Tally
 from certlearn.data.columns import Schema
-from certlearn.models.losses import is_binomial
 from certlearn.support.arrays import Floats, Ints
 
 _SHORTFALL_WEIGHT = 3.0
@@ -46,14 +44,13 @@ class FitObjective:
         self, tallies: Sequence[Tally], bits: Floats, slacks: Sequence[float]
     ) -> list[Ints]:
         """One order for each slack s, in which each target allows s times its rate of mistakes."""
-        labels = self.schema.labels
-        positive = labels.index(str(self.spec.positive))
-        counts: dict[Figure, list[Count]] = {
+        positive = str(self.spec.positive)
+        counts: dict[Figure, list[Statistic]] = {
             "sensitivity": [tally.of_class(positive) for tally in tallies],
             "specificity": [tally.of_rest(positive) for tally in tallies],
             "precision": [tally.of_answer(positive) for tally in tallies],
         }
-        bits = bits + math.log2(len(labels) * len(self.spec.class_kinds(len(labels))))
+        bits = bits + math.log2(len(self.spec.tested) or 1)
         every = [count for of_figure in counts.values() for count in of_figure]
         ceilings = dict(
             zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
@@ -76,7 +73,9 @@ class FitObjective:
             short += np.maximum(wrong[figure] - float(1 - wanted) * slack, 0)
         return short
 
-    def _cost(self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Count]]) -> Floats:
+    def _cost(
+        self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Statistic]]
+    ) -> Floats:
         """The expected cost or, without a cost, the ceiling on the class that has no target."""
         missed, alarms = wrong["sensitivity"], wrong["specificity"]
         if self.cost is not None:
@@ -88,22 +87,16 @@ class FitObjective:
             return missed
         return alarms if len(self.spec.goals) == 1 else missed + alarms
 
-    def _ceilings(self, counts: Sequence[Count], bits: Floats) -> Floats:
+    def _ceilings(self, counts: Sequence[Statistic], bits: Floats) -> Floats:
         delta = self.spec.delta
         if self.exact:
-            return np.array(
-                [
-                    bounds.binomial_upper(int(count.errors), count.rows, delta, price)
-                    if is_binomial(self.schema)
-                    else bounds.kl_upper(Fraction(rate), count.rows, delta, price)
-                    for count, rate, price in zip(counts, _rates(counts), bits, strict=True)
-                ]
-            )
+            pairs = zip(counts, bits.tolist(), strict=True)
+            return np.array([count.ceiling(delta, price)[0] for count, price in pairs])
         rows, rates = np.array([count.rows for count in counts]) * self.scale, _rates(counts)
-        if is_binomial(self.schema):
+        if all(count.is_binomial for count in counts):
             return near_upper(rates * rows, rows, delta, bits)
-        return near_kl_upper(rates, rows, delta, bits)
+        return near_mean_upper(rates, [count.variance for count in counts], rows, delta, bits)
 
 
-def _rates(counts: Sequence[Count]) -> Floats:
-    return np.array([count.errors / count.rows if count.rows else 1.0 for count in counts])
+def _rates(counts: Sequence[Statistic]) -> Floats:
+    return np.array([count.seen if count.rows else 1.0 for count in counts])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared, Source, read_rows
 from certlearn.support.files import PathLike, check_output
@@ -27,7 +29,15 @@ def fit(
     min_sensitivity: Share | None = None,
     min_specificity: Share | None = None,
     min_precision: Share | None = None,
+    min_npv: Share | None = None,
     cost: float | None = None,
+    max_error: Share | None = None,
+    abstain: bool = False,
+    cover: Share | None = None,
+    by: str | None = None,
+    prevalence: Share | None = None,
+    weight: str | None = None,
+    max_weight: float | None = None,
     task: str = "classification",
     range: Sequence[float] | None = None,
     seed: int = 0,
@@ -63,7 +73,15 @@ def fit(
         min_sensitivity: Certify that at least this share of the positives is found.
         min_specificity: Certify that at least this share of the other rows is cleared.
         min_precision: Certify that at least this share of the positive answers is right.
+        min_npv: Certify that at least this share of the negative answers is right.
         cost: What a missed positive costs, in false alarms. The least certified cost wins.
+        max_error: Certify that the error is at most this; for a regression, in the target's units.
+        abstain: Refer the hardest rows to a person, so that the rest meet `max_error`.
+        cover: For a regression, certify an interval that covers at least this share of rows.
+        by: Also certify each subgroup of this column. Each must meet the class targets.
+        prevalence: The true share of positives, if the classes were sampled at different rates.
+        weight: The column of sampling weights.
+        max_weight: The most that the way of sampling could give any row as its weight.
         task: "classification", or "regression" for a ceiling on mean absolute error.
         range: For regression, the least and greatest that the target can ever be. It must not be
             read off these rows.
@@ -100,7 +118,7 @@ def fit(
         file=file,
         workers=workers,
     )
-    result = Certified(fit_rows(rows, options, workers, progress))
+    result = Certified(replace(fit_rows(rows, options, workers, progress), file=file))
     if out is not None:
         result.save(out)
     if report is not None:

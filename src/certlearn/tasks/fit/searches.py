@@ -11,7 +11,7 @@ from certlearn.certificate.claims.floor import FLOOR_DEPTHS
 from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
-from certlearn.certificate.tally import Count
+from certlearn.certificate.statistic import Statistic
 from certlearn.families.base import Family
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
@@ -62,7 +62,7 @@ class SearchResult:
     candidates: tuple[Candidate, ...] = ()
     menu: tuple[int, tuple[int, ...]] | None = None
     optimal: bool = True
-    floor: tuple[int, Count] | None = None
+    floor: tuple[int, Statistic] | None = None
 
 
 def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
@@ -83,7 +83,7 @@ def search_rung(context: SearchContext, index: int, rung: Rung) -> SearchResult:
 
     def candidate(entry: MenuEntry, mass: Fraction, place: int | None) -> Candidate:
         form = respelled(entry.form, context.sample.data.by_name)
-        return Candidate(entry.family, form, mass, index, place, form)
+        return Candidate(entry.family, form, mass, index, place, form, (), entry.tuned, entry.cuts)
 
     if rung.code == "single":
         return SearchResult((candidate(menu[0], Fraction(1), None),), (index, ()))
@@ -112,9 +112,10 @@ def search_spelled(context: SearchContext, family: Family) -> SearchResult:
             forms = [point for f in forms for point in operating_points(code, f, data, positive)]
         candidates += [spelled(code, form, sample) for form in dict.fromkeys(forms)]
         optimal = optimal and proven and class_weights is None
-    # With text columns a pointer changes which rows are counted, and with groups the weights are
-    # rounded. In both cases the best model of the search need not have the lowest ceiling.
-    plain = data.groups is None and all(column.kind != "text" for column in data.columns)
+    # A pointer to a category changes which rows are counted, and a ceiling on fractional losses
+    # depends on more than their sum. The best model of the search then need not have the lowest.
+    plain = is_binomial(data.schema) and all(column.kind != "text" for column in data.columns)
+    plain = plain and options.weight is None and options.prevalence is None
     return SearchResult(tuple(candidates), optimal=optimal and plain)
 
 
@@ -172,13 +173,13 @@ def search_floor(context: SearchContext) -> SearchResult:
     return SearchResult(floor=max(search_floors(context).items(), default=None))
 
 
-def search_floors(context: SearchContext) -> dict[int, Count]:
+def search_floors(context: SearchContext) -> dict[int, Statistic]:
     """By depth, a count of errors that no tree gets below."""
     options, data = context.options, context.sample.thinned(_SEARCH_ROWS)
     if data.groups is not None and data.count < context.sample.rows:
         return {}  # Thinning by row would break groups up.
     weights, unit = (None, 1) if data.groups is None else group_weights(data.groups)
-    units, floors = data.group_count or data.count, dict[int, Count]()
+    units, floors = data.group_count or data.count, dict[int, Statistic]()
     family = FAMILIES[options.families(data.schema)[0]]
     deepest = min(FLOOR_DEPTHS, family.max_depth or options.depth_limit)
     search = FAMILIES["tree"].prepared(data)
@@ -189,7 +190,7 @@ def search_floors(context: SearchContext) -> dict[int, Count]:
         if context.budget.stop.is_set() or (floors and least <= found.cost / 2):
             break
         errors = least if weights is None else rounded_down(Fraction(least, unit))
-        floors[depth] = Count(units, errors)
+        floors[depth] = Statistic(units, errors)
         if not found.optimal:
             break
     return floors

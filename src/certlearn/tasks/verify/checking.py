@@ -4,16 +4,19 @@ from collections import Counter as Multiset
 
 import numpy as np
 
-from certlearn import __version__, checker
-from certlearn.certificate.claims.base import Claim
+from certlearn import __version__
+from certlearn import checker_v1 as checker
+from certlearn.certificate.candidate import Candidate
+from certlearn.certificate.claims.base import Claim, Issuing
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.format.releases import can_replay, floor_may_be_too_high
 from certlearn.certificate.issue import rungs_for, spec_of
 from certlearn.certificate.plain_rows import plain_columns
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.saved import Saved
-from certlearn.certificate.tally import Count, mistakes
+from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import losses_in_order
 from certlearn.data.columns import Dataset, Rows
 from certlearn.data.fingerprint import fingerprint
 from certlearn.models.forms import BlackBox
@@ -91,10 +94,10 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidenc
     """The same evidence from the code that `fit` counts with."""
     spec = spec_of(saved)
     rungs = rungs_for(rows, spec)
-    counts = Counter(saved.subjects, rungs, spec.seed, spec.by).count(rows, workers)
+    counts = Counter(saved.subjects, rungs, spec).count(rows, workers)
     design_rows: list[list[checker.Row]] = [[] for _ in rungs]
     if edited := {s.rung for s in saved.subjects if s.base is not None and s.base != s.form}:
-        sample = sample_of(rows, rungs, spec.seed)
+        sample = sample_of(rows, rungs, spec.split_seed or 0)
         design_rows = [_plain(sample.design(r)) if i in edited else [] for i, r in enumerate(rungs)]
     places = sorted({p.row for s in saved.subjects for p in s.pointers if 0 <= p.row < rows.count})
     pointed = _plain(rows.take(np.array(places))) if places else []
@@ -105,7 +108,7 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidenc
         rows.group_count,
         fingerprint(counts.digests),
         Multiset(dict(zip(rows.schema.labels, counts.label_rows.tolist(), strict=True))),
-        set(counts.subgroups) or {None},
+        {name or None for name in counts.subgroups[0]} or {None},
         counts.design.tolist(),
         design_rows,
         dict(zip(places, pointed, strict=True)),
@@ -113,13 +116,16 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> checker.Evidenc
     )
 
 
-def _count(saved: Saved, claim: Claim, counts: Counts, rows: Rows) -> Count | None:
+def _count(saved: Saved, claim: Claim, counts: Counts, rows: Rows) -> Statistic | None:
     if claim.model is None:
         return None
     if claim.kind == "sequential":
-        wrong = mistakes(saved.model.form, rows)[: claim.rows]
-        return Count(len(wrong), int(wrong.sum()))
-    return claim.count(counts.tallies[claim.model], counts.subgroups)
+        wrong = losses_in_order(saved.model.form, rows)[: claim.rows]
+        return Statistic(len(wrong), int(wrong.sum()))
+    spec, model = spec_of(saved), Candidate.to_count(saved.subjects[claim.model])
+    rung, place = rungs_for(rows, spec)[model.rung], claim.model
+    tally, subgroups = counts.tallies[place], counts.subgroups[place]
+    return claim.count(Issuing(spec, rows.schema, rung, model, tally, subgroups, place))
 
 
 def _plain(data: Dataset) -> list[checker.Row]:

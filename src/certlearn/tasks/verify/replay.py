@@ -1,12 +1,14 @@
 """`verify --replay`: redo the searches that the stand-alone checker has to take on trust."""
 
+from dataclasses import replace
 from functools import partial
 
-from certlearn import __version__, checker
+from certlearn import __version__
+from certlearn import checker_v1 as checker
 from certlearn.certificate.claims.floor import FloorClaim
+from certlearn.certificate.contents import Saved, Search
 from certlearn.certificate.format.releases import can_replay
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import Saved, Search
 from certlearn.data.columns import Rows
 from certlearn.models.forms import respelled
 from certlearn.support.errors import InputError
@@ -58,13 +60,13 @@ def _options_of(saved: Saved, search: Search) -> FitOptions:
         **{f"min_{figure}": str(share) for figure, share in spec.goals.items()},
     }
     try:
-        return FitOptions.from_saved(values)
+        return replace(FitOptions.from_saved(search.options or values), time_limit=None)
     except InputError as error:
         raise checker.Rejected(f"fit cannot have run with its options. {error}") from None
 
 
 def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    context, rungs = search_context(rows, options)
+    context, rungs = search_context(rows, options, workers, spec_of(saved))
     columns = context.sample.data.by_name
     used = sorted({subject.rung for subject in saved.subjects if rungs[subject.rung].share})
     menus = workers.map(partial(menu_of, context), [rungs[index] for index in used])
@@ -81,7 +83,7 @@ def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
 
 
 def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    floors = search_floors(search_context(rows, options)[0])
+    floors = search_floors(search_context(rows, options, workers, spec_of(saved))[0])
     for claim in saved.certificate.of_kind(FloorClaim):
         found = floors.get(claim.depth or 0)
         proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
@@ -89,7 +91,7 @@ def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Worker
 
 
 def _replay_optimum(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    again = fit_rows(rows, options, workers, floor=False)
+    again = fit_rows(rows, options, workers, floor=False, spec=spec_of(saved))
     proven = again.search is not None and again.search.optimal
     agrees = again.certificate.error_upper == saved.certificate.error_upper
     checker.require(proven and agrees, "the search does not prove its model the best")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.display.result import Result
 from certlearn.tasks.verify.text import verification_text
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Rows
 from certlearn.data.options import FileOptions, file_options
 from certlearn.data.read.raw import match_name

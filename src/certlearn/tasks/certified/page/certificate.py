@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 
 from certlearn.certificate.assumptions import assumptions_of
+from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import spec_of
-from certlearn.certificate.saved import Saved
 from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text, Tile
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
 from certlearn.display.words import exact_percent, percent, plural
@@ -92,6 +92,7 @@ def _title(saved: Saved) -> str:
 def _tiles(saved: Saved) -> list[Tile]:
     certificate, claim = saved.certificate, saved.certificate.claims[0]
     sure = f"with {exact_percent(certificate.confidence)} confidence"
+    assert certificate.error_upper is not None
     tiles = [Tile("Ceiling", figure(saved, certificate.error_upper, "up"), sure)]
     if claim.rows:
         counted = f"on {plural(claim.rows, f'counted {saved.unit}')}"

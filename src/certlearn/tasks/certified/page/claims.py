@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from certlearn import bounds
 from certlearn.certificate.claims.base import Claim
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.display.charts import BLUE, GREY, drawing
 from certlearn.display.html.blocks import Bar, DataTable, Plot, Section, Text
 from certlearn.display.html.scale import Scale
@@ -141,7 +141,7 @@ def _front_plot(saved: Saved, front: Sequence[tuple[int, float]]) -> Plot:
     with drawing(4.8, 2.4) as chart:
         axes = chart.subplots()
         axes.plot(*zip(*front, strict=True), "o-", color=GREY, mfc=BLUE, mec=BLUE, ms=5, lw=1)
-        axes.plot(saved.model.conditions, saved.certificate.error_upper, "o", color=BLUE, ms=10)
+        axes.plot(saved.model.conditions, front[-1][1], "o", color=BLUE, ms=10)
         axes.set(xlabel="Conditions", ylabel="Ceiling")
         axes.margins(y=0.12)
         axes.locator_params("x", integer=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.rule import RuleClaim
-from certlearn.certificate.saved import Saved
+from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Schema
 from certlearn.display.html.blocks import Bar, Block, DataTable, Listing, Section, Step, Text
 from certlearn.display.words import exact_percent
-from certlearn.models.forms import BlackBox, Branch, Leaf, Node, Score, Sum, rule_labels
+from certlearn.models.forms import BlackBox, Branch, Leaf, Node, Score, Scored, Sum, rule_labels
 from certlearn.models.text.printing import adds_whole_points, condition_text, model_text, rule_texts
 from certlearn.models.text.values import number_text
 from certlearn.support.errors import quoted
@@ -30,6 +30,7 @@ def model_section(saved: Saved) -> Section:
             "The model", [Text(f"The model was made elsewhere. It is known by {known}.")]
         )
     assert schema is not None
+    assert not isinstance(form, Scored)
     claims = saved.certificate.of_kind(RuleClaim)
     if isinstance(form, Sum):
         blocks = _sum_blocks(form, schema)

@@ -6,7 +6,7 @@ from itertools import count, zip_longest
 from certlearn.data.columns import text_key
 from certlearn.data.labels import label_values
 from certlearn.models.condition import Condition
-from certlearn.models.forms import Branch, Leaf, Node, Score, Sum, conditions, used_columns
+from certlearn.models.forms import Branch, Leaf, Node, Score, Scored, Sum, conditions, used_columns
 from certlearn.models.model import Model
 from certlearn.support.errors import InputError, quoted
 from certlearn.tasks.export.sql import cells as sql_cells
@@ -17,6 +17,7 @@ def sql_text(model: Model, table_name: str) -> str:
     """A query for the table's columns, then its working columns, then `prediction`."""
     query = _Query(model)
     form = model.form
+    assert not isinstance(form, Scored)
     answer = query.sum_answer(form) if isinstance(form, Sum) else query.node_answer(form, "  ")
     source, steps = identifier(table_name), []
     for number, step in enumerate(query.steps, start=1):

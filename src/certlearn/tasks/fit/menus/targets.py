@@ -10,6 +10,7 @@ from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
 from certlearn.models.forms import (
     Form,
+    Scored,
 )
 from certlearn.tasks.fit.menus.build import build_menu
 from certlearn.tasks.fit.objective import FitObjective
@@ -37,12 +38,13 @@ def target_menu(
     for class_weights in class_weightings(design, objective):
         menu = build_menu(problem_of(design, options, class_weights), families, counted, budget)
         for entry in menu[:_MODELS_PER_WEIGHTING]:
+            assert not isinstance(entry.form, Scored)
             points = operating_points(entry.family, entry.form, design, class_weights.label)
             tallies = [tally_of(point, design, everyone) for point in points]
             bits = np.full(len(points), _USUAL_BITS)
             orders = objective.class_orders(tallies, bits, list(_SLACKS))
             picks = [*zip((order[0] for order in orders), _SLACKS.values(), strict=True)]
-            picks += _safer_points(orders[-1][0], tallies, objective, class_weights.label)
+            picks += _safer_points(orders[-1][0], tallies, objective)
             for place, share in picks:
                 key = (entry.family, points[place])
                 shares[key] = shares.get(key, 0) + entry.weight * share
@@ -54,14 +56,14 @@ def target_menu(
 
 
 def _safer_points(
-    start: int, tallies: list[Tally], objective: FitObjective, positive: int
+    start: int, tallies: list[Tally], objective: FitObjective
 ) -> list[tuple[int, int]]:
     """Still safer points, and their shares, if `start` makes no mistake on the target's class.
 
     A target may be finer than the design rows can resolve. All that they can then show is how
     much of the other class a point gives up.
     """
-    held, other = Tally.of_class, Tally.of_rest
+    held, other, positive = Tally.of_class, Tally.of_rest, str(objective.spec.positive)
     if "sensitivity" not in objective.spec.goals:
         held, other = other, held
     if not objective.spec.goals or held(tallies[start], positive).errors:

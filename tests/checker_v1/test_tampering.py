@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.certificate.format.files import as_json
 from certlearn.data.reading import read_rows, read_rows_as
 from certlearn.support.errors import InputError

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import certlearn
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.certificate.format.files import as_json, write_saved
 from certlearn.certificate.plain_rows import write_rows
 from tests.certificates import NAMES, certificate, columns, rows_of

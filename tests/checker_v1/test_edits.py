@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from certlearn import checker
+from certlearn import checker_v1 as checker
 from certlearn.certificate.menu import UNEDITED
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf

@@ -1,0 +1,1 @@
+"""Claims about a score and its risks. None depends on a threshold."""
