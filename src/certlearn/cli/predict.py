@@ -1,9 +1,9 @@
 """`certlearn predict`."""
 
 import io
-import re
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +19,7 @@ from certlearn.cli.common import (
     UnusedConfidence,
     show,
 )
-from certlearn.support.errors import quoted
+from certlearn.support.errors import inert
 
 
 def predict(
@@ -32,24 +32,23 @@ def predict(
     ] = None,
     file: FileFlags = NO_FLAGS,
     schema: SchemaFile = None,
+    strict: Annotated[
+        bool, Parameter(help="Stop at a cell unlike those that the model learned from.")
+    ] = False,
     confidence: UnusedConfidence = "0.95",
     json: Json = False,
 ) -> int:
     """Add each row's prediction, and the rule that made it, to a table."""
-    from certlearn.tasks.predict.run import predict as run
+    from certlearn.tasks.predict.run import predict as predicted
 
+    run = partial(predicted, model, table, **asdict(file), schema=schema, strict=strict)
     if out is not None or json:
-        return show(run(model, table, out=out, **asdict(file), schema=schema), json)
+        return show(run(out=out), json)
     if sys.stdout.isatty():
-        result = run(model, table, out=(buffer := io.BytesIO()), **asdict(file), schema=schema)
-        print(_harmless(buffer.getvalue().decode()), end="")
+        result = run(out=(buffer := io.BytesIO()))
+        print(inert(buffer.getvalue().decode(), keep="\t\n"), end="")
     else:
-        result = run(model, table, out=sys.stdout.buffer, **asdict(file), schema=schema)
+        result = run(out=sys.stdout.buffer)
     for notice in result.notices:
-        print(f"Note: {notice}", file=sys.stderr)
+        print(f"Note: {inert(notice)}", file=sys.stderr)
     return 0
-
-
-def _harmless(text: str) -> str:
-    """The text with every character that a terminal would act on spelled out."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: quoted(found[0])[1:-1], text)

@@ -1,14 +1,14 @@
 """Typed columns, and the labelled rows that every job works on."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from certlearn.support.arrays import Ints
+from certlearn.support.arrays import Floats, Ints
 
 ColumnKind = Literal["number", "date", "text"]
 LabelType = Literal["text", "integer", "float", "boolean"]
@@ -18,21 +18,53 @@ BLOCK_ROWS = 65_536
 """Rows are streamed, hashed and counted in blocks of this size. It is part of the format."""
 
 
+CELL_RULES = 1
+"""The version of the rules by which new tables are read. A saved model keeps its own version.
+
+Version 1 is that of release 0.1.1. docs/files.md lists what version 2 reads differently.
+"""
+
+
 def text_key(text: str, exact_case: bool = False) -> str:
     """What is compared when two cells of a text column are said to be equal."""
     return text if exact_case else text.lower()
+
+
+class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How a column looked in the table that a model was made from. Later tables are read by it.
+
+    It comes from every row, so it must never reach a search or a code.
+
+    Attributes:
+        written: The style of its numbers or dates, if a cell showed one.
+        unit: The percent or currency sign on its numbers.
+        categories: Those that its rows held; None if they are too many to save.
+        span: Round numbers below and above all of its values.
+        gaps: Whether any value was missing; None until the rows have been measured.
+    """
+
+    written: Written = ""
+    unit: str = ""
+    categories: tuple[str, ...] | None = None
+    span: tuple[float, float] | None = None
+    gaps: bool | None = None
 
 
 class Field(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A column's name and kind. A dropped column is never read, but its place is paid for.
 
     `written` is set only by the user, to settle how `1,234` or `01/02/2024` is read.
+    `order` has all the categories of an ordered text column, lowest first, as they were declared.
+    `missing` has the user's spellings of a missing cell. Only a saved model's fields have `seen`.
     """
 
     name: str
     kind: Literal["number", "date", "text", "dropped"]
     exact_case: bool = False
     written: Written = ""
+    order: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    seen: Profile | None = None
 
 
 class Schema(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -40,6 +72,7 @@ class Schema(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
 
     `columns` is every column of the file but the target, in file order; the group column is
     among them, as dropped. A text target has `labels`; a number target has `range`.
+    `cell_rules` is the version of the rules by which its cells are read.
     """
 
     columns: tuple[Field, ...]
@@ -48,6 +81,7 @@ class Schema(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     label_type: LabelType = "text"
     range: tuple[float, float] | None = None
     group: str | None = None
+    cell_rules: int = 1
 
     @property
     def is_regression(self) -> bool:
@@ -61,6 +95,7 @@ class Column:
     Numbers are finite float64, NaN when missing. Dates are the same, in days since
     1970-01-01 UTC (whole microseconds divided by 86,400,000,000). Text is int32 indices into
     `categories`, -1 when missing; categories are stripped, not empty, and distinct by `text_key`.
+    `order` is that of its `Field`.
     """
 
     name: str
@@ -68,6 +103,14 @@ class Column:
     values: NDArray[Any]
     categories: tuple[str, ...] = ()
     exact_case: bool = False
+    order: tuple[str, ...] = ()
+
+    @property
+    def ranks(self) -> Floats:
+        """Each row's place in `order`, from 0; NaN if it has none."""
+        places = {text_key(name, self.exact_case): at for at, name in enumerate(self.order)}
+        ranks = [places.get(text_key(name, self.exact_case), np.nan) for name in self.categories]
+        return np.array([*ranks, np.nan])[self.values]
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -93,7 +136,8 @@ class Dataset:
 
     `columns` are those of the schema that are not dropped. `target` has no missing value, and
     its categories are `schema.labels`. `groups` numbers each row's group from 0, in order of
-    first appearance in the whole table.
+    first appearance in the whole table. `profiles` has what the reader knows of each column's
+    `Profile`; rows taken from the table do not carry it.
     """
 
     schema: Schema
@@ -102,6 +146,7 @@ class Dataset:
     groups: Ints | None = None
     notices: tuple[str, ...] = ()
     start: int = 0
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
 
     @property
     def count(self) -> int:
@@ -149,6 +194,8 @@ class Rows(Part, Protocol):
     def group_count(self) -> int | None: ...
     @property
     def notices(self) -> tuple[str, ...]: ...
+    @property
+    def profiles(self) -> Mapping[str, Profile]: ...
 
     def take(self, positions: Ints) -> Dataset:
         """The rows at these increasing positions."""

@@ -8,6 +8,9 @@ LINE_BYTES = 64 << 20
 CATEGORIES = 1_000_000
 LABELS = 1_000
 
+ORDERED = 1_000
+"""A type with more categories than this is read without their order."""
+
 HELD_BYTES = 2 << 30
 """The unpacked size of a workbook or a JSON file. These are read whole."""
 

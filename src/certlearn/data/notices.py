@@ -10,6 +10,16 @@ class Notices:
 
     def __init__(self) -> None:
         self._said: dict[str, tuple[list[str], dict[str, object]]] = {}
+        self._doubtful: set[str] = set()
+
+    def doubt(self, template: str, column: str, **details: object) -> None:
+        """`add` a sentence about cells that may not mean what they were taken to."""
+        self.add(template, column, **details)
+        self._doubtful.add(template)
+
+    @property
+    def doubts(self) -> list[str]:
+        return [said for key, said in zip(self._said, self, strict=True) if key in self._doubtful]
 
     def add(self, template: str, column: str, **details: object) -> None:
         self._said.setdefault(template, ([], details))[0].append(column)

@@ -3,26 +3,30 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from certlearn.data.columns import Column, Dataset, Field, Rows, Schema
+from certlearn.data.columns import CELL_RULES, Column, Dataset, Field, Profile, Rows, Schema
 from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.declared import Declaration, Declared, declarations
-from certlearn.data.infer.survey import Request, Survey, saved_requests
+from certlearn.data.infer.request import Request, saved_requests
+from certlearn.data.infer.survey import Survey
 from certlearn.data.infer.target import (
     beside_labels,
     check_labels,
     declared_labels,
+    exact_labels,
     inferred_labels,
     label_converter,
     label_type,
 )
+from certlearn.data.notices import listed
 from certlearn.data.options import AS_FOUND, FileOptions
+from certlearn.data.profiles import Surprises, measured
 from certlearn.data.read.arrays import as_frame, as_vector
 from certlearn.data.read.raw import Piece, RawTable, match_name
 from certlearn.data.read.sources import Source, open_table
@@ -47,17 +51,35 @@ __all__ = [
 HELD_CELLS = 20_000_000
 """A file with more cells than this is streamed."""
 
+MISREAD = "Release 0.1.1 misread"
+"""How a notice starts that explains why a certificate of that release does not verify."""
+
 _LOCAL = Workers()
+_NOTHING = Declaration()
 _AS_WRITTEN = Declaration("text", exact_case=True)
 
 
 @dataclass(frozen=True, slots=True)
 class TypedTable:
-    """Typed columns of every row, labelled or not."""
+    """Typed columns of every row, labelled or not.
+
+    `doubts` are those of the `notices` that say that a cell may have been taken wrongly.
+    """
 
     columns: dict[str, Column]
     count: int
     notices: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+
+    def fields(self, used: Collection[str]) -> tuple[Field, ...]:
+        """A field for each column, to save with a model that uses the columns `used`."""
+        profiles = {name: self.profiles[name] for name in used}
+        seen = measured(profiles, [list(self.columns.values())]) if CELL_RULES > 1 else {}
+        return tuple(
+            Field(c.name, c.kind, c.exact_case, order=c.order, seen=seen.get(c.name))
+            for c in self.columns.values()
+        )
 
 
 def read_rows(
@@ -85,12 +107,18 @@ def read_rows(
         raise _two_roles(target)
     span = None if range is None else _checked_range(range)
     declared, labels = declarations(schema, raw)
-    about_target = declared.pop(target, Declaration())
-    declared |= dict.fromkeys(text, Declaration("text"))
+    about_target = declared.pop(target, _NOTHING)
+    declared |= {n: Declaration("text", missing=declared.get(n, _NOTHING).missing) for n in text}
     unread = {target, *dropped, group} - set(text)
-    requests = [Request(n, n, declared.get(n, Declaration())) for n in raw.names if n not in unread]
+    if index := [n for n in raw.index if n not in unread and not declared.get(n, _NOTHING).kind]:
+        note = (
+            f"Did not use pandas' index, {listed(index)}. To use it, give its kind with --schema."
+        )
+        raw = replace(raw, notices=(*raw.notices, note))
+        unread.update(index)
+    requests = [Request(n, n, declared.get(n, _NOTHING)) for n in raw.names if n not in unread]
 
-    wanted = Request(target, target, _target_declaration(about_target, span))
+    wanted = Request(target, target, _target_declaration(about_target, span), is_target=True)
     given = about_target.categories if labels is None else labels
     watches = {} if span or given else {target: partial(check_labels, target)}
     survey = _surveyed(raw, [*requests, wanted], workers, watches)
@@ -106,15 +134,13 @@ def read_rows(
         )
     converters = _converters(survey, requests, text, stated)
     fields = {
-        converter.name: Field(
-            converter.name, converter.kind, converter.exact_case, request.declared.written
-        )
-        for request, converter in zip(requests, converters, strict=True)
+        c.name: Field(c.name, c.kind, c.exact_case, request.declared.written, c.order)
+        for request, c in zip(requests, converters, strict=True)
     }
     columns = tuple(
         fields.get(name, Field(name, "dropped")) for name in raw.names if name != target
     )
-    stated = msgspec.structs.replace(stated, columns=columns, group=group)
+    stated = msgspec.structs.replace(stated, columns=columns, group=group, cell_rules=CELL_RULES)
     answers = survey.converter(wanted) if span else label_converter(survey, wanted, stated.labels)
     return _rows(survey, RowReader(stated, converters, answers, group), text, workers)
 
@@ -135,18 +161,20 @@ def read_rows_as(
     schema lacks is refused, or with `new_labels` added after its own. `text` names further
     columns to read as `read_rows` does; one that is read anyway keeps its saved kind.
     """
-    raw = open_table(source, file)
-    used = {field.name for field in schema.columns} if needed is None else set(needed)
+    raw = open_table(source, file, schema.cell_rules)
+    used = {f.name for f in schema.columns} if needed is None else set(needed)
     fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
     requests = saved_requests(raw, fields.values())
     extra = [name for name in _found(raw, text) if name not in {r.source for r in requests}]
     for name in extra:
         saved_name = match_name(name, list(fields)) or name
+        missing = next((f.missing for f in schema.columns if f.name == saved_name), ())
         fields[saved_name] = Field(saved_name, "text")
-        requests.append(Request(name, saved_name, Declaration("text")))
+        requests.append(Request(name, saved_name, Declaration("text", missing=missing), True))
     places = {name: place for place, name in enumerate(fields)}
     requests.sort(key=lambda request: places[request.name])
     (wanted,) = saved_requests(raw, [schema.target], " for the target")
+    wanted = replace(wanted, is_target=True)
     group = None if schema.group is None else raw.find(schema.group, " to group by")
     if wanted.source in {request.source for request in requests}:  # Names match in any case.
         raise _two_roles(wanted.source)
@@ -175,7 +203,7 @@ def read_columns(
     raw = open_table(source, file)
     declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
     sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
-    requests = [Request(s, name, declared.get(s, Declaration())) for name, s in sources.items()]
+    requests = [Request(s, name, declared.get(s, _NOTHING)) for name, s in sources.items()]
     return _table(_surveyed(raw, requests, _LOCAL), requests)
 
 
@@ -189,9 +217,12 @@ def dataset_of(
     *,
     groups: Any = None,
     range: Sequence[float] | None = None,
-    schema: Declared = None,
+    exact: bool = False,
 ) -> Dataset:
-    """Labelled rows from an estimator's arguments. The columns of an array are x0, x1, ..."""
+    """Labelled rows from an estimator's arguments. The columns of an array are x0, x1, ...
+
+    With `exact`, values of `y` that differ at all are different labels, and none is missing.
+    """
     columns = as_frame(X)
     taken = {name.lower() for name in columns}
 
@@ -205,12 +236,13 @@ def dataset_of(
         return name
 
     target, group = added(y, "y"), None if groups is None else added(groups, "group")
+    schema = exact_labels(target, columns[target]) if exact else None
     return in_memory(read_rows(columns, target, group=group, range=range, schema=schema))
 
 
-def columns_of(X: Any, fields: Sequence[Field]) -> TypedTable:
+def columns_of(X: Any, fields: Sequence[Field], cell_rules: int = CELL_RULES) -> TypedTable:
     """The columns that are not dropped, in their saved kinds. An array's are taken by position."""
-    raw = open_table(as_frame(X, [field.name for field in fields]))
+    raw = open_table(as_frame(X, [f.name for f in fields]), cell_rules=cell_rules)
     requests = saved_requests(raw, fields)
     return _table(Survey(raw, requests, _LOCAL), requests)
 
@@ -218,7 +250,7 @@ def columns_of(X: Any, fields: Sequence[Field]) -> TypedTable:
 def in_memory(rows: Rows) -> Dataset:
     if isinstance(rows, Dataset):
         return rows
-    return replace(rows.take(np.arange(rows.count)), notices=rows.notices)
+    return replace(rows.take(np.arange(rows.count)), notices=rows.notices, profiles=rows.profiles)
 
 
 def _two_roles(target: str) -> InputError:
@@ -245,8 +277,8 @@ def _checked_range(span: Sequence[float]) -> tuple[float, float]:
 
 def _target_declaration(declared: Declaration, span: tuple[float, float] | None) -> Declaration:
     if span:
-        return Declaration("number", declared.written)
-    return Declaration("text", exact_case=declared.exact_case)
+        return Declaration("number", declared.written, missing=declared.missing)
+    return Declaration("text", exact_case=declared.exact_case, missing=declared.missing)
 
 
 def _surveyed(
@@ -274,6 +306,7 @@ def _converters(
 
 def _rows(survey: Survey, reader: RowReader, text: Collection[str], workers: Workers) -> Rows:
     raw, total, target = survey.raw, sum(survey.sizes), reader.target
+    reader = replace(reader, schema=_stated(survey, reader.schema))
     labelled = sum(
         n for cell, n in survey.spellings(target.source).items() if target.codes.get(cell, -1) >= 0
     )
@@ -292,7 +325,30 @@ def _rows(survey: Survey, reader: RowReader, text: Collection[str], workers: Wor
     usable = [
         c for c, r in zip(sample.columns, reader.columns, strict=True) if r.source not in text
     ]
-    return replace(rows, notices=(*notices, *risk_notices(sample, usable)))
+    seen = {r.name: r.seen for r in survey.requests.values() if r.seen}
+    if isinstance(rows, Dataset):
+        notices += Surprises.among(rows.columns, seen)
+    notices += [*risk_notices(sample, usable), *_misread_before(raw, reader.sources)]
+    return replace(rows, notices=tuple(notices), profiles=survey.profiles | seen)
+
+
+def _stated(survey: Survey, schema: Schema) -> Schema:
+    """The schema as searches get it: with the spellings of missing cells, and with no profile."""
+    if schema.cell_rules == 1:
+        return schema
+    missing = {r.name: r.missing_in(survey.raw) for r in survey.requests.values()}
+    *columns, target = (
+        msgspec.structs.replace(f, missing=missing.get(f.name, ()), seen=None)
+        for f in (*schema.columns, schema.target)
+    )
+    return msgspec.structs.replace(schema, columns=tuple(columns), target=target)
+
+
+def _misread_before(raw: RawTable, sources: Collection[str]) -> list[str]:
+    names = [name for name in raw.far_dates if name in sources and raw.settings.cell_rules == 1]
+    if not names:
+        return []
+    return [f"{MISREAD} dates before 1677 or after 2262, as in {listed(names)}, as 2262."]
 
 
 def _table(survey: Survey, requests: Sequence[Request]) -> TypedTable:
@@ -304,4 +360,7 @@ def _table(survey: Survey, requests: Sequence[Request]) -> TypedTable:
 
     runs = list(map(converted, survey.pieces))
     columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}
-    return TypedTable(columns, sum(survey.sizes), (*survey.raw.notices, *survey.notices))
+    surprises = list(Surprises.among(columns.values(), {r.name: r.seen for r in requests}))
+    notices = (*survey.raw.notices, *survey.notices, *surprises)
+    doubts = (*survey.notices.doubts, *surprises)
+    return TypedTable(columns, sum(survey.sizes), notices, doubts, survey.profiles)

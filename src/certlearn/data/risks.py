@@ -1,4 +1,4 @@
-"""Signs that the rows are not independent draws from one source, or that a column gives y away.
+"""Signs that the rows are not independent draws from one source, or that a column misleads.
 
 These are warnings only. They change neither the rows nor the problem statement.
 """
@@ -17,6 +17,17 @@ from certlearn.support.errors import quoted
 _WINDOWS, _WINDOW_ROWS = 4, 16_384
 _LEAST_ROWS = 20
 _FALSE_ALARM = 1e-4
+_ODD_NUMBER = np.uint64(0x9E3779B97F4A7C15)
+_USUAL_CODES = [
+    *(-1, -7, -8, -9),
+    *(
+        sign * (10**digits - less)
+        for sign in (1, -1)
+        for digits in range(2, 10)
+        for less in (1, 2, 3)
+    ),
+]
+_SHARED_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$)|[a-z]I[dD]$")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index)$)|[a-z]I[dD]$|^Unnamed: ")
 
 
@@ -43,6 +54,13 @@ def risk_notices(sample: Dataset, columns: Sequence[Column]) -> Iterator[str]:
             )
             continue
         ordinary.append(column)
+        if (code := _special_code(column)) is not None:
+            notices.add(
+                f"In {{columns}}, {code:.15g} comes often and lies far from the other values. If "
+                f"it is a code for no value, add --missing-value {code:.15g}, or to keep it a "
+                'number in other columns, declare it as "missing" with --schema.',
+                column.name,
+            )
         if _copies(column, sample.target):
             notices.add(
                 "The target can be read off {columns}. If that is not known at the time of "
@@ -79,7 +97,7 @@ def _looks_like_an_id(column: Column) -> bool:
 
 
 def _repeats_an_id(column: Column) -> bool:
-    if not _ID_NAME.search(column.name):
+    if not _SHARED_ID_NAME.search(column.name):
         return False
     values = column.values[~column.missing]
     return _LEAST_ROWS <= len(np.unique(values)) < len(values)
@@ -104,26 +122,66 @@ def _copies(column: Column, target: Column) -> bool:
     return bool(baseline >= 3 and wrong <= 0.01 * baseline)
 
 
+def _special_code(column: Column) -> float | None:
+    """A much repeated value far from the rest, which may stand for "unknown"."""
+    if column.kind != "number":
+        return None
+    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    repeated = counts >= max(5, 0.005 * counts.sum())
+    usual = repeated & np.isin(values, _USUAL_CODES)
+    ends = np.isin(np.arange(len(values)), [0, len(values) - 1])
+    for place in np.flatnonzero(usual | (repeated & ends & (values != 0))):
+        rest = np.setdiff1d(np.flatnonzero(~usual), [place])
+        if len(rest) < 5:
+            continue
+        code, low, high = values[place], values[rest[0]], values[rest[-1]]
+        gap, nearest = max(low - code, code - high), rest[0] if code < low else rest[-1]
+        odd = usual[place] and (code < 0 <= low or gap > (high - low) / 10)
+        if counts[place] >= 3 * counts[nearest] and (odd or gap > 3 * (high - low)):
+            return float(code)
+    return None
+
+
 def _duplicates(sample: Dataset, columns: Sequence[Column]) -> Iterator[str]:
-    """Rows of a few small categories repeat by chance, so compare with shuffled columns."""
-
-    def repeats(shuffle: bool) -> int:
-        generator, mixed = np.random.default_rng(0), np.zeros(sample.count, np.uint64)
-        for column in (*columns, sample.target):
-            bits = column.values.astype(np.float64).view(np.uint64)
-            mixed = (mixed ^ (generator.permutation(bits) if shuffle else bits)) * np.uint64(
-                0x9E3779B97F4A7C15
-            )
-            mixed ^= mixed >> np.uint64(32)
-        return sample.count - len(np.unique(mixed))
-
-    found = repeats(shuffle=False)
-    if found >= max(5, 0.05 * sample.count) and found > 4 * repeats(shuffle=True):
+    """Rows repeat by chance if their columns take few values, or depend on each other."""
+    everything = (*columns, sample.target)
+    different = _different_rows(everything)
+    found = sample.count - different
+    if found < max(5, 0.05 * sample.count):
+        return
+    if found <= 4 * (sample.count - _different_rows(everything, shuffle=True)):
+        return
+    # Chance is ruled out by a finely measured column that the coarse ones do not determine,
+    # or if every half of the columns tells nearly all the different rows apart.
+    coarse = [column for column in columns if not _is_fine(column, different)]
+    measured = len(coarse) < len(columns) and _different_rows(coarse) < 0.9 * different
+    middle = len(everything) // 2
+    halves = (everything[:middle], everything[middle:], everything[::2], everything[1::2])
+    merged = different - min(map(_different_rows, halves))
+    if measured or (middle >= 3 and merged <= min(found / 2, different / 10)):
         yield (
-            f"About {found / sample.count:.0%} of the rows are exact duplicates of others. "
-            "Copies are not independent draws, and make the ceiling too low. Remove them, or "
-            "name the column that ties them with --group."
+            f"About {found / sample.count:.0%} of the rows are exact duplicates of others, far "
+            "more than chance gives. Copies of one record are not independent draws, and make "
+            "the ceiling too low. If these are copies, name the column that ties them with "
+            "--group, or keep one of each; rows that are merely alike must all stay."
         )
+
+
+def _different_rows(columns: Sequence[Column], shuffle: bool = False) -> int:
+    generator, mixed = np.random.default_rng(0), np.zeros(1, np.uint64)
+    for column in columns:
+        bits = column.values.astype(np.float64).view(np.uint64)
+        mixed = (mixed ^ (generator.permutation(bits) if shuffle else bits)) * _ODD_NUMBER
+        mixed ^= mixed >> np.uint64(32)
+    return len(np.unique(mixed))
+
+
+def _is_fine(column: Column, different_rows: int) -> bool:
+    """Whether most rows have a value of their own, on a scale with room for many more."""
+    if column.kind == "text":
+        return False
+    steps = np.diff(np.unique(column.values[~column.missing]))
+    return len(steps) >= max(30, different_rows / 2) and bool(np.median(steps) >= 10 * steps.min())
 
 
 def _order(sample: Dataset) -> Iterator[str]:

@@ -1,17 +1,17 @@
 """Labelled rows read piece by piece, so that memory does not grow with the table."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
 
+from certlearn.data.cells.stored import plain_series
 from certlearn.data.cells.text import Distinct, distinct
-from certlearn.data.columns import BLOCK_ROWS, Column, Dataset, Part, Schema
-from certlearn.data.infer.convert import Converter
-from certlearn.data.infer.survey import check_cells
+from certlearn.data.columns import BLOCK_ROWS, Column, Dataset, Part, Profile, Schema
+from certlearn.data.infer.convert import Converter, check_cells
 from certlearn.data.read.raw import Cells, Piece, cell_error
 from certlearn.support.arrays import Ints
 from certlearn.support.parallel import Workers
@@ -57,8 +57,8 @@ class RowReader:
 
     def group_cells(self, cells: Cells, piece: Piece, rows: pl.Series | None) -> Distinct:
         assert self.group is not None
-        check_cells(series := cells[self.group], self.group, piece)
-        found = distinct(series if rows is None else series.gather(rows))
+        check_cells(series := plain_series(cells[self.group]), self.group, piece, needed=True)
+        found = self.target.rules.distinct(series if rows is None else series.gather(rows))
         if (empty := found.cells.is_null().to_numpy()[found.codes]).any():
             row = int(empty.argmax())
             problem = "the group is empty. Give the row its group, or a new one if it stands alone."
@@ -101,6 +101,7 @@ class StreamedRows:
     workers: Workers
     notices: tuple[str, ...] = ()
     start: int = 0
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
 
     @property
     def schema(self) -> Schema:
@@ -110,6 +111,11 @@ class StreamedRows:
         shares = np.split(positions, np.searchsorted(positions, [p.start for p in self.pieces[1:]]))
         wanted = [pair for pair in zip(self.pieces, shares, strict=True) if len(pair[1])]
         return self._gathered(wanted or [(self.pieces[0], positions)])
+
+    def only(self, names: Collection[str]) -> "StreamedRows":
+        """The same rows, of which only the target and these columns are read."""
+        columns = tuple(column for column in self.reader.columns if column.name in names)
+        return replace(self, reader=replace(self.reader, columns=columns))
 
     def whole(self) -> Dataset:
         return self._gathered([(piece, None) for piece in self.pieces])

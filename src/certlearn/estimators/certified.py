@@ -129,7 +129,7 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         """Learn `y` from `X`, and certify. Rows that share a value of `groups` are one unit."""
         X, y = checked_for_fit(self, X, y)
         self.classes_ = classes_of(y)
-        return self._certify(dataset_of(X, y, groups=groups), "classification")
+        return self._certify(dataset_of(X, y, groups=groups, exact=True), "classification")
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each row of `X`. A frame's columns are matched by name."""

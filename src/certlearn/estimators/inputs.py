@@ -20,6 +20,7 @@ from certlearn.data.read.frames import is_frame, series_of
 from certlearn.data.reading import TypedTable, columns_of, read_columns
 from certlearn.models.forms import answers, used_columns
 from certlearn.models.model import Model
+from certlearn.models.predictor import warn_of
 from certlearn.support.arrays import Codes
 from certlearn.support.errors import InputError
 
@@ -31,6 +32,7 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
     """X and y for `dataset_of`. Sets `n_features_in_`, and `feature_names_in_` for a frame."""
     X = X if hasattr(X, "columns") else _array(estimator, X)
     validate_data(estimator, X, y, skip_check_array=True)
+    _name_features(estimator, X)
     vector = column_or_1d(y, warn=True)
     check_array(vector, ensure_2d=False, dtype=None, input_name="y", estimator=estimator)
     check_consistent_length(X, vector)
@@ -93,7 +95,9 @@ def class_places(classes: NDArray[Any], schema: Schema) -> NDArray[np.intp]:
     """For each of the schema's labels, its place in `classes`."""
     exact_case = schema.target.exact_case
     places, found = label_places(schema.labels, exact_case), np.zeros(len(schema.labels), np.intp)
-    for index, cell in reversed(list(enumerate(tidied(as_text(series_of(classes)))))):
+    for index, cell in reversed(
+        list(enumerate(tidied(as_text(series_of(classes)), schema.cell_rules)))
+    ):
         if cell is not None and (key := label_key(cell, exact_case)) in places:
             found[places[key]] = index
     return found
@@ -116,7 +120,16 @@ def columns_for(estimator: Any, model: Model, X: Any) -> TypedTable:
         for field in schema.columns
         if field.name != schema.group
     ]
-    return columns_of(X, fields)
+    table = columns_of(X, fields, schema.cell_rules)
+    warn_of(table.doubts)
+    return table
+
+
+def _name_features(estimator: Any, X: Any) -> None:
+    """Before version 1.9, scikit-learn does not see the names of a polars 2 frame."""
+    names = list(getattr(X, "column_names", None) or getattr(X, "columns", ()))
+    if names and all(isinstance(name, str) for name in names):
+        estimator.feature_names_in_ = np.array(names, object)
 
 
 def _array(estimator: Any, X: Any) -> NDArray[Any]:

@@ -1,85 +1,160 @@
 """`predict`: a model's answer for every row of a table, one piece at a time."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from certlearn.data.cells.text import blanked
+from certlearn.data.columns import Column
 from certlearn.data.infer.convert import text_column
 from certlearn.data.infer.declared import Declaration, Declared, declarations
-from certlearn.data.infer.survey import Request, Survey, check_cells, saved_requests
+from certlearn.data.infer.request import Request, saved_requests
+from certlearn.data.infer.survey import Survey
 from certlearn.data.labels import label_values
 from certlearn.data.options import AS_FOUND, FileOptions
-from certlearn.data.read.raw import Cells, Piece, match_name, runs_of
+from certlearn.data.profiles import Surprises, example, unfamiliar_rows
+from certlearn.data.read.raw import Cells, Piece, cell_error, match_name, runs_of
 from certlearn.data.read.sources import Source, open_table
+from certlearn.data.read.text_piece import TextPiece
+from certlearn.data.writing import Appended, are_harmless
 from certlearn.models.forms import answers, route, rule_labels, used_columns
 from certlearn.models.model import Model
 from certlearn.support.arrays import Codes
-from certlearn.support.errors import quoted
+from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
 
 RUN_ROWS = 1 << 18
 
+_ADDED = ("prediction", "rule")
+_STRICT = "Fix the table, or leave out --strict to predict regardless."
+
 
 class Predictor:
-    """A model set against a table. Only the columns that the model uses need be there."""
+    """A model set against a table. Only the columns that the model uses need be there.
+
+    `names` gives the name in the output of each column that is added, by its usual name.
+    """
 
     def __init__(
         self, model: Model, source: Source, file: FileOptions = AS_FOUND, schema: Declared = None
     ) -> None:
-        self._model, self._raw = model, open_table(source, file)
+        self._model = model
+        self._raw = raw = open_table(source, file, model.schema.cell_rules, every_row=True)
         used = set(used_columns(model.form))
-        saved = saved_requests(self._raw, [f for f in model.schema.columns if f.name in used])
-        declared = declarations(schema, self._raw, all_present=False)[0]
-        self._texts = [request for request in saved if request.declared.kind == "text"]
-        requests = [_restyled(r, declared.get(r.source)) for r in saved if r not in self._texts]
+        declared = declarations(schema, raw, all_present=False)[0]
+        saved = saved_requests(raw, [f for f in model.schema.columns if f.name in used])
+        self._requests = [_restyled(request, declared.get(request.source)) for request in saved]
         self._sources = [request.source for request in saved]
-        survey = Survey(self._raw, requests, Workers())
-        self._converters = [survey.converter(request) for request in requests]
-        self._quick_pieces, self.count = survey.pieces, sum(survey.sizes)
-        self.names = (self._free_name("prediction"), self._free_name("rule"))
-        self.notices = (*self._raw.notices, *survey.notices, *self._renamings())
+        self._texts = [r for r in self._requests if r.declared.kind == "text"]
+        others = [r for r in self._requests if r.declared.kind != "text"]
+        self._survey = survey = Survey(raw, others, Workers())
+        self._converters = [survey.converter(request) for request in others]
+        self._surprises = Surprises()
+        self.count = sum(survey.sizes)
+        self.names = {usual: self._free_name(usual) for usual in _ADDED}
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What was converted or doubted, and the unfamiliar cells among the rows answered."""
+        renamed = (
+            f"The table has a column {quoted(usual)}, so the new one is {quoted(name)}."
+            for usual, name in self.names.items()
+            if name != usual
+        )
+        return (*self._raw.notices, *self._survey.notices, *self._surprises, *renamed)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """Those of the `notices` which say that an answer may be wrong."""
+        return (*self._survey.notices.doubts, *self._surprises)
+
+    def refuse_doubts(self) -> None:
+        """Look at every row before any is answered, and stop at a cell that would get a note."""
+        if any(request.seen is None for request in self._requests):
+            raise InputError(
+                "This model was saved with no record of the table that it learned from, so "
+                "--strict has nothing to check against. Fit it again, or leave out --strict."
+            )
+        if doubts := self._survey.notices.doubts:
+            raise InputError(f"{doubts[0]} {_STRICT}")
+        for piece in self._survey.pieces:
+            columns = self._columns(piece, piece.read(self._sources)[1])
+            for request in self._requests:
+                for sort, rows in unfamiliar_rows(column := columns[request.name], request.seen):
+                    cell = example(column, rows[0])
+                    problem = f"it has {sort}{cell and f': {cell}'}. {_STRICT}"
+                    raise cell_error(piece, int(rows[0]), request.source, problem)
 
     def values(self) -> NDArray[Any]:
         """Every prediction: a label in its own type, or a number."""
         schema = self._model.schema
-        runs: Sequence[Piece] = self._quick_pieces
+        runs: Sequence[Piece] = self._survey.pieces
         if len(runs) == 1:
             runs = runs_of(runs[0], self._sources, RUN_ROWS)
-        workers = Workers(1 if self.count <= RUN_ROWS else None)
-        found = np.concatenate(
-            list(workers.map(lambda run: self._answered(run, *run.read(self._sources))[0], runs))
-        )
+
+        def answered(run: Piece) -> tuple[NDArray[Any], Surprises]:
+            count, cells = run.read(self._sources)
+            columns = self._columns(run, cells)
+            return self._answered(columns, count)[0], self._unfamiliar(columns)
+
+        parts = []
+        for part, surprises in Workers(1 if self.count <= RUN_ROWS else None).map(answered, runs):
+            parts.append(part)
+            self._surprises.add(surprises)
+        found = np.concatenate(parts)
         return found if schema.is_regression else label_values(schema).take(found)
 
-    def frames(self, spelled: bool) -> Iterator[pl.DataFrame]:
-        """The table's columns as they were, the prediction, and the rule's number from 1.
+    def frames(self, spelled: bool = False) -> Iterator[pl.DataFrame]:
+        """The table's columns as they were, then the added ones.
 
         Labels have their own type, or if `spelled` are the text that they were written as.
         """
-        schema = self._model.schema
-        labels = pl.Series(schema.labels if spelled else label_values(schema).tolist())
-        for piece in self._raw.pieces:
-            count, cells = piece.read(self._raw.names)
-            found, rules = self._answered(piece, count, cells)
-            added = (
-                pl.Series(found) if schema.is_regression else labels.gather(found),
-                pl.Series(rules + 1),
-            )
-            yield pl.DataFrame(cells | dict(zip(self.names, added, strict=True)))
+        return (self._frame(piece, spelled) for piece in self._raw.pieces)
 
-    def _answered(self, piece: Piece, count: int, cells: Cells) -> tuple[NDArray[Any], Codes]:
-        form, schema = self._model.form, self._model.schema
-        columns = {r.name: r.column(cells[r.source], piece) for r in self._converters}
+    def lines(self, separator: str) -> Iterator[pl.DataFrame | Appended]:
+        """`frames` for a text file. Lines that can be copied to it as they are stay unparsed."""
+        for piece, quick in zip(self._raw.pieces, self._survey.pieces, strict=True):
+            if isinstance(quick, TextPiece) and quick.separator == separator:
+                found = quick.with_lines(self._sources)
+                if found and are_harmless(found[0], separator):
+                    added = self._added(piece, len(found[0]), found[1], spelled=True)
+                    yield Appended(self._raw.names, found[0], pl.DataFrame(added))
+                    continue
+            yield self._frame(piece, spelled=True)
+
+    def _frame(self, piece: Piece, spelled: bool) -> pl.DataFrame:
+        count, cells = piece.read(self._raw.names)
+        return pl.DataFrame(cells | self._added(piece, count, cells, spelled))
+
+    def _added(self, piece: Piece, count: int, cells: Cells, spelled: bool) -> Cells:
+        """The prediction, and the rule's number from 1."""
+        schema, columns = self._model.schema, self._columns(piece, cells)
+        self._surprises.add(self._unfamiliar(columns))
+        found, rules = self._answered(columns, count)
+        labels = pl.Series(schema.labels if spelled else label_values(schema).tolist())
+        added = {
+            "prediction": pl.Series(found) if schema.is_regression else labels.gather(found),
+            "rule": pl.Series(rules + 1),
+        }
+        return {self.names[usual]: values for usual, values in added.items()}
+
+    def _columns(self, piece: Piece, cells: Cells) -> dict[str, Column]:
+        columns = {c.name: c.column(cells[c.source], piece) for c in self._converters}
         for text in self._texts:
-            check_cells(series := cells[text.source], text.source, piece)
-            columns[text.name] = text_column(
-                text.name, blanked(series, self._raw.missing), text.declared.exact_case
-            )
+            rules = text.rules_in(self._raw)
+            columns[text.name] = text_column(text, rules, cells[text.source], piece)
+        return columns
+
+    def _unfamiliar(self, columns: dict[str, Column]) -> Surprises:
+        return Surprises.among(columns.values(), {r.name: r.seen for r in self._requests})
+
+    def _answered(self, columns: dict[str, Column], count: int) -> tuple[NDArray[Any], Codes]:
+        form, schema = self._model.form, self._model.schema
         if schema.is_regression:
             return answers(form, schema, columns, count), np.zeros(count, np.int32)
         rules = route(form, columns, count)
@@ -90,21 +165,31 @@ class Predictor:
         options = (name, *(f"{name}_{n}" for n in range(2, len(self._raw.names) + 2)))
         return next(option for option in options if not match_name(option, self._raw.names))
 
-    def _renamings(self) -> Iterator[str]:
-        for usual, name in zip(("prediction", "rule"), self.names, strict=True):
-            if name != usual:
-                yield f"The table has a column {quoted(usual)}, so the new one is {quoted(name)}."
+
+def _restyled(request: Request, given: Declaration | None) -> Request:
+    """A schema may say how this table writes a column or a gap, but the kind is the model's."""
+    if given is None:
+        return request
+    declared = msgspec.structs.replace(
+        request.declared, missing=request.declared.missing + given.missing
+    )
+    if given.written and given.kind == declared.kind:
+        declared = msgspec.structs.replace(declared, written=given.written)
+        return replace(request, declared=declared, forced=True)
+    return replace(request, declared=declared)
 
 
-def _restyled(request: Request, declared: Declaration | None) -> Request:
-    """A schema may say how this table writes a column, but the kind is the model's."""
-    if declared and declared.written and declared.kind == request.declared.kind:
-        return replace(request, declared=declared, saved=False)
-    return request
+def warn_of(doubts: Iterable[str]) -> None:
+    """Give a warning for each doubt, where only an array of answers is returned."""
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=4)
 
 
 def predictions(
     model: Model, source: Source, *, file: FileOptions = AS_FOUND, schema: Declared = None
 ) -> NDArray[Any]:
     """The model's answer for each row, labelled or not, in the labels' own spelling and type."""
-    return Predictor(model, source, file, schema).values()
+    predictor = Predictor(model, source, file, schema)
+    found = predictor.values()
+    warn_of(predictor.doubts)
+    return found

@@ -16,13 +16,17 @@ _CLEAR = {
     r"\d\d?(st|nd|rd|th|\.)?[- /][a-z]{3,9}\.?,?[- /]\d{4}": "%d %B %Y",
     r"\d\d?(st|nd|rd|th|\.)?[- /][a-z]{3,9}\.?,?[- /]\d\d": "%d %B %y",
     r"[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}": "%B %d %Y",
+    r"[a-z]{3,9}\.?[- /]\d{4}": "%B %Y %d",
+    r"\d\d\.\d\d\.\d\d": "%d %m %y",
 }
-# A short year needs slashes: 1.2.10 is a version and 10-12-14 a size as often as they are dates.
+# 1.2.10 is a version and 10-12-14 a size as often as they are dates, so they are not among these.
 _ORDERED: dict[Written, dict[str, str]] = {
     "day first": {r"\d\d?[-/.]\d\d?[-/.]\d{4}": "%d %m %Y", r"\d\d?/\d\d?/\d\d": "%d %m %y"},
     "month first": {r"\d\d?[-/]\d\d?[-/]\d{4}": "%m %d %Y", r"\d\d?/\d\d?/\d\d": "%m %d %y"},
 }
-_LOOKS_LIKE_A_DATE = r"^(?:\d+[A-Za-z.]{0,2}[-/. ]\w+[-/., ]+\d|[A-Za-z]{3,9}\.? \d.* \d{4})"
+_LOOKS_LIKE_A_DATE = (
+    r"^(?:\d+[A-Za-z.]{0,2}[-/. ]\w+[-/., ]+\d|[A-Za-z]{3,9}\.?[- /](?:\d.* )?\d{4})"
+)
 _ENDINGS = r"(\d)(?:st|nd|rd|th)|(jan|feb|mar|apr|aug|sep|oct|nov|dec)[urcitoe]\b"  # 1st, Sept
 _CLOCK = r"(?:t|,? +)(\d\d?:\d\d.*)$"
 _CLOCKS = [
@@ -33,7 +37,10 @@ _CLOCKS = [
 
 
 def read_dates(cells: pl.Series) -> dict[Written, Floats]:
-    """Each cell's value in each of the `STYLES`, or NaN. A time with no zone is taken as UTC."""
+    """Each cell's value in each of the `STYLES`, or NaN. A time with no zone is taken as UTC.
+
+    A month, such as `Dec-2011`, is its first day.
+    """
     values = {style: np.full(len(cells), np.nan) for style in STYLES}
     if len(rows := cells.str.contains(_LOOKS_LIKE_A_DATE).arg_true()):
         lower = cells.gather(rows).str.to_lowercase()
@@ -44,6 +51,11 @@ def read_dates(cells: pl.Series) -> dict[Written, Floats]:
             micros = (midnights + times).cast(pl.Float64).to_numpy()
             values[style][rows.to_numpy()] = micros / _MICROS_A_DAY
     return values
+
+
+def with_short_years(cells: pl.Series) -> pl.Series:
+    """Of cells that are dates, those whose century is not written."""
+    return cells.filter(~cells.str.contains(r"^[^:]*\d{4}"))
 
 
 def days_of(series: pl.Series) -> Floats:
@@ -57,7 +69,8 @@ def _midnights(days: pl.Series, formats: dict[str, str]) -> pl.Series:
     for shape, layout in formats.items():
         if len(rows := days.str.contains(f"^{shape}$").arg_true()):
             words = days.gather(rows).str.replace_all(_ENDINGS, "$1$2")
-            dates = words.str.replace_all(r"[-/., ]+", " ").str.to_date(layout, strict=False)
+            words = words.str.replace_all(r"[-/., ]+", " ").str.replace(r"^\D+\d+$", "$0 1")
+            dates = words.str.to_date(layout, strict=False)
             if "%y" in layout:  # polars ends its century in 2069, and POSIX in 2068.
                 dates = dates.dt.offset_by("-100y").zip_with(dates.dt.year() == 2069, dates)
             micros.scatter(rows, dates.dt.epoch("us"))

@@ -1,11 +1,12 @@
 """Single cells as text: how they are tidied, and which spellings stand for "no value"."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from certlearn.data.columns import CELL_RULES
 from certlearn.support.arrays import Codes, Ints
 from certlearn.support.errors import quoted
 
@@ -22,6 +23,12 @@ MISSING_MARKS = (
 )
 """Missing in a number or date column. In a text column they are categories like any other."""
 
+ODD_SPACE = "[\xa0\u2000-\u200a\u202f\u205f\u3000]"
+"""The pattern of a space that looks like the plain one."""
+
+GUARDED = r"^'(\s*[-+=@＝＋－＠]|[\t\n])"
+"""The pattern of an apostrophe that keeps a spreadsheet from running what follows it."""
+
 _EARLY_ROWS = 4_096
 
 
@@ -37,7 +44,7 @@ class Distinct:
         return np.bincount(self.codes, minlength=len(self.cells))
 
 
-def distinct(series: pl.Series) -> Distinct:
+def distinct(series: pl.Series, version: int = CELL_RULES) -> Distinct:
     """Find the distinct cells, in order of appearance, so that slow work is done once for each."""
     if series.dtype.is_float():
         series = series.fill_nan(None)
@@ -52,7 +59,7 @@ def distinct(series: pl.Series) -> Distinct:
         more = rest.unique(maintain_order=True)
         codes = codes.scatter(late, _coded(rest, more) + len(values))
         values = pl.concat([values, more])
-    cells = tidied(as_text(values)).extend_constant(None, 1)
+    cells = tidied(as_text(values), version).extend_constant(None, 1)
     return Distinct(
         cells, (codes.fill_null(len(values)) if codes.has_nulls() else codes).to_numpy()
     )
@@ -82,8 +89,11 @@ def as_text(series: pl.Series) -> pl.Series:
     return text
 
 
-def tidied(text: pl.Series) -> pl.Series:
-    """Text without outer spaces or enclosing single quotes, accents composed; null if empty."""
+def tidied(text: pl.Series, version: int = CELL_RULES) -> pl.Series:
+    """Text without outer spaces or enclosing single quotes, accents composed; null if empty.
+
+    From `version` 2 of the cell rules, it is also as `unadorned` leaves it.
+    """
     if not text.str.contains(r"[^ -~]|^[ ']| $|^$").any():
         return text
     cell = (
@@ -94,27 +104,19 @@ def tidied(text: pl.Series) -> pl.Series:
         .str.strip_chars(SPACES)
         .str.replace_all(r"\r\n?", "\n")
     )
+    if version > 1:
+        cell = cell.str.replace_all(ODD_SPACE, " ").str.replace(GUARDED, "${1}")
+        cell = cell.str.strip_chars(SPACES)
     return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+
+
+def unadorned(text: str) -> str:
+    """Text with plain spaces, and without the apostrophe that guards a formula in a CSV file."""
+    return re.sub(GUARDED, r"\1", re.sub(ODD_SPACE, " ", text))
 
 
 def is_missing_mark(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(MISSING_MARKS).fill_null(False)
-
-
-def blanked(series: pl.Series, missing: Sequence[str]) -> pl.Series:
-    """The column with null for each cell that is spelled as one of `missing`, or has its value."""
-    if not missing:
-        return series
-    marks = tidied(pl.Series(missing, dtype=pl.String)).drop_nulls()
-    numbers = marks.cast(pl.Float64, strict=False).drop_nulls().to_list()
-    if series.dtype.is_integer() or series.dtype == pl.Float64:
-        return series.clone().scatter(series.cast(pl.Float64).is_in(numbers).arg_true(), None)
-    found = distinct(series)
-    # -999 is also -999.0 and -999,00, but 0 is not the code 00.
-    bare = found.cells.str.replace(r"^([-+]?[0-9]+),([0-9]{1,2}|[0-9]{4,})$", "$1.$2")
-    equal = bare.cast(pl.Float64, strict=False).is_in(numbers) & ~bare.str.contains("^0[0-9]")
-    equal |= found.cells.str.to_lowercase().is_in(marks.str.to_lowercase().to_list())
-    return series.clone().scatter(equal.gather(found.codes).arg_true(), None)
 
 
 def shown(cell: str) -> str:

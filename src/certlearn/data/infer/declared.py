@@ -29,11 +29,14 @@ class Declaration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     written: Written = ""
     categories: tuple[_Value, ...] | None = None
     exact_case: bool = False
+    ordered: bool = False
+    missing: tuple[_Value, ...] = ()
 
 
 class _SchemaFile(msgspec.Struct, forbid_unknown_fields=True):
     columns: dict[str, ColumnKind | Declaration] = {}
     labels: tuple[_Value, ...] | None = None
+    missing: tuple[_Value, ...] = ()
 
 
 def declarations(
@@ -52,6 +55,9 @@ def declarations(
                 raise
         else:
             columns[found] = _completed(name, entry)
+    for name in raw.names if given.missing else ():
+        own = columns.get(name, Declaration())
+        columns[name] = msgspec.structs.replace(own, missing=own.missing + given.missing)
     return columns, None if given.labels is None else tuple(map(str, given.labels))
 
 
@@ -72,14 +78,19 @@ def _parsed(schema: PathLike | Mapping[str, Any]) -> _SchemaFile:
         raise InputError(f"{title} cannot be read: {error.strerror}.") from error
     except (ValueError, TypeError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(
-            f"{title} cannot be used: {str(error).rstrip('.')}. A kind is number, date or text, and a schema "
-            f"looks like {_EXAMPLE}."
+            f"{title} cannot be used: {str(error).rstrip('.')}. A kind is number, date or text, "
+            f"and a schema looks like {_EXAMPLE}."
         ) from error
 
 
 def _completed(name: str, entry: ColumnKind | Declaration) -> Declaration:
     if isinstance(entry, str):
         return Declaration(entry)
+    if entry.ordered and not entry.categories:
+        raise InputError(
+            f'The schema says that column {quoted(name)} is ordered. List its "categories" too, '
+            "from the lowest to the highest."
+        )
     kinds: set[ColumnKind] = {kind for kind, styles in STYLES.items() if entry.written in styles}
     if entry.categories is not None or entry.exact_case:
         kinds.add("text")

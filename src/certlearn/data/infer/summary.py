@@ -26,9 +26,12 @@ class CellSummary:
     as a kind or in a style, and `misfits` has the first that cannot. A `disputed` cell has one
     value in one style and another in the other. `values` holds just enough different ones to tell
     few from many. `spellings` counts every cell, and is kept only where the column looks like text.
+    `words` holds a few of the different cells that are neither numbers nor dates, and `limits`
+    counts cells such as `<5`, which are among the numbers' `fits` but not their `values`.
     """
 
     filled: int = 0
+    limits: int = 0
     fits: Counter[str] = field(default_factory=Counter)
     misfits: dict[str, str] = field(default_factory=dict)
     disputed: dict[ColumnKind, str] = field(default_factory=dict)
@@ -36,13 +39,16 @@ class CellSummary:
     examples: dict[str, str] = field(default_factory=dict)
     marks: Counter[str] = field(default_factory=Counter)
     values: set[float] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
     types: set[LabelType] = field(default_factory=set)
     spellings: Counter[str] | None = field(default_factory=Counter)
 
     @property
     def plain(self) -> bool:
         """Whether every cell is empty or a number that any parser takes."""
-        return self.fits["number"] == self.filled and not (self.marks or "dressed" in self.examples)
+        return self.fits["number"] == self.filled and not (
+            self.marks or self.limits or "dressed" in self.examples
+        )
 
     @property
     def fractional(self) -> bool:
@@ -51,6 +57,7 @@ class CellSummary:
 
     def add(self, later: "CellSummary") -> None:
         self.filled += later.filled
+        self.limits += later.limits
         self.fits += later.fits
         self.misfits = later.misfits | self.misfits
         self.disputed = later.disputed | self.disputed
@@ -58,6 +65,7 @@ class CellSummary:
         self.examples = later.examples | self.examples
         self.marks += later.marks
         self.values |= later.values if len(self.values) <= FEW_VALUES else set()
+        self.words |= later.words if len(self.words) <= FEW_VALUES else set()
         self.types |= later.types
         if self.spellings is None or later.spellings is None:
             self.spellings = None
@@ -65,13 +73,13 @@ class CellSummary:
             self.spellings.update(later.spellings)
 
 
-def spelled_out(series: pl.Series) -> CellSummary:
+def spelled_out(series: pl.Series, version: int) -> CellSummary:
     """The summary of a column that is to be read as text."""
     types = {_own_type(series)} if series.null_count() < len(series) else set()
-    return CellSummary(spellings=_spellings(distinct(series)), types=types)
+    return CellSummary(spellings=_spellings(distinct(series, version)), types=types)
 
 
-def examined(series: pl.Series) -> CellSummary:
+def examined(series: pl.Series, version: int) -> CellSummary:
     """The summary of a column that may be of any kind."""
     found = CellSummary()
     if series.dtype.is_numeric() or series.dtype == pl.Duration:
@@ -79,12 +87,12 @@ def examined(series: pl.Series) -> CellSummary:
     elif series.dtype in (pl.Date, pl.Datetime):
         _add_typed(found, series, "date")
     elif series.dtype != pl.String or _starts_with_words(series):
-        _add_written(found, distinct(series))
+        _add_written(found, distinct(series, version))
     else:
         values = series.cast(pl.Float64, strict=False).to_numpy()
         count = np.count_nonzero(plain := np.isfinite(values))
         if count < len(series) - series.null_count():
-            _add_written(found, distinct(series.set(pl.Series(plain), None)))
+            _add_written(found, distinct(series.set(pl.Series(plain), None), version))
             series = series.set(pl.Series(~plain), None)
         if count:
             _add_plain(found, series, values)
@@ -136,6 +144,8 @@ def _add_plain(found: CellSummary, cells: pl.Series, values: Floats) -> None:
     _note_misfit(found, ("date", *STYLES["date"]), cells[cells.is_not_null().arg_max() or 0])
     if len(padded := numerals.zero_padded(cells)):
         found.examples["padded"] = padded[0]
+    if (nonzero := np.abs(values[:1_000]) > 0).any() or (nonzero := np.abs(values) > 0).any():
+        found.examples["bare"] = cells[int(nonzero.argmax())]
     _add_variety(found, values)
     for cell in cells.head(50).to_list():
         if cell and "." in cell and not re.match(_GROUPED_BY_POINTS, cell):
@@ -167,34 +177,44 @@ def _add_written(found: CellSummary, column: Distinct) -> None:
         found.marks[cells[index]] += int(counts[index])
     found.filled += int(counts[filled].sum())
 
-    def first(where: Mask) -> str:
-        return cells[int(np.argmax(where))]
-
-    values, units = _written_values(cells)
+    numbers, values = numerals.read_numbers(cells), dates.read_dates(cells)
+    values |= {style: numbers[style].to_numpy() for style in numerals.STYLES}
+    limits, known = numbers["limit"].to_numpy(), {}
     for kind, (one, other) in STYLES.items():
-        known = {one: ~np.isnan(values[one]), other: ~np.isnan(values[other])}
-        for name, fits in (*known.items(), (kind, known[one] | known[other])):
+        fit = {one: ~np.isnan(values[one]), other: ~np.isnan(values[other])}
+        known[kind] = fit[one] | fit[other]
+        for name, fits in (*fit.items(), (kind, known[kind])):
             found.fits[name] += int(counts[fits].sum())
             if (filled & ~fits).any():
-                found.misfits[name] = first(filled & ~fits)
-        if (disputed := known[one] & known[other] & (values[one] != values[other])).any():
-            found.disputed[kind] = first(disputed)
-        _add_variety(found, np.fmax(values[one], values[other]))
-    if found.fits["number"]:
-        for unit in units.drop_nulls().unique(maintain_order=True):
-            found.units[unit] = first((units == unit).fill_null(False).to_numpy())
-        if len(padded := numerals.zero_padded(cells)):
-            found.examples["padded"] = padded[0]
-        if (dressed := filled & cells.cast(pl.Float64, strict=False).is_null().to_numpy()).any():
-            found.examples["dressed"] = first(dressed)
+                found.misfits[name] = _first(cells, filled & ~fits)
+        if (disputed := fit[one] & fit[other] & (values[one] != values[other])).any():
+            found.disputed[kind] = _first(cells, disputed)
+        _add_variety(found, np.fmax(values[one], values[other])[~limits])
+    words = np.flatnonzero(filled & ~known["number"] & ~known["date"])
+    found.words.update(cells.gather(words[: FEW_VALUES + 1]))
+    if known["number"].any():
+        found.limits += int(counts[limits & known["number"]].sum())
+        _add_dress(found, cells.filter(known["number"]), numbers.filter(known["number"]))
+    if known["date"].any() and len(short := dates.with_short_years(cells.filter(known["date"]))):
+        found.examples["short year"] = short[0]
     looks_like_text = 2 * (found.fits["number"] + found.fits["date"]) <= found.filled
     found.spellings = _spellings(column) if looks_like_text else None
 
 
-def _written_values(cells: pl.Series) -> tuple[dict[Written, Floats], pl.Series]:
-    """Each tidied cell's value in every style (NaN if it has none), and its unit."""
-    values, units = dates.read_dates(cells), cells.clear(len(cells))
-    if not numerals.may_hold_numbers(cells):
-        return values | dict.fromkeys(numerals.STYLES, np.full(len(cells), np.nan)), units
-    numbers = numerals.read_numbers(cells)
-    return values | {s: numbers[s].to_numpy() for s in numerals.STYLES}, numbers["unit"]
+def _add_dress(found: CellSummary, cells: pl.Series, numbers: pl.DataFrame) -> None:
+    """Add the units of cells that are numbers, and an example of each way they are written."""
+    units = numbers["unit"]
+    for unit in units.drop_nulls().unique(maintain_order=True):
+        found.units[unit] = cells.filter(units == unit)[0]
+    examples = {
+        "padded": numerals.zero_padded(cells),
+        "limit": cells.filter(numbers["limit"]),
+        "bare": cells.filter(units.is_null() & cells.str.contains("[1-9]")),
+        "comma": cells.filter(cells.str.contains(",", literal=True)),
+        "dressed": cells.filter(cells.cast(pl.Float64, strict=False).is_null() & ~numbers["limit"]),
+    }
+    found.examples |= {name: some[0] for name, some in examples.items() if len(some)}
+
+
+def _first(cells: pl.Series, where: Mask) -> str:
+    return cells[int(np.argmax(where))]

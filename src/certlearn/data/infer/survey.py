@@ -1,60 +1,35 @@
 """The first pass over a table: look at every row, then decide how each column is read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
 import polars as pl
 
 from certlearn.data import limits
-from certlearn.data.cells.text import blanked, tidied
-from certlearn.data.columns import ColumnKind, Field, text_key
-from certlearn.data.infer.convert import Converter
-from certlearn.data.infer.declared import Declaration
-from certlearn.data.infer.kinds import Inference
+from certlearn.data.cells.rules import CellRules
+from certlearn.data.cells.text import tidied
+from certlearn.data.columns import ColumnKind, Profile, text_key
+from certlearn.data.infer.convert import Converter, category_keys, check_cells, or_drop
+from certlearn.data.infer.kinds import kind_of
+from certlearn.data.infer.request import Request
+from certlearn.data.infer.styles import StyleChooser, profile_of
 from certlearn.data.infer.summary import CellSummary, examined, spelled_out
+from certlearn.data.infer.units import check_units
 from certlearn.data.notices import Notices, listed
-from certlearn.data.read.raw import Piece, RawTable, cell_error
+from certlearn.data.read.raw import Piece, RawTable
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 
 Key = TypeVar("Key")
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    """A column to read under the name `name`. `saved` means that a model has fixed its kind."""
-
-    source: str
-    name: str
-    declared: Declaration = field(default_factory=Declaration)
-    saved: bool = False
-
-
-def saved_requests(
-    raw: RawTable, fields: Iterable[Field], role: str = ", which the model needs"
-) -> list[Request]:
-    """Requests for the fields that are not dropped, each in its saved kind."""
-    requests: dict[str, Request] = {}
-    for saved in fields:
-        if saved.kind == "dropped":
-            continue
-        if (source := raw.find(saved.name, role)) in requests:  # Names match in any case.
-            raise InputError(
-                f"{raw.title} has one column {quoted(source)}, but the model needs both "
-                f"{listed([requests[source].name, saved.name])}. Add the one that is missing."
-            )
-        declared = Declaration(saved.kind, saved.written, exact_case=saved.exact_case)
-        requests[source] = Request(source, saved.name, declared, saved=True)
-    return list(requests.values())
-
-
 class Survey:
     """A summary of some columns of a table, and the size of each piece.
 
     `watches` see a column's spellings as they grow, and may refuse them before the pass ends.
+    `profiles` says how each column that has been given a converter is written.
     """
 
     def __init__(
@@ -66,9 +41,11 @@ class Survey:
     ) -> None:
         self.raw, self.notices = raw, Notices()
         self._workers = workers
+        self.requests = {request.source: request for request in requests}
         self._plain: list[str] = []
         self._watches = watches or {}
-        self._inference = Inference(raw, self.notices)
+        self._styles = StyleChooser(raw, self.notices)
+        self.profiles: dict[str, Profile] = {}
         kinds: dict[str, ColumnKind | None] = {
             r.source: r.declared.kind or ("text" if r.source in raw.categorical else None)
             for r in requests
@@ -81,7 +58,7 @@ class Survey:
         self.sizes, gathered = self._gathered(as_text)
         self.summaries = {name: gathered.get(name) or CellSummary() for name in kinds}
         self._kinds = {
-            name: kind or self._inference.kind(name, self.summaries[name])
+            name: kind or kind_of(name, self.summaries[name], self.notices, raw.settings.cell_rules)
             for name, kind in kinds.items()
         }
         late = [
@@ -93,14 +70,16 @@ class Survey:
             self.summaries |= self._gathered(dict.fromkeys(late, True))[1]
 
     def converter(self, request: Request) -> Converter:
-        source, declared = request.source, request.declared
+        source, found = request.source, self.summaries[request.source]
         if (kind := self._kinds[source]) == "text":
+            self.profiles[request.name] = Profile()
             return self._text_converter(request)
-        found = self.summaries[source]
-        style = self._inference.style(source, kind, found, declared.written, request.saved)
+        style = self._styles.style(request, kind, found)
+        self.profiles[request.name] = profile_of(kind, style, found)
+        largest = check_units(self.raw, request, found, self.notices) if kind == "number" else None
         if style == "decimal point" and found.plain:
             self._plain.append(source)
-        return Converter(source, request.name, kind, style, missing=self.raw.missing)
+        return Converter(source, request.name, kind, request.rules_in(self.raw), style, largest)
 
     def spellings(self, source: str) -> Counter[str]:
         return self.summaries[source].spellings or Counter()
@@ -112,7 +91,8 @@ class Survey:
 
     def _examined(self, as_text: dict[str, bool]) -> Iterator[tuple[int, dict[str, CellSummary]]]:
         """The first piece shows which columns have nothing more to tell by their spelling."""
-        examine = partial(_examine, as_text, self.raw.missing)
+        asked = [self.requests[name] for name in as_text]
+        examine = partial(_examine, [(r, r.rules_in(self.raw), as_text[r.source]) for r in asked])
         yield (first := examine(self.raw.pieces[0]))
         if len(self.raw.pieces) > 1:
             plain = {
@@ -134,37 +114,64 @@ class Survey:
                     raise InputError(
                         f"{self.raw.title}, column {quoted(name)} has more than "
                         f"{limits.CATEGORIES:,} different texts, which is the limit. "
-                        "If it is an id or free text, leave it out with --drop."
+                        + or_drop(
+                            self.requests[name].saved, "Check that it is not an id or free text"
+                        )
                     )
         return sizes, total
 
     def _text_converter(self, request: Request) -> Converter:
-        source, exact = request.source, request.declared.exact_case
-        spellings = self.spellings(source)
-        chosen = commonest(spellings, partial(text_key, exact_case=exact))
-        if len(chosen) < len(spellings):
-            rare = min(cell for cell in spellings if chosen[text_key(cell)] != cell)
+        source, declared = request.source, request.declared
+        spellings, key_of = self.spellings(source), category_keys(request)
+        chosen = commonest(spellings, key_of)
+        if len(chosen) < len(spellings) and not request.seen:
+            rare = min(cell for cell in spellings if chosen[key_of(cell)] != cell)
+            advice = (
+                "" if request.saved else ' To keep them apart, declare "exact_case" with --schema.'
+            )
             self.notices.add(
                 "In {columns}, cells that differ only in letter case, such as {cells}, are one "
-                'category. To keep them apart, declare "exact_case" with --schema.',
+                "category." + advice,
                 source,
-                cells=listed([chosen[text_key(rare)], rare]),
+                cells=listed([chosen[key_of(rare)], rare]),
             )
-        if request.declared.categories is not None:
-            allowed = tidied(
-                pl.Series(list(map(str, request.declared.categories)), dtype=pl.String)
-            )
-            declared = {text_key(cell, exact): cell for cell in allowed.drop_nulls()}
-            if strays := sorted(cell for key, cell in chosen.items() if key not in declared):
-                hint = suggestion(strays[0], declared.values())
+        known = self._declared_categories(request)
+        if known and not request.saved:
+            if strays := sorted(cell for key, cell in chosen.items() if key not in known):
+                hint = suggestion(strays[0], known.values())
                 raise self.raw.error_at(source, strays[0], f"is not a declared category. {hint}")
-            chosen = declared
+            chosen = known if declared.categories else chosen
         places = {key: place for place, key in enumerate(sorted(chosen))}
-        codes = {cell: places[text_key(cell, exact)] for cell in spellings}
-        categories = tuple(chosen[key] for key in places)
+        exact = declared.exact_case
         return Converter(
-            source, request.name, "text", "", categories, codes, exact, self.raw.missing
+            source,
+            request.name,
+            "text",
+            request.rules_in(self.raw),
+            categories=tuple(
+                chosen[key] if text_key(chosen[key], exact) == key else key for key in places
+            ),
+            codes={cell: places[key_of(cell)] for cell in spellings},
+            exact_case=exact,
+            order=tuple(known.values()) if declared.ordered or not declared.categories else (),
         )
+
+    def _declared_categories(self, request: Request) -> dict[str, str]:
+        """By key and in order: those of the user, or else those of an ordered type."""
+        declared, version = request.declared, self.raw.settings.cell_rules
+        given = declared.categories
+        if given is None and version > 1 and not request.saved:
+            given = self.raw.orders.get(request.source)
+        cells = tidied(pl.Series(list(map(str, given or ())), dtype=pl.String), version)
+        known = {text_key(cell, declared.exact_case): cell for cell in cells.drop_nulls()}
+        if len(known) == len(cells) or (declared.categories and not declared.ordered):
+            return known
+        if declared.ordered:
+            raise InputError(
+                f"The ordered categories of column {quoted(request.source)} in the schema must "
+                "differ from each other, and none may be empty."
+            )
+        return {}  # Two categories of the type are one here, so they have no place in an order.
 
 
 def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, str]:
@@ -176,31 +183,13 @@ def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, s
 
 
 def _examine(
-    as_text: Mapping[str, bool], missing: Sequence[str], piece: Piece
+    columns: Sequence[tuple[Request, CellRules, bool]], piece: Piece
 ) -> tuple[int, dict[str, CellSummary]]:
-    count, cells = piece.read(list(as_text))
+    """Each column comes with its rules, and whether it is known to be text."""
+    count, cells = piece.read([request.source for request, _, _ in columns])
     summaries = {}
-    for name, series in cells.items():
-        check_cells(series, name, piece)
-        summaries[name] = (spelled_out if as_text[name] else examined)(blanked(series, missing))
+    for request, rules, is_text in columns:
+        name = request.source
+        check_cells(series := rules.prepared(cells[name]), name, piece, request.saved)
+        summaries[name] = (spelled_out if is_text else examined)(series, rules.version)
     return count, summaries
-
-
-def check_cells(series: pl.Series, name: str, piece: Piece) -> None:
-    """Refuse cells that are not single values, or are too long to be meant."""
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
-        problem = (
-            "cells must be numbers, dates or text, not lists, bytes or other objects. "
-            "Split the column into plain ones, or leave it out with --drop."
-        )
-        if len(rows := series.is_not_null().arg_true()):
-            raise cell_error(piece, rows[0], name, problem)
-        raise InputError(f"Column {quoted(name)}: {problem}")
-    if series.dtype != pl.String or series.estimated_size() <= limits.CELL_BYTES:
-        return
-    if len(rows := (series.str.len_bytes() > limits.CELL_BYTES).arg_true()):
-        problem = (
-            f"the cell is longer than the limit of {limits.CELL_BYTES:,} bytes. Look for a "
-            "quote that is never closed, or leave the column out with --drop."
-        )
-        raise cell_error(piece, rows[0], name, problem)

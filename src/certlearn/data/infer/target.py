@@ -5,19 +5,25 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 import polars as pl
 
 from certlearn.data import limits
-from certlearn.data.cells.text import MISSING_MARKS, tidied
+from certlearn.data.cells.text import MISSING_MARKS, as_text, tidied
 from certlearn.data.columns import LabelType
 from certlearn.data.infer.convert import Converter
-from certlearn.data.infer.survey import Request, Survey, commonest
+from certlearn.data.infer.request import Request
+from certlearn.data.infer.survey import Survey, commonest
 from certlearn.data.labels import in_order, label_key, label_places, written_type
 from certlearn.data.notices import listed
+from certlearn.data.read.frames import series_of
 from certlearn.support.errors import InputError, quoted, suggestion
 
 _MOST_WHOLE_NUMBERS, _MOST_FRACTIONS = 100, 20
+_FOR_REGRESSION = (
+    "For a quantity, add --range LOW HIGH, and in certlearn fit also --task regression."
+)
 
 
 def check_labels(name: str, spellings: Counter[str]) -> None:
@@ -28,14 +34,13 @@ def check_labels(name: str, spellings: Counter[str]) -> None:
     if len(numbers) > _MOST_WHOLE_NUMBERS or fractions > _MOST_FRACTIONS:
         raise InputError(
             f"The target {quoted(name)} has {len(numbers):,} or more different numbers. Did you "
-            "mean regression? Then add --task regression --range LOW HIGH. If they are classes, "
+            f"mean regression? {_FOR_REGRESSION} If they are classes, "
             'list them as "labels" with --schema.'
         )
     if len(keys) > limits.LABELS:
         raise InputError(
             f"The target {quoted(name)} has more than {limits.LABELS:,} different labels, which "
-            "is the limit. Check that it is the right column; for a quantity, add "
-            "--task regression --range LOW HIGH."
+            f"is the limit. Check that it is the right column. {_FOR_REGRESSION}"
         )
 
 
@@ -59,8 +64,8 @@ def inferred_labels(survey: Survey, request: Request) -> tuple[str, ...]:
         spellings = others
     elif doubtful := [mark for mark in marks if mark.lower() not in ("none", "-", "nil")]:
         survey.notices.add(
-            "In {columns}, {cell} counts as a label. If it means that there is none, empty "
-            "those cells.",
+            "In {columns}, {cell} counts as a label. If it means that there is none, name "
+            "it with --missing-value.",
             source,
             cell=quoted(doubtful[0]),
         )
@@ -114,11 +119,10 @@ def beside_labels(
         request.source,
         request.name,
         "text",
-        "",
-        (*labels, *others),
-        codes,
-        exact,
-        survey.raw.missing,
+        request.rules_in(survey.raw),
+        categories=(*labels, *others),
+        codes=codes,
+        exact_case=exact,
     )
 
 
@@ -133,6 +137,11 @@ def label_converter(
             whose = "the model's" if request.saved else "the declared"
             hint = suggestion(unknown[0], labels)
             raise survey.raw.error_at(source, unknown[0], f"is not among {whose} labels. {hint}")
+        if not any(0 <= code < len(labels) for code in converter.codes.values()):
+            problem = (
+                f"is not among the model's labels, and no other cell is. They are {listed(labels)}."
+            )
+            raise survey.raw.error_at(source, unknown[0], problem)
         survey.notices.add(
             "The model never answers {labels}, so it is wrong on every such row of {columns}.",
             source,
@@ -146,3 +155,18 @@ def label_converter(
     if merged := [cells for cells in spelled.values() if len(cells) > 1]:
         survey.notices.add("In {columns}, {cells} are one label.", source, cells=listed(merged[0]))
     return converter
+
+
+def exact_labels(target: str, values: Any) -> dict[str, Any] | None:
+    """A schema under which each different value is a label; None if they are so without one."""
+    given = as_text(series_of(values).unique()).drop_nulls()
+    cells = tidied(given).drop_nulls().unique().to_list()
+    if len(cells) < len(given):
+        raise InputError(
+            f"Some labels in {quoted(target)} are empty, or differ only in spaces, quotes or the "
+            "form of an accent. Give each class a plainly different name."
+        )
+    marks = [cell for cell in cells if cell.lower() in MISSING_MARKS]
+    if len(set(map(label_key, cells))) < len(cells):
+        return {"columns": {target: {"exact_case": True}}, "labels": cells}
+    return {"labels": cells} if marks else None

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from certlearn.data import limits
+from certlearn.data.cells.text import as_text
+from certlearn.data.columns import CELL_RULES
 from certlearn.data.read.raw import MemoryPiece, RawTable, header_names
 from certlearn.support.errors import InputError, quoted
 
@@ -37,7 +40,9 @@ def frame_columns(frame: Any, title: str = TITLE) -> dict[str, Any]:
     return {name: values for name, (_, values) in zip(names, pairs, strict=True)}
 
 
-def open_frame(frame: Any, title: str = TITLE, lines: Sequence[int] | None = None) -> RawTable:
+def open_frame(
+    frame: Any, title: str = TITLE, lines: Sequence[int] | None = None, cell_rules: int = CELL_RULES
+) -> RawTable:
     columns = frame_columns(frame, title)
     names = tuple(columns)
     for name, values in columns.items():
@@ -55,10 +60,19 @@ def open_frame(frame: Any, title: str = TITLE, lines: Sequence[int] | None = Non
     def place(row: int) -> str:
         return f"{title}, row {row + 1:,}" if lines is None else f"{title}, line {lines[row]:,}"
 
-    piece = MemoryPiece(lambda name: series_of(columns[name]), count, place)
+    def column(name: str) -> pl.Series:
+        values = columns[name]
+        if cell_rules > 1 and str(getattr(values, "dtype", "")).startswith("period["):
+            values = getattr(values, "array", values).to_timestamp()
+        return series_of(values)
+
+    piece = MemoryPiece(column, count, place)
+    orders = {name: order for name, values in columns.items() if (order := order_of(values))}
     categorical = frozenset(name for name, values in columns.items() if _is_categorical(values))
     numeric = frozenset(name for name, values in columns.items() if _is_numeric(values))
-    return RawTable(title, names, (piece,), True, numeric=numeric, categorical=categorical)
+    return RawTable(
+        title, names, (piece,), True, numeric=numeric, categorical=categorical, orders=orders
+    )
 
 
 def _is_numeric(values: Any) -> bool:
@@ -75,6 +89,18 @@ def _is_categorical(values: Any) -> bool:
     return getattr(dtype, "ordered", None) is False
 
 
+def order_of(values: Any) -> tuple[str, ...]:
+    """The categories of a column whose type orders them, lowest first; or else none."""
+    dtype = getattr(values, "dtype", getattr(values, "type", None))
+    if not (isinstance(dtype, pl.Enum) or getattr(dtype, "ordered", None) is True):
+        return ()
+    if hasattr(dtype, "categories"):
+        categories = dtype.categories  # type: ignore[union-attr]
+    else:  # Arrow keeps them with the values.
+        categories = getattr(values, "combine_chunks", lambda: values)().dictionary
+    return tuple(as_text(series_of(categories))) if len(categories) <= limits.ORDERED else ()
+
+
 def series_of(values: Any) -> pl.Series:
     """One column as polars holds it. pandas is read without pyarrow if that is absent."""
     if isinstance(values, pl.Series):
@@ -84,6 +110,8 @@ def series_of(values: Any) -> pl.Series:
     if isinstance(values, np.ndarray):
         return _from_array(values)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        if getattr(getattr(values, "type", None), "tz", None):  # polars knows no fixed offsets.
+            values = values.cast(f"timestamp[{values.type.unit}]")
         return pl.Series(values)
     return _from_objects(list(values))
 

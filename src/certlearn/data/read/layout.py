@@ -7,22 +7,22 @@ from itertools import pairwise
 
 import polars as pl
 
-from certlearn.data.cells.text import SPACES, shown
-from certlearn.data.read.raw import Cells, Place, clean_name, header_names
+from certlearn.data.cells.text import MISSING_MARKS, SPACES, shown
+from certlearn.data.read.raw import Cells, Place, ReadSettings, clean_name, header_names
 from certlearn.support.errors import InputError
 
 SAMPLE_ROWS = 200
-TOTALS_NOTICE = "Left out the last row, which holds totals."
 
 _FIGURE = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?|\d{4}-\d\d-\d\d.*")
-_TOTAL = r"(?i)^\s*((grand )?totals?|sum|summe|gesamt|totaal|totale):?\s*$"
+_WORD = re.compile(r"[^\W\d]|%")
+_MOST_WORDING_ROWS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Which row is the header, and the place in a row of each column."""
+    """The row at which the values start, from 0, and the place in a row of each column."""
 
-    header: int
+    start: int
     places: dict[str, int]
     notices: tuple[str, ...]
 
@@ -43,11 +43,12 @@ class Layout:
         return {name: body.to_series(place) for name, place in self.places.items()}
 
 
-def find_layout(sample: Sequence[Sequence[str]], title: str, header_row: int | None) -> Layout:
+def find_layout(sample: Sequence[Sequence[str]], title: str, settings: ReadSettings) -> Layout:
     """Lay out a table from its first rows. Columns with neither name nor value are spacers.
 
-    The header is found, unless `header_row` gives its number, from 1.
+    The header is found, unless the settings give its row.
     """
+    header_row = settings.options.header_row
     filled = [{place for place, cell in enumerate(row) if cell.strip(SPACES)} for row in sample]
     rows = [index for index, places in enumerate(filled) if places]
     if not rows:
@@ -64,7 +65,16 @@ def find_layout(sample: Sequence[Sequence[str]], title: str, header_row: int | N
             f"Skipped {skipped} {'row' if skipped == 1 else 'rows'} above the header, "
             f"which starts with {shown(names[0])}."
         )
-    return Layout(header, dict(zip(names, used, strict=True)), tuple(notices))
+    below = [row for row in rows if row > header]
+    start, marks = header + 1, {*MISSING_MARKS, *map(str.lower, settings.options.missing_value)}
+    if settings.cell_rules > 1 and (count := _wording_rows([sample[r] for r in below], marks)):
+        start, first = below[count - 1] + 1, below[0]
+        notices.append(
+            f"Skipped {count} {'row' if count == 1 else 'rows'} of wording under the names, from "
+            f"{shown(sample[first][min(filled[first])])} on. To take the names from there, add "
+            f"--header-row {first + 1}."
+        )
+    return Layout(start, dict(zip(names, used, strict=True)), tuple(notices))
 
 
 def _header_row(sample: Sequence[Sequence[str]], filled: list[set[int]], rows: list[int]) -> int:
@@ -90,6 +100,35 @@ def _header_row(sample: Sequence[Sequence[str]], filled: list[set[int]], rows: l
     return first
 
 
+def _wording_rows(rows: Sequence[Sequence[str]], marks: set[str]) -> int:
+    """How many of the first rows hold units, questions or further names, and not values.
+
+    Such a row has words above columns of figures, and no cell of it comes again in its column.
+    """
+    if len(later := rows[_MOST_WORDING_ROWS:]) < 3:
+        return 0
+    for count, row in enumerate(rows[:_MOST_WORDING_ROWS]):
+        above_figures, above_categories = set(), set()
+        for place, cell in enumerate(cell.strip(SPACES).lower() for cell in row):
+            if not cell or cell in marks:
+                continue
+            column = [r[place].strip(SPACES).lower() for r in later if place < len(r)]
+            column = [other for other in column if other and other not in marks]
+            if cell in column or (_is_figure(cell) and any(map(_is_figure, column))):
+                return count
+            if column and all(map(_is_figure, column)) and _WORD.search(cell):
+                above_figures.add(cell)
+            elif column and 4 * len(set(column)) <= len(column):
+                above_categories.add(cell)
+        if len(above_figures | above_categories) < (2 if above_figures else 4):
+            return count
+    return _MOST_WORDING_ROWS
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell) or re.fullmatch(r"[\W\d]*\d[\W\d]*", cell))
+
+
 def _filled(cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return cells.is_not_null()
@@ -105,14 +144,3 @@ def kept_rows(body: pl.DataFrame) -> pl.Series | None:
         if not len(blank := blank.filter(~_filled(cells.gather(blank)))):
             return None
     return pl.repeat(True, body.height, eager=True).scatter(blank, False).arg_true()
-
-
-def ends_in_totals(body: pl.DataFrame) -> bool:
-    """Whether the last row starts with a word such as "Total" that no row above it has there."""
-    if body.height < 3 or body.width < 2:
-        return False
-    last = [(cell or "").strip() for cell in body.row(-1)]
-    place = next(place for place, cell in enumerate(last) if cell or place == len(last) - 1)
-    if place > 1 or not re.match(_TOTAL, last[place]):
-        return False
-    return body.to_series(place).str.contains(_TOTAL).sum() == 1

@@ -1,15 +1,18 @@
 """A table as its source holds it: named columns, in pieces that can be read one at a time."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
 import polars as pl
 
 from certlearn.data import limits
-from certlearn.data.cells.text import SPACES, distinct, shown
+from certlearn.data.cells.stored import plain_series
+from certlearn.data.cells.text import SPACES, distinct, shown, unadorned
+from certlearn.data.columns import CELL_RULES
+from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.support.errors import InputError, quoted, suggestion
 
 Cells = dict[str, pl.Series]
@@ -41,13 +44,37 @@ class MemoryPiece:
         return self.count, {name: self.column(name) for name in names}
 
 
+@dataclass(frozen=True, slots=True)
+class ReadSettings:
+    """How to open a source: by the user's `options`, and this version of the `cell_rules`.
+
+    `every_row` keeps the rows that a fit leaves out: those without any value, and totals.
+    """
+
+    options: FileOptions = AS_FOUND
+    cell_rules: int = CELL_RULES
+    every_row: bool = False
+
+
 @dataclass(frozen=True)
 class RawTable:
-    """`typed` says that the source has types of its own, and `separator` is that of a text file.
+    """An opened source.
 
-    `numeric` and `categorical` name columns whose type says so, without their being read.
-    `elsewhere` is a sentence on where else a missing column may be. `missing` has the
-    spellings that the user gave for a missing cell.
+    Attributes:
+        title: What messages call it.
+        names: Its columns.
+        pieces: Its rows, in order.
+        typed: Whether it has types of its own.
+        separator: That of a text file.
+        notices: What was skipped or guessed in opening it.
+        numeric, categorical: The columns whose type says so, without their being read.
+        elsewhere: A sentence on where else a missing column may be.
+        top: The first rows of a text file or sheet, among which the header was chosen.
+        footer: Words such as "Total" in last rows that were kept. Among numbers they are missing.
+        orders: The categories of each column whose type orders them, lowest first.
+        index: The columns in which pandas saved its index.
+        far_dates: The columns with times too early or late to be counted in nanoseconds.
+        settings: How it was opened.
     """
 
     title: str
@@ -59,7 +86,12 @@ class RawTable:
     numeric: frozenset[str] = frozenset()
     categorical: frozenset[str] = frozenset()
     elsewhere: str = ""
-    missing: tuple[str, ...] = ()
+    top: Sequence[Sequence[str]] = ()
+    footer: tuple[str, ...] = ()
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    index: tuple[str, ...] = ()
+    far_dates: tuple[str, ...] = ()
+    settings: ReadSettings = field(default_factory=ReadSettings)
 
     def held(self) -> "RawTable":
         """The same table, remembering its cells if it is small enough to be one piece."""
@@ -81,13 +113,20 @@ class RawTable:
                 f"{self.title} has no column {quoted(str(name))}{role}. "
                 + suggestion(str(name), self.names)
                 + self.elsewhere
+                + self._other_header(str(name))
             )
         return found
+
+    def _other_header(self, name: str) -> str:
+        for number, row in enumerate(self.top, 1):
+            if match_name(name, set(map(clean_name, row))):
+                return f" Row {number} has it; if the names are there, add --header-row {number}."
+        return ""
 
     def error_at(self, name: str, cell: str, problem: str) -> InputError:
         """An error that points at the first row in which the column `name` holds `cell`."""
         for piece in self.pieces:
-            found = distinct(piece.read([name])[1][name])
+            found = distinct(plain_series(piece.read([name])[1][name]), self.settings.cell_rules)
             held = (found.cells == cell.strip()).fill_null(False).to_numpy()[found.codes]
             if held.any():
                 return cell_error(piece, int(held.argmax()), name, f"{shown(cell)} {problem}")
@@ -147,8 +186,10 @@ def header_names(header: Iterable[object], title: str) -> tuple[str, ...]:
 
 
 def match_name(name: str, names: Collection[str]) -> str | None:
-    """`name` as it is spelled among `names`: exactly, or else but for case and outer spaces."""
+    """`name` as it is spelled among `names`: exactly, or else but for case and spaces."""
     if (wanted := clean_name(name)) in names:
         return wanted
     alike = [known for known in names if known.lower() == wanted.lower()]
+    if not alike:
+        alike = [known for known in names if unadorned(known).lower() == unadorned(wanted).lower()]
     return alike[0] if len(alike) == 1 else None

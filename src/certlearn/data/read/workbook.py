@@ -2,63 +2,97 @@
 
 import re
 import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
 
 import fastexcel
 import polars as pl
 
 from certlearn.data import limits
+from certlearn.data.cells.text import as_text
 from certlearn.data.notices import listed
-from certlearn.data.options import FileOptions
 from certlearn.data.read.files import File
+from certlearn.data.read.footer import (
+    BLANKS_KEPT,
+    LAST_ROWS,
+    footer_lines,
+    footer_notice,
+    kept_words,
+    totals_notice,
+    totals_rows,
+)
 from certlearn.data.read.layout import (
     SAMPLE_ROWS,
-    TOTALS_NOTICE,
-    ends_in_totals,
+    Layout,
     find_layout,
     kept_rows,
 )
-from certlearn.data.read.raw import MemoryPiece, RawTable, match_name
+from certlearn.data.read.raw import MemoryPiece, RawTable, ReadSettings, match_name
 from certlearn.support.errors import InputError, quoted, suggestion
 
 _BYTES_A_CELL = 16
+_FILLED_CELL = rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,9})"[^>/]*>\s*<[^/]'
+_MOMENT, _FIRST_DAYS = r"^\d{4}-\d\d-\d\d \d\d:", r"^(1899-12|1900-\d\d|1904-01)-\d\d \d\d:"
 
 
-def open_workbook(file: File, options: FileOptions) -> RawTable:
+def open_workbook(file: File, settings: ReadSettings) -> RawTable:
     """Open the named sheet, or else the first that holds a table."""
-    sheet, header_row = options.sheet, options.header_row
+    sheet = settings.options.sheet
     try:
         _check_size(file)
         book = fastexcel.read_excel(file.path.read_bytes())
         name, grid = _chosen_sheet(book, sheet, file.title)
+        if settings.cell_rules > 1:
+            grid = _with_durations(grid, book, name, is_ods=b"opendocument" in file.read(0, 100))
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(
             f"Cannot read {file.title} as a workbook. It may be damaged, locked by a password, or "
             "an archive of several files. Save the table as .xlsx or CSV."
         ) from error
     title = f"{file.title}, sheet {quoted(name)}"
-    layout = find_layout(
-        grid.head(SAMPLE_ROWS + (header_row or 0)).fill_null("").rows(), title, header_row
-    )
-    notices = list(layout.notices)
+    top = grid.head(SAMPLE_ROWS + (settings.options.header_row or 0)).fill_null("").rows()
+    layout = find_layout(top, title, settings)
+    body, numbers, notices, footer = _body(grid.slice(layout.start), layout, settings)
     elsewhere = ""
     if sheet is None and (others := [other for other in book.sheet_names if other != name]):
         elsewhere = f" The workbook also has {listed(others)}; choose a sheet with --sheet."
-        notices.append(f"Read the sheet {quoted(name)}.{elsewhere}")
-    body = grid.slice(layout.header + 1)
-    numbers = pl.int_range(body.height, eager=True) + layout.header + 2
-    if (kept := kept_rows(body)) is not None:
-        body, numbers = body[kept], numbers[kept]
-    if ends_in_totals(body):
-        notices.append(TOTALS_NOTICE)
-        body = body.head(-1)
+        notices.insert(0, f"Read the sheet {quoted(name)}.{elsewhere}")
 
     def place(row: int) -> str:
         return f"{title}, row {numbers[row]:,}"
 
-    piece = MemoryPiece(layout.cells(body, place).__getitem__, body.height, place)
     return RawTable(
-        title, tuple(layout.places), (piece,), False, None, tuple(notices), elsewhere=elsewhere
+        title,
+        tuple(layout.places),
+        (MemoryPiece(layout.cells(body, place).__getitem__, body.height, place),),
+        False,
+        notices=(*layout.notices, *notices),
+        elsewhere=elsewhere,
+        top=top[: layout.start + 3],
+        footer=footer,
     )
+
+
+def _body(
+    rows: pl.DataFrame, layout: Layout, settings: ReadSettings
+) -> tuple[pl.DataFrame, pl.Series, list[str], tuple[str, ...]]:
+    """The rows of values, their numbers in the sheet, notices, and the table's `footer`."""
+    notices, last = [], rows.tail(LAST_ROWS).fill_null("").rows()
+    count = footer_lines(last, len(layout.places), replace(settings, every_row=False))
+    if count and not settings.every_row:
+        notices.append(footer_notice(last[-count:]))
+    body = rows.head(rows.height - count)
+    kept = kept_rows(body)
+    kept = pl.int_range(body.height, eager=True) if kept is None else kept
+    if totals := totals_rows(body[kept], settings.cell_rules):
+        notices.append(totals_notice(totals, settings.every_row))
+    if not settings.every_row:
+        kept = kept.head(len(kept) - len(totals))
+        return body[kept], kept + layout.start + 1, notices, ()
+    if count or len(kept) < body.height:
+        notices.append(BLANKS_KEPT)
+    numbers = pl.int_range(rows.height, eager=True) + layout.start + 1
+    return rows, numbers, notices, kept_words(last, len(layout.places), totals)
 
 
 def _check_size(file: File) -> None:
@@ -74,10 +108,18 @@ def _check_size(file: File) -> None:
                 continue
             with archive.open(member) as stream:
                 extent = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', stream.read(4096))
-            if extent:
-                width = sum((code - 64) * 26**at for at, code in enumerate(reversed(extent[1])))
-                limits.check_held(_BYTES_A_CELL * width * int(extent[2]), file.title)
+            if extent and _bytes_for([extent.groups()]) > limits.HELD_BYTES:
+                # The stated extent also spans cells that have only a format.
+                filled = re.findall(_FILLED_CELL, archive.read(member)) or [extent.groups()]
+                limits.check_held(_bytes_for(filled), file.title)
     return None
+
+
+def _bytes_for(cells: Sequence[Sequence[bytes]]) -> int:
+    """The size of a grid that reaches these cells, each given by its letters and its number."""
+    letters = max((cell[0] for cell in cells), key=lambda letters: (len(letters), letters))
+    width = sum((code - 64) * 26**at for at, code in enumerate(reversed(letters)))
+    return _BYTES_A_CELL * width * max(int(cell[1]) for cell in cells)
 
 
 def _chosen_sheet(
@@ -110,3 +152,28 @@ def _grid(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
         rounded = (cells.cast(pl.Float64, strict=False) != values) & values.is_finite()
         exact.append(values.cast(pl.String).zip_with(rounded.fill_null(False), cells))
     return pl.DataFrame(exact)
+
+
+def _with_durations(
+    grid: pl.DataFrame, book: fastexcel.ExcelReader, name: str, is_ods: bool
+) -> pl.DataFrame:
+    """Durations and times of day, in seconds.
+
+    As text, fastexcel gives nothing for those of an ods file, and for others a moment in the
+    workbook's first days.
+    """
+    early = {}
+    for place, cells in enumerate(grid):
+        found = cells.str.contains(_FIRST_DAYS).fill_null(False)
+        if found.any() and found.sum() == cells.str.contains(_MOMENT).sum():
+            early[place] = found
+        elif is_ods and cells.has_nulls():
+            early[place] = cells.is_null()
+    if not early:
+        return grid
+    spans = pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="duration"))
+    columns = grid.get_columns()
+    for place, rows in early.items():
+        seconds = as_text(spans.to_series(place).dt.total_milliseconds() / 1000)
+        columns[place] = seconds.zip_with(rows, columns[place])
+    return pl.DataFrame(columns)

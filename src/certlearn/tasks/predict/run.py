@@ -1,9 +1,8 @@
 """`predict`: apply a saved model to a table."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -11,9 +10,8 @@ from numpy.typing import NDArray
 
 from certlearn.data.infer.declared import Declared
 from certlearn.data.options import file_options
-from certlearn.data.read.parquet import SUFFIXES
 from certlearn.data.read.sources import Source
-from certlearn.data.writing import check_format, csv_chunks, write_table
+from certlearn.data.writing import check_format, csv_chunks, separator_of, write_table
 from certlearn.display.result import Result
 from certlearn.display.words import plural
 from certlearn.models.predictor import Predictor
@@ -24,27 +22,31 @@ from certlearn.tasks.certified.result import Certified, opened
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Result):
-    """What `predict` did. `table` is the output as a polars frame, unless it went to `out`."""
+    """What `predict` did. `table` is the output as a polars frame, unless it went to `out`.
+
+    `names` gives the name in `table` of each added column, by its usual name.
+    """
 
     rows: int
     out: str | None
     notices: tuple[str, ...]
     table: pl.DataFrame | None = field(default=None, repr=False)
+    names: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def prediction(self) -> NDArray[Any]:
         """Each row's label, in its own type, or its number."""
-        return self._added(-2)
+        return self._added("prediction")
 
     @property
     def rule(self) -> NDArray[Any]:
         """The rule that answered each row, counted from 1 down the printed model."""
-        return self._added(-1)
+        return self._added("rule")
 
-    def _added(self, place: int) -> NDArray[Any]:
+    def _added(self, usual: str) -> NDArray[Any]:
         if self.table is None:
             raise InputError("The predictions were written out. To keep them, leave out `out`.")
-        return self.table.to_series(place).to_numpy()
+        return self.table[self.names[usual]].to_numpy()
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"rows": self.rows, "out": self.out, "notices": list(self.notices)}
@@ -69,6 +71,7 @@ def predict(
     header_row: int | None = None,
     missing_value: str | Iterable[str] | None = None,
     schema: Declared = None,
+    strict: bool = False,
 ) -> Predictions:
     """Add `prediction` and `rule` to the table's columns, which are matched by name.
 
@@ -76,17 +79,24 @@ def predict(
     `separator`, `header_row` and `missing_value` say how to read it, as for `fit`.
     With `out`, the rows are streamed to that file (CSV, or Parquet by its name) or binary stream.
     `schema` can say how an ambiguous number or date is written.
+
+    Cells unlike those that the model learned from are counted in `notices`: new categories, gaps
+    where there were none, and values far out of range. With `strict`, the first such cell, or one
+    that is ambiguous, raises `InputError` before anything is written.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
     if isinstance(out, str | os.PathLike):
         check_output(out, model, table, schema)
         check_format(out)
     predictor = Predictor(opened(model).model, table, file, schema)
+    if strict:
+        predictor.refuse_doubts()
     if out is None:
-        frame = pl.concat(predictor.frames(spelled=False), how="vertical_relaxed")
-        return Predictions(predictor.count, None, predictor.notices, frame)
+        frame = pl.concat(predictor.frames(), how="vertical_relaxed")
+        return Predictions(predictor.count, None, predictor.notices, frame, predictor.names)
     if not isinstance(out, str | os.PathLike):
-        out.writelines(csv_chunks(predictor.frames(spelled=True)))
+        out.writelines(csv_chunks(predictor.lines(",")))
         return Predictions(predictor.count, None, predictor.notices)
-    write_table(predictor.frames(spelled=Path(out).suffix.lower() not in SUFFIXES), out)
+    separator = separator_of(out)
+    write_table(predictor.frames() if separator is None else predictor.lines(separator), out)
     return Predictions(predictor.count, str(out), predictor.notices)
