@@ -102,7 +102,7 @@ def test_regression_is_audited_in_shares_of_its_range(table):
         ({"learner": always_true, "bound": lambda *_: None}, "must give a number"),
         ({"learner": always_true, "bound": lambda *_: bounds.mdl_claim(9)}, "as family"),
         ({"learner": always_true, "statement": "all"}, "either learner or statement"),
-        ({"statement": "mdl-clam"}, "Did you mean"),
+        ({"statement": "mdl-clam"}, "Choose from: all, .*mdl-claim, .*massart"),
         ({"statement": "finite-erm", "family": "stump"}, "needs a listed class"),
         ({"statement": "closure", "table": "noise"}, "never wrong"),
         ({"statement": "all", "min_sensitivity": 0.9}, "for auditing fit"),

@@ -15,7 +15,7 @@ from certlearn.classes import Countable, Finite, LinearBall, LossMatrix, Thresho
 from certlearn.cli import main
 from certlearn.lectures.classes.samples import Given
 from certlearn.tasks.audit.checks import Check, judged
-from certlearn.tasks.audit.statements import STATEMENTS
+from certlearn.tasks.audit.statements.run import STATEMENTS
 from certlearn.tasks.audit.truth import ClassOnSample, ClassOnSource
 from tests.lectures.own_classes import Above
 from tests.tables import dataset
@@ -88,8 +88,16 @@ def test_the_mdl_claim_fails_without_its_penalty():
     source = ClassOnSource(LossMatrix(-1, 1), Given.of(np.vstack([coins, -coins]), None))
     source.true_shares = np.full(2**16, 0.5)
     sample = ClassOnSample(source, np.random.default_rng(0).integers(0, 128, 36), 0)
-    assert sample.beyond_penalty[0] < bounds.mdl_claim(36).value < sample.deviation[0]
-    assert sample.beyond_penalty[0] == sample.deviation[0] - bounds.mdl_penalty(16, 36)
+    assert sample.beyond_penalty()[0] < bounds.mdl_claim(36).value < sample.deviation[0]
+    assert sample.beyond_penalty()[0] == sample.deviation[0] - bounds.mdl_penalty(16, 36)
+
+
+def test_the_strips_of_the_closure_proof_are_missed_as_often_as_it_allows():
+    """Each of four strips of mass ln(4/δ)/n is empty with chance near δ/4."""
+    result = audit("rectangle", statement="closure:strips", rows=40, trials=300, confidence=0.5)
+    (strips,) = result.methods
+    assert strips.mean_upper == pytest.approx(math.log(8) / 40)
+    assert strips.verdict == "holds" and 0.25 < strips.violations / 300 < 0.5
 
 
 def test_a_learner_on_a_loss_matrix_of_the_users():
@@ -153,7 +161,12 @@ def test_the_gap_of_the_ball_is_that_of_a_fine_grid(loss):
 def test_other_classes_get_the_statements_that_stay_valid(table):
     options = {"rows": 50, "trials": 2}
     inexact = audit(table, "y", family=Above(exact=False), **options)
-    assert set(by_name(inexact)) == {"hoeffding", "erm-ceiling", "cover-threshold"}
+    assert set(by_name(inexact)) == {
+        "hoeffding",
+        "chebyshev:fixed",
+        "erm-ceiling",
+        "cover-threshold",
+    }
     assert "symmetrization" in by_name(audit(table, "y", family=Above(), **options))
     assert "erm-ceiling" not in by_name(
         audit(table, "y", family=DecisionTreeClassifier(), **options)

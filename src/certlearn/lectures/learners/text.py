@@ -33,10 +33,11 @@ def figure(value: float, side: Side, as_share: bool) -> str:
 def amount(quantity: str, value: float, side: Side, as_share: bool) -> str:
     """A figure of this quantity. A difference between two error rates is in percentage points."""
     text = figure(value, side, as_share)
-    is_difference = any(
-        word in quantity for word in ("excess", "gap", "deviation", "|", "Rademacher")
-    )
-    return text.replace("%", " points") if is_difference else text
+    return text.replace("%", " points") if is_difference(quantity) else text
+
+
+def is_difference(quantity: str) -> bool:
+    return any(word in quantity for word in ("excess", "gap", "deviation", "|", "Rademacher"))
 
 
 def bound_table(found: Mapping[str, Bound], as_share: bool) -> list[str]:

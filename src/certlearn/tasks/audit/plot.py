@@ -7,6 +7,7 @@ import numpy as np
 
 from certlearn.display.charts import BLUE, GREY, ORANGE, drawing
 from certlearn.display.words import capitalised, plural
+from certlearn.lectures.learners.text import is_difference
 from certlearn.support.errors import inert
 from certlearn.tasks.audit.text import audit_heading, quantity_name
 
@@ -73,7 +74,8 @@ def _histogram(axes: "Axes", method: "MethodAudit") -> None:
     )
     axes.set_ylim(0, 1.2 * axes.get_ylim()[1])
     axes.legend(loc="upper center", ncols=2, fontsize=8, frameon=True, framealpha=1, edgecolor="w")
-    axes.set(xlabel=capitalised(quantity_name(method)) + ", %" * method.is_share, ylabel="Trials")
+    unit = ", points" if is_difference(method.quantity) else ", %"
+    axes.set(xlabel=capitalised(quantity_name(method)) + unit * method.is_share, ylabel="Trials")
     axes.set_title(f"{inert(method.name)}: {method.verdict}")
     axes.locator_params(nbins=5)
     axes.locator_params("y", integer=True)

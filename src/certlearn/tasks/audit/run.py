@@ -25,7 +25,7 @@ from certlearn.tasks.audit.learner import OwnBound, OwnLearner
 from certlearn.tasks.audit.plot import audit_figure
 from certlearn.tasks.audit.result import Audited
 from certlearn.tasks.audit.sources import SOURCES, Population, built_in, usual_class
-from certlearn.tasks.audit.statements import Statements
+from certlearn.tasks.audit.statements.run import Statements
 from certlearn.tasks.audit.trials import Experiment, Subject, run_audit
 from certlearn.tasks.audit.truth import ClassOnSource
 from certlearn.tasks.fit.options import METHODS, FitOptions

@@ -61,6 +61,7 @@ def _amount(method: "MethodAudit", value: float, side: Side = "nearest") -> str:
 
 def quantity_name(method: "MethodAudit") -> str:
     name = method.quantity.replace("largest deviation beyond the penalty", "deviation − penalty")
+    name = name.replace("largest deviation beyond half the penalty", "deviation − penalty/2")
     return name if method.is_share else name.replace("error", "loss")
 
 
@@ -124,7 +125,8 @@ def audit_summary(result: "Audited") -> list[str]:
             lines.append(
                 f"The {figure} for {inert(method.name)} is in doubt. Run more trials to tell."
             )
-    if result.trials * result.delta < 3 and any(m.kind == "probability" for m in result.methods):
+    upheld = (m.kind == "probability" and m.verdict != "fails" for m in result.methods)
+    if result.trials * result.delta < 3 and any(upheld):
         lines.append("So few trials can catch only a bound that fails often.")
     return lines
 

@@ -93,13 +93,12 @@ class ClassOnSample:
         (low, high), (other_low, other_high) = self.gap, self._gap(-1)
         return max(low, other_low), max(high, other_high)
 
-    @property
-    def beyond_penalty(self) -> Limits:
-        """sup (|L − L̂| − pen), where pen is the MDL penalty."""
+    def beyond_penalty(self, weight: float = 1) -> Limits:
+        """sup (|L − L̂| − weight·pen), where pen is the MDL penalty."""
         entries = self.source.listed.entries(self.data)
         lengths, places = np.unique([entry.bits for entry in entries], return_inverse=True)
         penalties = np.array([bounds.mdl_penalty(bits, len(self.rows)) for bits in lengths])
-        value = float((np.abs(self._listed_gaps) - penalties[places]).max())
+        value = float((np.abs(self._listed_gaps) - weight * penalties[places]).max())
         return value, value
 
     @cached_property
