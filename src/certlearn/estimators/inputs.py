@@ -13,7 +13,8 @@ from sklearn.utils.validation import (
 )
 
 from certlearn.data.cells.text import as_text, tidied
-from certlearn.data.columns import Column, Field, Schema
+from certlearn.data.cells.words import are_plain_words
+from certlearn.data.columns import Column, Field, Schema, text_key
 from certlearn.data.labels import label_key, label_places
 from certlearn.data.read.arrays import as_frame
 from certlearn.data.read.frames import is_frame, series_of
@@ -42,7 +43,7 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
 def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray[Any]]:
     """As `checked_for_fit`, with the columns read.
 
-    Plain numbers skip the checks and readers, which take longer than a small search.
+    Plain numbers and words skip the checks and readers, which take longer than a small search.
     """
     named = hasattr(X, "iloc") and all(type(name) is str for name in getattr(X, "columns", [0]))
     plain = (named or (type(X) is np.ndarray and X.dtype.char in _PLAIN)) and X.ndim == 2 and X.size
@@ -53,15 +54,31 @@ def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray
             estimator.feature_names_in_ = np.array(X.columns, object)
     else:
         X, y = checked_for_fit(estimator, X, y)
-    frame, columns = as_frame(X), {}
-    for name, cells in frame.items():
-        if _is_of(cells, _PLAIN):
-            values = np.add(getattr(cells, "values", cells), 0.0, dtype=float)  # No -0.
-            if not np.isinf(values).any():
-                columns[name] = Column(name, "number", values)
+    frame = as_frame(X)
+    columns = {name: made for name, cells in frame.items() if (made := _plain_column(name, cells))}
     if others := {name: cells for name, cells in frame.items() if name not in columns}:
         columns |= read_columns(others).columns
     return [columns[name] for name in frame], np.asarray(y)
+
+
+def _plain_column(name: str, cells: Any) -> Column | None:
+    """What the readers would give, if the cells are finite numbers, or plain words in pandas."""
+    if _is_of(cells, _PLAIN):
+        values = np.add(getattr(cells, "values", cells), 0.0, dtype=float)  # No -0.
+        return None if np.isinf(values).any() else Column(name, "number", values)
+    if str(getattr(cells, "dtype", None)) not in ("str", "string", "object"):
+        return None
+    try:
+        codes, distinct = cells.array.factorize()
+    except (AttributeError, TypeError):  # Not pandas, or cells with no hash.
+        return None
+    if not are_plain_words(words := distinct.tolist()):
+        return None
+    categories = tuple(sorted(words, key=text_key))
+    places = {word: place for place, word in enumerate(categories)}
+    return Column(
+        name, "text", np.array([*map(places.get, words), -1], np.int32)[codes], categories
+    )
 
 
 def _is_of(cells: Any, types: str) -> bool:

@@ -24,7 +24,7 @@ _ORDERED: dict[Written, dict[str, str]] = {
     "day first": {r"\d\d?[-/.]\d\d?[-/.]\d{4}": "%d %m %Y", r"\d\d?/\d\d?/\d\d": "%d %m %y"},
     "month first": {r"\d\d?[-/]\d\d?[-/]\d{4}": "%m %d %Y", r"\d\d?/\d\d?/\d\d": "%m %d %y"},
 }
-_LOOKS_LIKE_A_DATE = (
+LOOKS_LIKE_A_DATE = (
     r"^(?:\d+[A-Za-z.]{0,2}[-/. ]\w+[-/., ]+\d|[A-Za-z]{3,9}\.?[- /](?:\d.* )?\d{4})"
 )
 _ENDINGS = r"(\d)(?:st|nd|rd|th)|(jan|feb|mar|apr|aug|sep|oct|nov|dec)[urcitoe]\b"  # 1st, Sept
@@ -42,7 +42,7 @@ def read_dates(cells: pl.Series) -> dict[Written, Floats]:
     A month, such as `Dec-2011`, is its first day.
     """
     values = {style: np.full(len(cells), np.nan) for style in STYLES}
-    if len(rows := cells.str.contains(_LOOKS_LIKE_A_DATE).arg_true()):
+    if len(rows := cells.str.contains(LOOKS_LIKE_A_DATE).arg_true()):
         lower = cells.gather(rows).str.to_lowercase()
         days, times = lower.str.replace(_CLOCK, ""), _times(lower.str.extract(_CLOCK))
         found = days.unique()

@@ -1,0 +1,31 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from certlearn import RiskScoreClassifier
+from certlearn.data.reading import read_columns
+from certlearn.estimators.inputs import typed_for_fit
+
+COLUMNS = [
+    ["b", "A", None, "term_36"],
+    ["a", "A", "b", "b"],
+    ["a ", "a", "'b'", ""],
+    ["USD 5", "USD 6", "USD 7", "NA"],
+    ["Jan 5, 2020", "Feb 6, 2021", "Mar 7, 2020", None],
+    ["NA", "none", "nan", "NA"],
+    ["1", "2", "3", "4"],
+    ["a", 1, 2.5, None],
+    [None] * 4,
+    [0.1, -0.0, np.nan, 3],
+    [True, False, True, True],
+]
+
+
+@pytest.mark.parametrize("dtype", [None, object])
+def test_the_quick_way_reads_a_frame_as_the_readers_do(dtype):
+    X = pd.DataFrame({f"c{place}": cells for place, cells in enumerate(COLUMNS)}, dtype=dtype)
+    quick, _ = typed_for_fit(RiskScoreClassifier(), X, np.arange(4) % 2)
+    for column, read in zip(quick, read_columns(X).columns.values(), strict=True):
+        assert (column.name, column.kind) == (read.name, read.kind)
+        assert column.categories == read.categories
+        np.testing.assert_array_equal(column.values, read.values, strict=True)
