@@ -34,6 +34,7 @@ class WorkBudget {
 
   std::int64_t spent() const { return spent_; }
   std::int64_t left() const { return interrupted_ ? 0 : limit_ - spent_; }
+  bool interrupted() const { return interrupted_; }
   bool exhausted() const { return left() <= 0 || (cancelled_ && *cancelled_); }
 
   void set_limit(std::int64_t limit) { limit_ = limit; }

@@ -82,7 +82,31 @@ RankedColumn::RankedColumn(const double* cells, Index rows) : ranks(rows) {
 }
 
 void Ranker::rank(const double* values, Index rows, Ranking& ranking) {
-  if (!rank_by_hashing(values, rows, ranking)) rank_by_sorting(values, rows, ranking);
+  if (!rank_two_values(values, rows, ranking) && !rank_by_hashing(values, rows, ranking))
+    rank_by_sorting(values, rows, ranking);
+}
+
+// For a yes/no column. Gives up at a third value or a missing one.
+bool Ranker::rank_two_values(const double* values, Index rows, Ranking& ranking) {
+  const double* const other =
+      std::find_if(values, values + rows, [values](double value) { return value != values[0]; });
+  if (other == values + rows) return false;
+  const double low = std::min(values[0], *other), high = std::max(values[0], *other);
+  Index *const ranks = ranking.ranks, *const order = ranking.order, highs = 0;
+  for (Index row = 0; row < rows; ++row) {
+    const bool is_high = values[row] > low;
+    const double expected[] = {low, high};  // A look-up, as a branch could not be predicted.
+    if (values[row] != expected[is_high]) return false;
+    highs += ranks[row] = is_high;
+  }
+  for (Index row = 0, next_low = 0, next_high = rows - highs; row < rows; ++row) {
+    const Index rank = ranks[row];
+    order[next_low + ((next_high - next_low) & (0 - rank))] = row;
+    next_high += rank, next_low += 1 - rank;
+  }
+  order[0] |= kNewRank, order[rows - highs] |= kNewRank;
+  ranking.known = 2, ranking.missing = 0;
+  return true;
 }
 
 void Ranker::rank_by_sorting(const double* values, Index rows, Ranking& ranking) {

@@ -29,6 +29,7 @@ class Ranker {
   void rank(const double* values, Index rows, Ranking& ranking);
 
  private:
+  static bool rank_two_values(const double* values, Index rows, Ranking& ranking);
   void rank_by_sorting(const double* values, Index rows, Ranking& ranking);
   bool rank_by_hashing(const double* values, Index rows, Ranking& ranking);
 

@@ -31,6 +31,9 @@ void check(const RankedTable& table, const Request& request) {
   }
 }
 
+// About a tenth of a second: the most that is spent before there is a greedy tree to show.
+constexpr Cost kQuickWork = 100'000'000;
+
 // Exploring stops at this width. Each level multiplies the work of the exact search by far more.
 Index widest_exploration(int depth) {
   return depth <= 3 ? 0 : Index{1} << std::min(6 * (depth - 4) + 2, 30);
@@ -50,7 +53,8 @@ class TreeSearch {
   Result run() {
     const int depth = request_.depth;
     root_.hold_table(request_.labels);
-    if (depth > 2) root_.mark_forced_errors();
+    // `BinarySolver` searches up to four levels alone, and finds the forced errors for itself.
+    if (depth > (BinarySolver::work_for(root_, 3) ? 4 : 2)) root_.mark_forced_errors();
     record(first_answer(root_, depth));
     if (depth <= 2) {
       record(solver_.solve(root_, depth, 0, kUnbounded));
@@ -64,7 +68,38 @@ class TreeSearch {
 
  private:
   void search_deep(int depth) {
-    record(grow_greedily(solver_, root_, depth));
+    // Where the optimum of one level less is quick to find, it is a better start than exploring.
+    const Cost shallower =
+        BinarySolver::work_for(root_, std::max(3, depth - 1)).value_or(kUnbounded);
+    const bool direct = !size_binds() && shallower <= std::min(kQuickWork, budget_.left() / 8);
+    if (!direct && request_.prices.base() > 0) depth = depth_that_can_pay(depth);
+    if (!direct) explore_first(depth);
+    if (over()) return;
+    if (depth == 3 && BinarySolver::work_for(root_, depth)) {
+      cache_.store(root_.path(), depth, answer_);
+      record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
+    } else {
+      solve_root(solver_, root_, depth, threads_, answer_, [this](const Answer& so_far) {
+        cost_ = so_far.cost;
+        lower_ = so_far.lower;
+      });
+    }
+    if (direct && !answer_.settles(kUnbounded)) record(grow_greedily(solver_, root_, depth));
+  }
+
+  // A high price often ends the search at a few levels, however many are allowed. So the exact
+  // search gets a short try first, and levels that cannot pay against its tree are given up.
+  int depth_that_can_pay(int depth) {
+    if (depth == 3) return depth;
+    budget_.set_limit(std::min(kQuickWork, request_.work / 8));
+    record(solver_.solve(root_, depth, 0, kUnbounded));
+    budget_.set_limit(request_.work);
+    while (depth > 3 && least_cost_if_deep(root_, depth) >= answer_.cost) --depth;
+    return depth;
+  }
+
+  void explore_first(int depth) {
+    if (size_binds() || !answer_.settles(kUnbounded)) record(grow_greedily(solver_, root_, depth));
     // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
     const Cost most_leaves = size_binds() ? Cost{request_.most_splits} + 1 : 0;
     for (int shallow = 1; Cost{1} << shallow <= most_leaves; ++shallow) {
@@ -73,18 +108,12 @@ class TreeSearch {
       record({0, found.cost, found.plan});
     }
 
-    for (Index width = 1; width <= widest_exploration(depth) && !over(); width *= 2)
+    // Exploring is not worth more than a small part of an exact search that is sure to finish.
+    const Cost exact = BinarySolver::work_for(root_, depth).value_or(kUnbounded);
+    const Cost enough = exact < request_.work ? exact / 16 : kUnbounded;
+    for (Index width = 1; width <= widest_exploration(depth) && !over() && budget_.spent() < enough;
+         width *= 2)
       explore_round(depth, width);
-    if (over()) return;
-    // Pair counts are quick, and move along one axis at a time, which threads would undo.
-    if (depth == 3 && StumpBounds::suits(root_) && PairCounts::suit(root_)) {
-      cache_.store(root_.path(), depth, answer_);
-      return record(solver_.solve(root_, depth, answer_.lower, kUnbounded));
-    }
-    solve_root(solver_, root_, depth, threads_, answer_, [this](const Answer& so_far) {
-      cost_ = so_far.cost;
-      lower_ = so_far.lower;
-    });
   }
 
   void explore_round(int depth, Index width) {

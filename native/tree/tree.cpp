@@ -47,6 +47,18 @@ void prune(Tree& tree, const PruningCosts& options, Index splits) {
   tree.splits = 1 + tree.sides[kThen].splits + tree.sides[kOtherwise].splits;
 }
 
+// Adds the columns that a plan uses. Returns false if it has a stump that may be on any column.
+bool list_columns(const Node& node, int depth, const Plan& plan, Index stump_axis,
+                  Columns& columns) {
+  if (depth == 0) return true;
+  if (!plan && stump_axis == kAnyAxis) return false;
+  columns.insert(node.axis(plan ? plan->cut.axis : stump_axis).column);
+  for (const Side side : {kThen, kOtherwise})
+    if (plan && !list_columns(node, depth - 1, plan->sides[side], plan->stump_axes[side], columns))
+      return false;
+  return true;
+}
+
 }  // namespace
 
 Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index stump_axis) {
@@ -58,7 +70,8 @@ Tree build_tree(Workspace& space, Node& node, int depth, const Plan& plan, Index
   tree.cost = tree.leaf_cost = node.leaf_cost();
   if (depth == 0 || tree.leaf_cost <= node.prices().base()) return tree;
 
-  space.sort(node, plan ? kAnyAxis : stump_axis);
+  Columns columns;
+  space.sort(node, list_columns(node, depth, plan, stump_axis, columns) ? &columns : nullptr);
   const std::optional<Split> split = plan ? node.split_of(plan->cut) : best_stump(node).split;
   if (!split) return tree;
   const Index* const sorted = node.rows(split->axis);

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <optional>
 #include <random>
 
 #include "tree/search.hpp"
@@ -20,17 +21,21 @@ void expect(bool holds, const char* condition, unsigned seed) {
   std::exit(1);
 }
 
+constexpr Index kMostClasses = 7;
+
 struct Shape {
   Index rows, columns, levels;
   int depth;
-  bool mixed;  // With categories and cut costs, now and then.
+  bool mixed;           // With categories and cut costs, now and then.
+  bool yes_no = false;  // Numbers are cut up into yes/no columns, of which some repeat.
 };
 
 // A seeded table and request. Labels mostly follow the first two columns.
 struct Example {
   Example(unsigned seed, Shape shape) : random(seed), table(shape.rows), labels(shape.rows) {
     for (Index column = 0; column < shape.columns; ++column) add_column(shape, column < 2);
-    request.classes = 2 + below(2) * below(3);
+    request.classes = 2 + below(2) * below(shape.yes_no ? kMostClasses - 1 : 3);
+    if (shape.yes_no) plant_tree(shape.depth + int(below(2)));
     const Index noise = below(2) ? 40 : 3;
     const Cost heaviest = std::array<Cost, 5>{0, 0, 2, 1 << 14, Cost{1} << 34}[below(5)];
     for (std::int32_t& label : labels) {
@@ -65,8 +70,39 @@ struct Example {
     }
     if (shape.mixed && !decides && below(2))
       table.add_categories(codes.data(), shape.levels);
+    else if (shape.yes_no && below(3))
+      add_yes_no_columns(codes, shape.levels);
     else
       table.add_numbers(numbers.data(), 1, 1, 0);
+  }
+
+  void add_yes_no_columns(const std::vector<std::int32_t>& codes, Index levels) {
+    const bool one_hot = below(3) == 0;
+    for (std::int32_t level = 1; level < std::int32_t(levels); level += below(6) > 0) {
+      const bool flipped = below(2);
+      std::vector<double> column;
+      for (const std::int32_t code : codes)
+        column.push_back((one_hot ? code == level : code < level) != flipped);
+      table.add_numbers(column.data(), 1, 1, 0);
+    }
+  }
+
+  // Labels each row by its leaf in a random tree, so that many trees are nearly the best.
+  void plant_tree(int depth) {
+    std::vector<Cut> cuts(std::size_t{1} << depth);
+    for (Cut& cut : cuts) {
+      if (table.axes().empty()) return;
+      cut.axis = below(Index(table.axes().size()));
+      cut.threshold = below(table.axes()[cut.axis].thresholds());
+    }
+    std::vector<std::int32_t> leaves(2 * cuts.size());
+    for (std::int32_t& leaf : leaves) leaf = std::int32_t(below(request.classes));
+    for (Index row = 0; row < table.rows(); ++row) {
+      std::size_t node = 1;
+      while (node < cuts.size())
+        node = 2 * node + table.axes()[cuts[node].axis].passes(row, cuts[node].threshold);
+      labels[row] = leaves[node];
+    }
   }
 
   std::mt19937 random;
@@ -104,6 +140,19 @@ class BruteForce {
     return weight * request_.prices.unit();
   }
 
+  // The errors of the best leaf for each side of a cut.
+  Cost leaves(const Rows& rows, Cut cut) const {
+    Cost weights[2][kMostClasses] = {}, total = 0;
+    const Axis& axis = table_.axes()[cut.axis];
+    for (const Index row : rows) {
+      const Cost weight = request_.weights ? request_.weights[row] : 1;
+      weights[axis.passes(row, cut.threshold)][request_.labels[row]] += weight;
+      total += weight;
+    }
+    for (const auto& side : weights) total -= *std::max_element(side, side + request_.classes);
+    return total * request_.prices.unit();
+  }
+
   Cost least(const Rows& rows, int depth) {
     if (const auto found = known_.find({depth, rows}); found != known_.end()) return found->second;
     Cost best = kUnbounded;
@@ -112,6 +161,10 @@ class BruteForce {
     for (Cut cut{0, 0}; depth > 0 && best > 0 && cut.axis < table_.axes().size(); ++cut.axis)
       for (cut.threshold = 0; cut.threshold < table_.axes()[cut.axis].thresholds();
            ++cut.threshold) {
+        if (depth == 1) {
+          best = std::min(best, request_.prices.of(cut) + leaves(rows, cut));
+          continue;
+        }
         const auto [then, otherwise] = sides_of(rows, cut);
         if (then.empty() || otherwise.empty()) continue;
         best = std::min(
@@ -170,9 +223,46 @@ void check(unsigned seed, Shape shape, bool against_brute_force) {
   EXPECT(small.lower == least && small.tree.splits <= seed % 4);
 }
 
+// One search on each instruction set, which must take the very same steps.
+void check_every_path(unsigned seed, Shape shape) {
+  Example example(seed, shape);
+  BruteForce brute(example);
+  const Cost least = brute.least();
+  std::optional<Result> first;
+  for (const Kernels* const* set = supported_kernels(); *set; ++set) {
+    example.request.kernels = *set;
+    const Result result = search(example.table, example.request);
+    EXPECT(result.lower == least && result.tree.cost == least);
+    EXPECT(brute.recount(result.tree) == least);
+    if (!first) first = result;
+    EXPECT(same(result.tree, first->tree) && result.work == first->work);
+  }
+}
+
+// A cut chosen for all the rows must divide some of them as its test says, though they may lack its
+// category or have no missing value.
+void check_cuts_on_fewer_rows(unsigned seed) {
+  const Example example(seed, {24, 5, 6, 1, true});
+  const Request& request = example.request;
+  const SearchContext context{example.table, request.prices, *request.kernels, request.classes,
+                              nullptr};
+  Node root(context), side(context);
+  root.hold_table(request.labels);
+  side.hold_side(root, {0, 2}, kThen);
+  side.sort();
+  for (const Index axis : root.axes())
+    for (Index threshold = 0; threshold < root.axis(axis).thresholds(); ++threshold) {
+      const auto passing =
+          Index(std::count_if(side.origins(), side.origins() + side.size(),
+                              [&](Index row) { return root.axis(axis).passes(row, threshold); }));
+      if (passing > 0 && passing < side.size())
+        EXPECT(side.then_size(side.split_of({axis, threshold})) == passing);
+    }
+}
+
 // Stops a long search on several threads, by answering true and by throwing.
 void check_stopping(unsigned seed, int depth) {
-  Example example(seed, {400, 10, 200, depth, false});
+  Example example(seed, {1500, 10, 400, depth, false});
   for (std::int32_t& label : example.labels) label = std::int32_t(example.below(2));
   example.request.threads = 3;
   int polls = 0;
@@ -210,6 +300,20 @@ int main(int count, char** arguments) {
     check(seed, {30, 2, 6, 5, seed % 2 == 0}, true);          // Tasks and polishing.
     check(seed, {seed % 4 == 3 ? 33'000u : 900u, 2, 3 + 4 * (seed % 3), 2, true}, true);  // Blocks.
   }
+  // The search on yes/no features.
+  for (unsigned seed = 0; seed < 1000 * rounds; ++seed) {
+    check_every_path(seed, {30 + seed % 90, 3, 3 + seed % 4, 3, seed % 2 == 0, true});
+    check_every_path(~seed, {30 + seed % 70, 2 + seed % 2, 3 + seed % 3, 4, seed % 4 < 2, true});
+  }
+  for (unsigned seed = 0; seed < 12 * rounds; ++seed) {
+    check(seed, {150, 3, 5, 4, seed % 2 == 0, true}, true);  // Threads and limits.
+    check_every_path(seed, {60, 3, 4, 5, seed % 2 == 0, true});
+    check_every_path(seed,
+                     {120, 2, 18, 3 + int(seed % 4 == 0), seed % 2 == 0, true});  // Long chains.
+  }
+  for (unsigned seed = 0; seed < 60 * rounds; ++seed)  // Up to nine words of lanes.
+    check_every_path(seed, {80, 30 + 37 * seed % 110, 3, 2, seed % 4 == 0, true});
+  for (unsigned seed = 0; seed < 200 * rounds; ++seed) check_cuts_on_fewer_rows(seed);
   check_stopping(0, 3);
   check_stopping(0, 5);
   std::puts("The tree search passed.");

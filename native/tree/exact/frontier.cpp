@@ -51,15 +51,21 @@ Frontier::Frontier(const Node& node, Cost best, Index only_axis, const SideBound
   }
 }
 
-// An interval for each run of splits that the known bounds leave open.
+// An interval for each run of splits that the known bounds leave open, or for each such category.
 void Frontier::add_runs(Index axis, Cost best) {
   const std::vector<ScoredSplit>& scored_splits = (*known_)[node_.place_of(axis)];
   const auto is_open = [&](const ScoredSplit& scored) {
-    return scored.sides[kThen] + scored.sides[kOtherwise] + node_.prices().base() < best;
+    return !scored.repeats &&
+           scored.sides[kThen] + scored.sides[kOtherwise] + node_.prices().base() < best;
   };
   for (auto end = scored_splits.begin();;) {
     const auto begin = std::find_if(end, scored_splits.end(), is_open);
     if (begin == scored_splits.end()) return;
+    if (node_.axis(axis).categorical) {
+      put_back({axis, begin->position, begin->position, *begin, *begin}, best);
+      end = begin + 1;
+      continue;
+    }
     end = std::find_if_not(begin, scored_splits.end(), is_open);
     put_back({axis, begin->position, end[-1].position,
               begin == scored_splits.begin() ? ScoredSplit{0, {0, 0}} : begin[-1],

@@ -15,6 +15,7 @@ namespace certlearn::tree {
 struct ScoredSplit {
   Index position;
   Cost sides[2];
+  bool repeats = false;  // Another split divides the rows alike, for no more, and stands for it.
 };
 
 // Lower bounds for every split of a node: by the place of its axis, then in order.

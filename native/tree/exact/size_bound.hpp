@@ -13,11 +13,9 @@ namespace certlearn::tree {
 // all the other classes are errors.
 class SizeBound {
  public:
-  explicit SizeBound(const Prices& prices) : prices_(prices) {}
-
   // Takes the rows' weights by class, and the cost of the errors that every tree makes on them.
-  void weigh(const std::vector<Cost>& class_weights, Cost forced) {
-    forced_ = forced;
+  void weigh(const Prices& prices, const std::vector<Cost>& class_weights, Cost forced) {
+    unit_ = prices.unit(), base_ = prices.base(), forced_ = forced;
     wrong_ = class_weights;
     std::sort(wrong_.begin(), wrong_.end(), std::greater<>());
     Cost lighter = 0;
@@ -27,19 +25,18 @@ class SizeBound {
   // No tree with at least so many splits, and at most this depth, costs less.
   Cost least_cost(int fewest_splits, int depth) const {
     const std::size_t most_splits = (std::size_t{1} << std::min(depth, 30)) - 1;
-    Cost least = kUnbounded, paid = fewest_splits * prices_.base();
+    Cost least = kUnbounded, paid = fewest_splits * base_;
     for (auto k = std::size_t(fewest_splits); k <= most_splits && paid + forced_ < least; ++k) {
-      const Cost wrong = k < wrong_.size() ? wrong_[k] * prices_.unit() : 0;
+      const Cost wrong = k < wrong_.size() ? wrong_[k] * unit_ : 0;
       least = std::min(least, paid + std::max(wrong, forced_));
-      paid += prices_.base();
+      paid += base_;
     }
     return least;
   }
 
  private:
-  const Prices& prices_;
   std::vector<Cost> wrong_;  // The weight outside the k + 1 heaviest classes, by k.
-  Cost forced_ = 0;
+  Cost unit_ = 1, base_ = 0, forced_ = 0;
 };
 
 }  // namespace certlearn::tree

@@ -1,7 +1,6 @@
 #include "tree/exact/solver.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "tree/exact/size_bound.hpp"
 #include "tree/exact/working_set.hpp"
@@ -34,8 +33,8 @@ bool interior_is_promising(const Node& node, const Interval& interval, Cost need
 }
 
 SizeBound size_bound_of(const Node& node) {
-  SizeBound size_bound(node.prices());
-  size_bound.weigh(node.class_weights(), node.forced_cost());
+  SizeBound size_bound;
+  size_bound.weigh(node.prices(), node.class_weights(), node.forced_cost());
   return size_bound;
 }
 
@@ -47,6 +46,10 @@ Answer first_answer(const Node& node, int depth, const SizeBound& size_bound) {
 
 Answer first_answer(const Node& node, int depth) {
   return first_answer(node, depth, size_bound_of(node));
+}
+
+Cost least_cost_if_deep(const Node& node, int depth) {
+  return size_bound_of(node).least_cost(depth, depth);
 }
 
 Answer Solver::solve(Node& node, int depth, Cost known_lower, Cost limit) {
@@ -67,7 +70,9 @@ Answer Solver::solve(Node& node, int depth, Cost known_lower, Cost limit) {
   }
 
   space_.sort(node);
-  if (depth <= 2)
+  if (depth <= 3 && BinarySolver::work_for(node, depth))
+    answer.merge(binary_.solve(node, depth, answer.lower, std::min(limit, answer.cost)));
+  else if (depth <= 2)
     depth_two_.solve(node, depth, limit, answer);
   else
     branch(node, depth, limit, answer);
@@ -76,25 +81,30 @@ Answer Solver::solve(Node& node, int depth, Cost known_lower, Cost limit) {
 }
 
 void Solver::branch(Node& node, int depth, Cost limit, Answer& answer) {
-  const auto best = [&] { return std::min(limit, answer.cost); };
   const Presolved presolved = presolve(node, depth, limit, answer);
-  const SideSolver sides = side_solver(node, depth, presolved);
-  Cost lower = kUnbounded;
-  for (const Index axis : sides.uses_pair_counts ? node.axes() : std::vector<Index>{kAnyAxis}) {
-    Frontier frontier = presolved.frontier(node, best(), axis);
-    search_frontier(depth, sides, frontier, limit, answer);
-    lower = std::min(lower, frontier.lower(best()));
-  }
-  answer.raise(std::min(lower, best()));
+  if (answer.settles(limit)) return;
+  Frontier frontier = presolved.frontier(node, std::min(limit, answer.cost));
+  search_frontier(depth, side_solver(node, depth, presolved), frontier, limit, answer);
+  answer.raise(frontier.lower(std::min(limit, answer.cost)));
 }
 
 Presolved Solver::presolve(Node& node, int depth, Cost limit, Answer& answer) {
+  const bool binary = depth >= 4 && BinarySolver::work_for(node, depth);
   Presolved presolved;
-  if (StumpBounds::suits(node)) presolved.stumps.emplace(*this, node, depth);
-  presolved.shallower = presolved.stumps && depth == 3
-                            ? presolved.stumps->shallow()
-                            : solve(node, depth - 1, answer.lower, limit);
-  answer.offer(presolved.shallower.cost, presolved.shallower.plan);
+  presolved.shallower = binary && depth == 4 ? binary_.load(node, depth, limit)
+                                             : solve(node, depth - 1, answer.lower, limit);
+  // The best tree is that one, or else it pays for a split at every level. So the search stops
+  // deepening as soon as one more level cannot pay.
+  answer.merge({std::min(presolved.shallower.lower, least_cost_if_deep(node, depth)),
+                presolved.shallower.cost, presolved.shallower.plan});
+  if (!binary || answer.settles(limit) || budget_.exhausted()) return presolved;
+
+  if (depth == 4)
+    binary_.try_promising(limit, answer);
+  else
+    binary_.load(node, depth, std::min(limit, answer.cost));
+  presolved.sides = binary_.side_bounds();
+  presolved.loaded = &binary_;
   return presolved;
 }
 
@@ -114,16 +124,12 @@ void Solver::search_frontier(int depth, const SideSolver& sides, Frontier& front
 }
 
 SideSolver Solver::side_solver(const Node& node, int depth, const Presolved& presolved) {
-  const StumpBounds* const stumps = presolved.stumps ? &*presolved.stumps : nullptr;
-  if (stumps && depth == 3 && PairCounts::suit(node)) return pair_count_side_solver(node, *stumps);
+  if (presolved.sides && depth == 4) return binary_side_solver(node, presolved);
   const auto working_set = depth == 3 && WorkingSet::suits(node, presolved.shallower.cost)
                                ? std::make_shared<WorkingSet>(*this, node)
                                : nullptr;
-  const auto solve_side = [this, &node, depth, stumps, working_set](Split split, Side side,
-                                                                    Cost known_lower, Cost limit) {
-    Answer known = stumps ? stumps->known(split, side) : Answer{};
-    known.raise(known_lower);
-    if (known.settles(limit)) return known;
+  const auto solve_side = [this, &node, depth, working_set](Split split, Side side,
+                                                            Cost known_lower, Cost limit) {
     if (working_set && working_set->is_small())
       return working_set->solve(split, side, known_lower, limit);
     return solve(*space_.side_of(node, node.cut_of(split), side), depth - 1, known_lower, limit);
@@ -131,19 +137,16 @@ SideSolver Solver::side_solver(const Node& node, int depth, const Presolved& pre
   return {solve_side, false};
 }
 
-SideSolver Solver::pair_count_side_solver(const Node& node, const StumpBounds& stumps) {
-  const auto solve_side = [this, &node, &stumps, loaded = false](
-                              Split split, Side side, Cost known_lower, Cost limit) mutable {
-    Answer known = stumps.known(split, side);
-    known.raise(known_lower);
-    if (known.settles(limit)) return known;
+SideSolver Solver::binary_side_solver(const Node& node, const Presolved& presolved) {
+  if (presolved.loaded != &binary_) binary_.load(node, 4, 0);  // Each thread has its own.
+  const auto solve_side = [this, &node](Split split, Side side, Cost known_lower, Cost limit) {
     const Path path = node.path_to(node.cut_of(split), side);
-    known.merge(cache_->find(path, 2).answer);
-    if (known.settles(limit)) return known;
-    if (!std::exchange(loaded, true)) pair_counts_.load(node);
-    known.merge(pair_counts_.solve(split, side));
-    cache_->store(path, 2, known);
-    return known;
+    Answer answer = cache_->find(path, 3).answer;
+    answer.raise(known_lower);
+    if (answer.settles(limit)) return answer;
+    answer.merge(binary_.solve_side(split, side, answer.lower, std::min(limit, answer.cost)));
+    cache_->store(path, 3, answer);
+    return answer;
   };
   return {solve_side, true};
 }
@@ -170,7 +173,7 @@ bool Solver::interior_rules_out(const Node& node, int depth, const Interval& int
 Probe Solver::probe(int depth, const SideSolver& sides_of, const Frontier& frontier,
                     const Interval& interval, Cost best) {
   const Node& node = frontier.node();
-  if (!sides_of.uses_pair_counts && interior_rules_out(node, depth, interval, best)) return {};
+  if (!sides_of.is_binary && interior_rules_out(node, depth, interval, best)) return {};
   const Split split{interval.axis, central_split(node, frontier, interval)};
   const Cut cut = node.cut_of(split);
   const Cost price = node.prices().of(cut);

@@ -2,29 +2,28 @@
 #pragma once
 #include <functional>
 
+#include "tree/binary/binary_solver.hpp"
 #include "tree/exact/cache.hpp"
-#include "tree/exact/stump_bounds.hpp"
 #include "tree/rows/workspace.hpp"
 #include "tree/shallow/depth_two.hpp"
-#include "tree/shallow/pair_counts.hpp"
 
 namespace certlearn::tree {
 
 // `Solver::solve` for either side of any split of one node, by the quickest method for that node.
 struct SideSolver {
   std::function<Answer(Split, Side, Cost known_lower, Cost limit)> solve;
-  // Pair counts are updated from one split of an axis to the next, so ask for one axis at a time.
-  // They are so quick that bounding an interval's interior first would not pay.
-  bool uses_pair_counts;
+  // Such a solver is so quick that bounding an interval's interior first would not pay.
+  bool is_binary;
 };
 
 // What is learnt about a node before any of its sides is solved.
 struct Presolved {
-  Answer shallower;  // The best tree with one level less.
-  std::optional<StumpBounds> stumps;
+  Answer shallower;                      // The best tree with one level less.
+  std::optional<SideBounds> sides;       // If the node suits `BinarySolver`.
+  const BinarySolver* loaded = nullptr;  // The one that found them.
 
   Frontier frontier(const Node& node, Cost best, Index only_axis = kAnyAxis) const {
-    Frontier made(node, best, only_axis, stumps ? &stumps->bounds() : nullptr);
+    Frontier made(node, best, only_axis, sides ? &*sides : nullptr);
     made.know_shallower(shallower.lower);
     return made;
   }
@@ -41,7 +40,7 @@ struct Probe {
 class Solver {
  public:
   Solver(Cache& cache, WorkBudget& budget)
-      : cache_(&cache), budget_(budget), space_(budget), depth_two_(budget), pair_counts_(budget) {}
+      : cache_(&cache), budget_(budget), space_(budget), depth_two_(budget), binary_(budget) {}
 
   // Finds the best tree of at most this depth, or proves that none costs less than `limit`.
   // `known_lower` is a bound proven beforehand. If the budget runs out, the answer is still true.
@@ -63,7 +62,7 @@ class Solver {
 
  private:
   void branch(Node& node, int depth, Cost limit, Answer& answer);
-  SideSolver pair_count_side_solver(const Node& node, const StumpBounds& stumps);
+  SideSolver binary_side_solver(const Node& node, const Presolved& presolved);
   void search_frontier(int depth, const SideSolver& sides, Frontier& frontier, Cost limit,
                        Answer& answer);
   bool interior_rules_out(const Node& node, int depth, const Interval& interval, Cost best);
@@ -72,10 +71,12 @@ class Solver {
   WorkBudget& budget_;
   Workspace space_;
   DepthTwo depth_two_;
-  PairCounts pair_counts_;
+  BinarySolver binary_;
 };
 
 // A leaf, and the lower bound that the class weights alone give.
 Answer first_answer(const Node& node, int depth);
+// No tree of exactly this depth costs less, judging by the class weights and the prices.
+Cost least_cost_if_deep(const Node& node, int depth);
 
 }  // namespace certlearn::tree

@@ -80,7 +80,7 @@ bool reroute(Solver& solver, Node& node, int depth, Index tries, Answer& answer)
 
 Answer grow_greedily(Solver& solver, Node& node, int depth) {
   Answer answer = first_answer(node, depth);
-  if (answer.settles(kUnbounded)) return answer;
+  if (answer.settles(kUnbounded) || solver.budget().interrupted()) return answer;
   solver.space().sort(node);
   solver.budget().spend(scan_work(node));
   if (depth == 1) {
@@ -103,6 +103,10 @@ Answer explore(Solver& solver, Node& node, int depth, Index width, Cost limit) {
     return answer;
 
   solver.space().sort(node);
+  // With few splits, the exact search can be quicker than the trials.
+  if (depth <= 4 &&
+      BinarySolver::work_for(node, depth).value_or(kUnbounded) < Cost(8 * width * scan_work(node)))
+    return solver.solve(node, depth, 0, limit);
   for (const Trial& trial : trials(solver, node, depth, width, answer.plan))
     trial.run(solver, node, depth, answer);
   solver.cache().store(node.path(), depth, answer, width);

@@ -7,7 +7,8 @@
 namespace certlearn::tree {
 
 // Splits by Gini impurity down to the best stumps, and prunes what does not pay its price. It
-// always finishes, so that every search has this much to show.
+// ignores the limit on work, so that every search has this much to show. If it is interrupted, the
+// nodes that it has not reached become stumps.
 Answer grow_greedily(Solver& solver, Node& node, int depth);
 
 // Tries about `width` promising splits, the k-th with a k-th of the width below it, and solves the

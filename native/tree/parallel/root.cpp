@@ -139,6 +139,7 @@ void find_sides_again(Solver& solver, const Node& root, int depth, const ScoredS
 void solve_root(Solver& caller, Node& root, int depth, int threads, Answer& answer,
                 const std::function<void(const Answer&)>& report) {
   const Presolved presolved = caller.presolve(root, depth, kUnbounded, answer);
+  if (answer.settles(kUnbounded)) return;
   SharedFrontier shared(root, depth, presolved, answer, report);
   ThreadGroup group([&] { shared.cancel(); });
   for (int count = 1; count < std::min(threads, int(kWindow)); ++count)

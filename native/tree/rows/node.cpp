@@ -55,6 +55,8 @@ void Node::hold_table(const std::int32_t* labels) {
   starts_.resize(table.axes().size());
   std::size_t used = 0;
   for (Index a = 0; a < table.axes().size() && size_ > 0; ++a) {
+    // An earlier axis makes the same split for no more.
+    if (axis(a).same_as && prices().of({*axis(a).same_as, 0}) <= prices().of({a, 0})) continue;
     if (axis(a).categorical)
       list_categories(a, rows_.data() + used, ranks_.data() + used);
     else
@@ -175,17 +177,18 @@ void Node::hold_marked(const Node& parent) {
   for (Index row = 0; row < size_; ++row) forced_weight_ += (*forced_)[origins[row]];
 }
 
-void Node::sort(Index only_axis) {
+void Node::sort(const Columns* only) {
   if (is_sorted()) return;
   const Node& parent = *unsorted_from_;
   unsorted_from_ = nullptr;
-  rows_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 2) * size_);
-  ranks_.reserve((only_axis == kAnyAxis ? parent.axes_.size() : 2) * size_);
+  const std::size_t most = std::min(parent.axes_.size(), only ? 2 * only->size() : SIZE_MAX);
+  rows_.reserve(most * size_);
+  ranks_.reserve(most * size_);
   starts_.resize(parent.starts_.size());
   axes_.clear();
   std::size_t used = 0;
   for (const Index a : parent.axes_) {
-    if (size_ == 0 || (only_axis != kAnyAxis && axis(a).column != axis(only_axis).column)) continue;
+    if (size_ == 0 || (only && only->count(axis(a).column) == 0)) continue;
     context_.kernels.filter(parent.rows(a), parent.ranks(a), parent.size_, renumbered_.data(),
                             rows_.data() + used, ranks_.data() + used);
     keep_if_useful(a, used);
@@ -267,8 +270,16 @@ Cut Node::cheapest_cut(Split first, Index last) const {
 }
 
 Split Node::split_of(Cut cut) const {
+  const Axis& along = axis(cut.axis);
+  // A cut chosen for more rows may let missing values pass where there are none, or join them to a
+  // category that is absent. The plain axis then makes the same split.
+  if (along.missing_passes && !has_axis(cut.axis))
+    return split_of({cut.axis - 1, cut.threshold - !along.categorical});
   const Index* const rank = ranks(cut.axis);
-  return {cut.axis, Index(std::upper_bound(rank, rank + size_, cut.threshold) - rank)};
+  const auto position = Index(std::upper_bound(rank, rank + size_, cut.threshold) - rank);
+  if (along.missing_passes && along.categorical && rank[position - 1] != cut.threshold)
+    return split_of({cut.axis - 1, 0});
+  return {cut.axis, position};
 }
 
 }  // namespace certlearn::tree

@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <set>
 #include <vector>
 
 #include "tree/rows/prices.hpp"
@@ -31,6 +32,8 @@ struct Split {
 
 constexpr Index kAnyAxis = ~Index{0};
 
+using Columns = std::set<Index>;
+
 // The tests on the way to a node, sorted. Equal paths hold equal rows.
 using Path = std::vector<std::uint64_t>;
 
@@ -51,8 +54,8 @@ class Node {
   // Leaves out the rows that have a label in `left_out`, which goes by the table's rows and is
   // `kDropped` for the rest. No path describes the result, so it must not be cached.
   void hold_all_but(const Node& parent, const Index* left_out);
-  // Makes the sorted lists. With `only_axis`, just those of the one or two axes of its column.
-  void sort(Index only_axis = kAnyAxis);
+  // Makes the sorted lists. With `only`, just those of the one or two axes of each such column.
+  void sort(const Columns* only = nullptr);
   bool is_sorted() const { return !unsorted_from_; }
 
   const SearchContext& context() const { return context_; }
@@ -108,6 +111,7 @@ class Node {
   // The cheapest cut that makes any split from `first` to the position `last`.
   Cut cheapest_cut(Split first, Index last) const;
   Cut cut_of(Split split) const { return cheapest_cut(split, split.position); }
+  // The cut must divide these rows, or lie on one of `axes`.
   Split split_of(Cut cut) const;
 
  private:

@@ -37,6 +37,7 @@ void RankedTable::add_ranked(const Ranking& ranking) {
   const Index column = columns_++, known = ranking.known, levels = known + (ranking.missing > 0);
   if (levels < 2) return;
   axes_.push_back({column, false, false, levels, ranking.ranks, ranking.order});
+  if (levels == 2) axes_.back().same_as = find_same_division(ranking.ranks);
   if (ranking.missing == 0 || known < 2) return;
   Index *const ranks = new_lists(2), *const order = ranks + rows_,
                *const end = ranking.order + rows_;
@@ -44,6 +45,21 @@ void RankedTable::add_ranked(const Ranking& ranking) {
     ranks[row] = ranking.ranks[row] == known ? 0 : ranking.ranks[row] + 1;
   std::rotate_copy(ranking.order, end - ranking.missing, end, order);
   axes_.push_back({column, false, true, levels, ranks, order});
+}
+
+// For the newest axis. Tables of yes/no columns often hold a column beside its opposite.
+std::optional<Index> RankedTable::find_same_division(const Index* ranks) {
+  const Index first = ranks[0], rows = rows_;
+  Index count = 0, sum = 0;
+  for (Index row = 0; row < rows; ++row)
+    count += ranks[row] ^ first, sum += row & (0 - (ranks[row] ^ first));
+  const auto [found, is_new] =
+      divisions_.try_emplace(std::uint64_t{count} << 32 | sum, Index(axes_.size() - 1));
+  if (is_new) return std::nullopt;
+  const Index* const other = axes_[found->second].ranks;
+  Index differing = 0;
+  for (Index row = 0; row < rows; ++row) differing |= ranks[row] ^ first ^ other[row] ^ other[0];
+  return differing ? std::nullopt : std::optional(found->second);
 }
 
 void RankedTable::add_categories(const std::int32_t* codes, Index categories) {

@@ -1,6 +1,8 @@
 // table.hpp: columns as ranks. A table knows no labels, so one serves any number of searches.
 #pragma once
 #include <functional>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "common/ranking.hpp"
@@ -20,6 +22,8 @@ struct Axis {
   Index levels;        // Every rank is below this.
   const Index* ranks;  // By row.
   const Index* order;  // Of numbers: the rows by rank, marked with `kNewRank`.
+  // Of an axis with two ranks: an earlier axis that divides the rows alike.
+  std::optional<Index> same_as = std::nullopt;
 
   Index thresholds() const { return categorical ? levels : levels - 1; }
   bool passes(Index row, Index threshold) const {
@@ -51,10 +55,12 @@ class RankedTable {
  private:
   Index* new_lists(std::size_t count) { return lists_.emplace_back().reserve(count * rows_); }
   void add_ranked(const Ranking& ranking);
+  std::optional<Index> find_same_division(const Index* ranks);
 
   Index rows_, columns_ = 0;
   std::vector<Axis> axes_;
-  std::vector<Buffer<Index>> lists_;  // What the axes point to.
+  std::unordered_map<std::uint64_t, Index> divisions_;  // Axes with two ranks, by a hash.
+  std::vector<Buffer<Index>> lists_;                    // What the axes point to.
 };
 
 }  // namespace certlearn::tree

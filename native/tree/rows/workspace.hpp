@@ -32,9 +32,9 @@ class Workspace {
     return node;
   }
 
-  void sort(Node& node, Index only_axis = kAnyAxis) {
+  void sort(Node& node, const Columns* only = nullptr) {
     if (node.is_sorted()) return;
-    node.sort(only_axis);
+    node.sort(only);
     budget_.spend(node.entries() + 1000);
   }
 

@@ -100,30 +100,42 @@ struct SweepScores {
       walked;  // Rows visited one by one, for the work budget. A category's count an eighth.
 };
 
-// Pair counts, for axes with few values. Every split of a node has a lane, in `words` groups of
-// `kLanes`, and the very last lane holds every row. An axis is a run of bins, one for each value.
-// A matrix holds, for each bin and class, the weight of its rows inside each lane. A pair of splits
-// need not be counted both ways, so a bin leaves out the words before those of its own axis.
-struct PairGrid {
-  Index classes;
-  const Cost* weights;  // Null if all are 1.
-  Cost max_value;
-  Index axis_count;
-  Index words;
-  const Index* first_bins;  // By axis, and then the number of bins.
-  const Index* cells;       // By axis, then row: where its bin and class begin in a matrix.
-  Index rows;
-  const Mask* masks;  // By row, then word.
-  void* scratch;      // A buffer of `2 * (classes + 1) * (words + 1)` groups of lanes.
+struct PairRow {
+  Cost amount;
+  std::size_t first_bin;  // In `PairLayout::bins`.
+  Index plane;
 };
 
-// Each axis has one bin more than it has splits.
-constexpr Index first_word(Index first_bin, Index axis) { return (first_bin - axis) / kLanes; }
+// The rows of a node as yes/no features, and the shape of a matrix of pair counts.
+//
+// Each feature has a lane, and one more lane holds every row. Features come in chains, in which
+// each holds all the rows of the one before; a feature's bin is the rows that it adds. One more bin
+// holds every row. A matrix has, for each bin and plane, `words` groups of lanes: the amounts of
+// the bin's rows that have each feature. There is a plane for each class, except that two classes
+// share one, in which the first class counts as negative. With several planes, a bin's words before
+// that of its own feature may be left at 0.
+struct PairLayout {
+  Index features, words, planes;
+  Cost max_value;                     // No lane exceeds this in size.
+  const unsigned char* starts_chain;  // By feature.
+  const Cost* cut_costs;              // By lane, in the units of a score; or null.
+  const PairRow* rows;
+  const Mask* masks;          // By row, then word: its lanes.
+  const std::uint16_t* bins;  // Each row's bins in rising order, which ends with `features`.
+  unsigned char* scratch;     // Room for `pair_scratch_groups` groups of lanes.
+};
 
-// The errors on each side of the split after a bin; all -1 if the bin holds no row.
-struct BinScore {
-  Cost leaf[2];
-  Cost stump[2];
+constexpr std::size_t pair_scratch_groups(std::size_t words, std::size_t planes) {
+  return (7 + 2 * planes) * words + 3 * planes;
+}
+
+// A tree's score is the weight that it gets right, less its cut costs. With two classes, it is the
+// weight right less the weight wrong, less twice its cut costs.
+struct PairScores {
+  Cost best[4];  // Of the trees of depth two with at most 0, 1, 2 and 3 splits.
+  // Null, or lists by lane: the score of a leaf inside and outside the feature, that of the best
+  // stump inside and outside, and then each plane's amount inside.
+  Cost* by_lane;
 };
 
 // Passes the table's rows whose rank is from `first` to `first + more`, or below `missing`.
@@ -147,10 +159,15 @@ struct Kernels {
   void (*sweep)(const Sweep&, SweepScores&);
   // After a sweep: the place in `axes` of the best stump for one side of a lane.
   Index (*best_axis)(const Sweep&, int lane, bool outside);
-  // Adds rows to a matrix, or with a sign of -1 takes them away.
-  void (*count_pairs)(const PairGrid&, const Index* rows, Index count, int sign, void* matrix);
-  // SweepScores each bin, for the rows of `matrix` less those of `without`, which may be null.
-  void (*score_pairs)(const PairGrid&, const void* matrix, const void* without, BinScore* scores);
+  // Adds rows to a matrix of pair counts, or with a sign of -1 takes them away.
+  void (*count_pairs)(const PairLayout&, const Index* rows, Index count, int sign, void* matrix);
+  // Writes the matrix of the rows of `matrix` less those of `without`.
+  void (*subtract_pairs)(const PairLayout&, const void* matrix, const void* without, void* rest);
+  // Scores the rows of `matrix` less those of `without`, which may be null.
+  void (*score_pairs)(const PairLayout&, const void* matrix, const void* without, PairScores&);
+  // Of those rows, writes the amount that has both `root` and each feature, by feature and plane.
+  void (*read_pairs)(const PairLayout&, const void* matrix, const void* without, Index root,
+                     Cost* amounts);
   // Copies a sorted list under new row numbers, without the rows that map to `kDropped`.
   void (*filter)(const Index* rows, const Index* ranks, Index count, const Index* renumbered,
                  Index* kept_rows, Index* kept_ranks);

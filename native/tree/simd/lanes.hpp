@@ -107,6 +107,11 @@ Part larger(Part a, Part b) {
   return a > b ? a : b;
 }
 
+template <class Part>
+Part smaller(Part a, Part b) {
+  return a < b ? a : b;
+}
+
 template <class Value>
 struct Lanes {
   using Part = typename Register<Value>::Type;
@@ -143,6 +148,9 @@ struct Lanes {
   }
   friend Lanes max(const Lanes& a, const Lanes& b) {
     return from([&](int p) { return larger(a.parts[p], b.parts[p]); });
+  }
+  friend Lanes min(const Lanes& a, const Lanes& b) {
+    return from([&](int p) { return smaller(a.parts[p], b.parts[p]); });
   }
   friend bool any_above(const Lanes& a, const Lanes& b) {
     Part excess{};

@@ -5,148 +5,248 @@
 namespace certlearn::tree {
 namespace {
 
+// One lane of groups that lie side by side.
 template <class Value>
-void count_pairs_in(const PairGrid grid, const Index* rows, Index count, int sign,
-                    Lanes<Value>* matrix) {
-  // One axis at a time over a block of rows, so that both stay in the nearest cache.
-  constexpr Index kBlock = 256;
-  for (Index begin = 0; begin < count; begin += kBlock) {
-    const Index end = count - begin < kBlock ? count : begin + kBlock;
-    for (Index axis = 0; axis < grid.axis_count; ++axis) {
-      const std::size_t first = first_word(grid.first_bins[axis], axis), words = grid.words - first;
-      const Index* const cells = grid.cells + std::size_t{axis} * grid.rows;
-      auto amount = Lanes<Value>::all(Value(sign));
-      for (Index i = begin; i < end; ++i) {
-        const std::size_t row = rows[i];
-        if (grid.weights) amount = Lanes<Value>::all(Value(sign * grid.weights[row]));
-        Lanes<Value>* const counts = matrix + cells[row];
-        const Mask* const masks = grid.masks + row * grid.words + first;
-        for (std::size_t word = 0; word < words; ++word)
-          counts[word] = counts[word] + amount.only(masks[word]);
-      }
-    }
+Value lane_at(const void* groups, std::size_t lane) {
+  Value value;
+  std::memcpy(&value, static_cast<const char*>(groups) + lane * sizeof value, sizeof value);
+  return value;
+}
+
+// Counts `kWords` words from `first` on, so that a row's amounts stay in registers.
+template <class Value, std::size_t kWords>
+CERTLEARN_NOINLINE void count_words(const PairLayout layout, std::size_t first, const Index* rows,
+                                    Index count, int sign, Lanes<Value>* matrix) {
+  const std::size_t stride = std::size_t{layout.planes} * layout.words;
+  // With several planes each pair is read only once, at the bin of its earlier feature.
+  const std::size_t end = layout.planes == 1
+                              ? layout.features
+                              : smaller<std::size_t>(layout.features, (first + kWords) * kLanes);
+  for (const Index* row = rows; row != rows + count; ++row) {
+    const PairRow own = layout.rows[*row];
+    const Mask* const masks = layout.masks + std::size_t{*row} * layout.words + first;
+    Lanes<Value> amounts[kWords];
+    for (std::size_t word = 0; word < kWords; ++word)
+      amounts[word] = Lanes<Value>::where(masks[word], Value(sign * own.amount));
+    Lanes<Value>* const plane = matrix + std::size_t{own.plane} * layout.words + first;
+    const auto add_to = [&](Lanes<Value>* counts) {
+      for (std::size_t word = 0; word < kWords; ++word) counts[word] = counts[word] + amounts[word];
+    };
+    add_to(plane + layout.features * stride);
+    for (const std::uint16_t* bin = layout.bins + own.first_bin; *bin < end; ++bin)
+      add_to(plane + *bin * stride);
   }
 }
 
+void count_pairs(const PairLayout& layout, const Index* rows, Index count, int sign, void* matrix) {
+  with_lanes_for(layout.max_value, [&](auto zero) {
+    using Value = decltype(zero);
+    auto* const counts = static_cast<Lanes<Value>*>(matrix);
+    for (std::size_t first = 0; first < layout.words; first += 4) {
+      const std::size_t left = layout.words - first;
+      if (left == 1) count_words<Value, 1>(layout, first, rows, count, sign, counts);
+      if (left == 2) count_words<Value, 2>(layout, first, rows, count, sign, counts);
+      if (left == 3) count_words<Value, 3>(layout, first, rows, count, sign, counts);
+      if (left >= 4) count_words<Value, 4>(layout, first, rows, count, sign, counts);
+    }
+  });
+}
+
+void subtract_pairs(const PairLayout& layout, const void* matrix, const void* without, void* rest) {
+  const std::size_t groups = std::size_t{layout.features + 1} * layout.planes * layout.words;
+  with_lanes_for(layout.max_value, [=](auto zero) {
+    using Group = Lanes<decltype(zero)>;
+    for (std::size_t i = 0; i < groups; ++i)
+      static_cast<Group*>(rest)[i] =
+          static_cast<const Group*>(matrix)[i] - static_cast<const Group*>(without)[i];
+  });
+}
+
+// A pair is the sum of the later feature's lane over the earlier one's bins.
+void read_pairs(const PairLayout& layout, const void* matrix, const void* without, Index root,
+                Cost* amounts) {
+  with_lanes_for(layout.max_value, [&](auto zero) {
+    using Amount = decltype(zero);
+    const std::size_t planes = layout.planes, lanes = std::size_t{layout.words} * kLanes;
+    for (Index feature = 0; feature < layout.features; ++feature)
+      for (std::size_t plane = 0; plane < planes; ++plane) {
+        Cost sum = 0;
+        Index bin = smaller(feature, root);
+        do {
+          const std::size_t i = (bin * planes + plane) * lanes + larger(feature, root);
+          sum += lane_at<Amount>(matrix, i) - (without ? lane_at<Amount>(without, i) : 0);
+        } while (!layout.starts_chain[bin--]);
+        *amounts++ = sum;
+      }
+  });
+}
+
+// Finds the best leaf and stump on each side of every feature, and from those the best trees.
 template <class Value>
 class PairScorer {
   using PairLanes = Lanes<Value>;
 
  public:
-  PairScorer(const PairGrid& grid, const void* matrix, const void* without)
-      : grid_(grid),
-        classes_(grid.classes),
-        words_(grid.words),
+  PairScorer(const PairLayout& layout, const void* matrix, const void* without)
+      : layout_(layout),
+        words_(layout.words),
         matrix_(static_cast<const PairLanes*>(matrix)),
         without_(static_cast<const PairLanes*>(without)),
-        whole_(static_cast<PairLanes*>(grid.scratch)),
-        then_(whole_ + classes_ * words_),
-        class_weights_(then_ + classes_ * words_),
-        lane_right_(class_weights_ + 2 * classes_) {}
+        leaf_in_(reinterpret_cast<PairLanes*>(layout.scratch)),
+        leaf_out_(leaf_in_ + words_),
+        stump_in_(leaf_out_ + words_),
+        stump_out_(stump_in_ + words_),
+        inside_(stump_out_ + words_),
+        cut_costs_(inside_ + layout.planes * words_),
+        rest_(cut_costs_ + words_) {}
 
-  void run(BinScore* scores) {
-    clear(whole_, classes_ * words_);
-    clear(lane_right_, 2 * words_);
-    for (Index bin = 0; bin < grid_.first_bins[1]; ++bin)
-      add_bin(bin * classes_ * words_, 0, whole_);
-    std::size_t cell = 0;
-    for (Index axis = 0; axis < grid_.axis_count; ++axis) {
-      const std::size_t first = first_word(grid_.first_bins[axis], axis);
-      clear(then_, classes_ * words_);
-      for (Index bin = grid_.first_bins[axis]; bin < grid_.first_bins[axis + 1]; ++bin) {
-        if (!add_bin(cell, first, then_))
-          scores[bin] = {{-1, -1}, {-1, -1}};
-        else
-          scores[bin] = classes_ == 2 ? score<2>(first, bin - axis) : score<0>(first, bin - axis);
-        cell += classes_ * (words_ - first);
-      }
+  void run(PairScores& scores) {
+    const std::size_t size = layout_.planes * words_;
+    for (std::size_t i = 0; i < size; ++i) inside_[i] = at(layout_.features * size + i);
+    for (std::size_t lane = 0; layout_.cut_costs && lane < words_ * kLanes; ++lane)
+      set(cut_costs_, lane, Value(layout_.cut_costs[lane]));
+
+    if (layout_.planes > 1)
+      layout_.cut_costs ? many_classes<true>(false) : many_classes<false>(!scores.by_lane);
+    else if (layout_.cut_costs)
+      without_ ? two_classes<true, true>() : two_classes<true, false>();
+    else
+      without_ ? two_classes<false, true>() : two_classes<false, false>();
+
+    // A lane past the features holds every row or none. Its trees are no better than real ones.
+    PairLanes one = zero(), two = zero(), three = zero();
+    for (std::size_t word = 0; word < words_; ++word) {
+      const PairLanes cost = layout_.cut_costs ? cut_costs_[word] : zero();
+      const PairLanes leaf = leaf_in_[word] - cost, stump = stump_in_[word] - cost;
+      one = max(one, leaf + leaf_out_[word]);
+      two = max(two, max(leaf + stump_out_[word], stump + leaf_out_[word]));
+      three = max(three, stump + stump_out_[word]);
     }
+    scores.best[0] = get(leaf_in_, layout_.features);
+    scores.best[1] = one.largest(), scores.best[2] = two.largest();
+    scores.best[3] = three.largest();
+    // The lists lie side by side, in the order that `by_lane` wants.
+    for (std::size_t i = 0; scores.by_lane && i < (4 * words_ + size) * kLanes; ++i)
+      scores.by_lane[i] = get(leaf_in_, i);
   }
 
  private:
-  static void clear(PairLanes* counts, std::size_t size) {
-    for (std::size_t cell = 0; cell < size; ++cell) counts[cell] = PairLanes::all(0);
+  static PairLanes zero() { return PairLanes::all(0); }
+  static Value get(const PairLanes* lanes, std::size_t lane) { return lane_at<Value>(lanes, lane); }
+  static void set(PairLanes* lanes, std::size_t lane, Value value) {
+    std::memcpy(reinterpret_cast<char*>(lanes) + lane * sizeof value, &value, sizeof value);
   }
+  PairLanes at(std::size_t i) const { return without_ ? matrix_[i] - without_[i] : matrix_[i]; }
 
-  Value weight_in(const PairLanes* counts, std::size_t label) const {
-    return counts[(label + 1) * words_ - 1][kLanes - 1];
-  }
-
-  // Adds the bin that starts at `cell`. Returns whether it holds any row.
-  bool add_bin(std::size_t cell, std::size_t first, PairLanes* sums) const {
-    const std::size_t words = words_ - first;
-    bool any = false;
-    for (std::size_t label = 0; label < classes_; ++label, cell += words) {
-      const PairLanes *const plus = matrix_ + cell, *const minus =
-                                                        without_ ? without_ + cell : nullptr;
-      if (plus[words - 1][kLanes - 1] == (minus ? minus[words - 1][kLanes - 1] : 0)) continue;
-      any = true;
-      PairLanes* const sum = sums + label * words_ + first;
-      for (std::size_t word = 0; word < words; ++word)
-        sum[word] = sum[word] + (minus ? plus[word] - minus[word] : plus[word]);
+  // A leaf scores the size of its signed sum. A stump that cuts m out of a sum s scores
+  // |m| + |s - m|, which is the larger of |s| and |2m - s|. So only the least and the greatest m
+  // matter. Each lane is a root, and the loop runs over the features that may follow it.
+  template <bool kCutCosts, bool kWithout>
+  CERTLEARN_NOINLINE void two_classes() const {
+    const std::size_t words = words_, features = layout_.features;
+    const unsigned char* const starts_chain = layout_.starts_chain;
+    const PairLanes *const matrix = matrix_, *const without = without_, *const inside = inside_;
+    for (std::size_t word = 0; word < words; ++word) {
+      PairLanes in = zero(), most_in = in, least_in = in, most_out = in, least_out = in;
+      for (std::size_t feature = 0, i = word; feature < features; ++feature, i += words) {
+        if (starts_chain[feature]) in = zero();
+        in = in + (kWithout ? matrix[i] - without[i] : matrix[i]);
+        const PairLanes out = PairLanes::all(get(inside, feature)) - in;
+        const PairLanes cost = PairLanes::all(kCutCosts ? get(cut_costs_, feature) / 2 : 0);
+        most_in = max(most_in, in - cost), least_in = min(least_in, in + cost);
+        most_out = max(most_out, out - cost), least_out = min(least_out, out + cost);
+      }
+      const auto score = [](PairLanes sum, PairLanes most, PairLanes least, PairLanes& leaf) {
+        leaf = max(sum, zero() - sum);
+        return max(most - sum + most, sum - least - least);  // m = 0 gives the leaf.
+      };
+      const PairLanes outside = PairLanes::all(get(inside, features)) - inside[word];
+      stump_in_[word] = score(inside[word], most_in, least_in, leaf_in_[word]);
+      stump_out_[word] = score(outside, most_out, least_out, leaf_out_[word]);
     }
-    return any;
   }
 
-  // A split and a lane make four leaves, each of which gets its heaviest class right. Either of
-  // the two can be the root. So the earlier axes have left this split's stumps in its own lane.
-  template <std::size_t kClasses>
-  CERTLEARN_NOINLINE BinScore score(std::size_t first, std::size_t own_lane) const {
-    const std::size_t classes = kClasses ? kClasses : classes_, words = words_;
-    const PairLanes *const thens = then_, *const wholes = whole_;
-    PairLanes *const class_weights = class_weights_, *const lane_right = lane_right_;
-    Value weights[2] = {}, commonest[2] = {};
-    for (std::size_t label = 0; label < classes; ++label) {
-      const Value then = weight_in(thens, label);
-      const Value sides[2] = {then, Value(weight_in(wholes, label) - then)};
-      for (std::size_t side = 0; side < 2; ++side) {
-        class_weights[2 * label + side] = PairLanes::all(sides[side]);
-        weights[side] = Value(weights[side] + sides[side]);
-        commonest[side] = sides[side] > commonest[side] ? sides[side] : commonest[side];
+  // A feature and a lane make four leaves, each of which gets its heaviest class right. Either of
+  // the two can be the root, so each pair is visited once. `skip_repeats` passes over a feature
+  // whose bin is empty. That leaves its own lane too low, but the best trees as they are.
+  template <bool kCutCosts>
+  CERTLEARN_NOINLINE void many_classes(bool skip_repeats) const {
+    const std::size_t words = words_, features = layout_.features, planes = layout_.planes;
+    PairLanes *const own_in = rest_, *const own_out = own_in + words;
+    PairLanes *const running = own_out + words, *const sides = running + planes * words;
+    Index* const present = reinterpret_cast<Index*>(sides + 2 * planes);
+    std::size_t classes = 0;
+    for (std::size_t word = 0; word < words; ++word)
+      leaf_in_[word] = leaf_out_[word] = own_in[word] = own_out[word] = zero();
+    for (Index plane = 0; plane < planes; ++plane) {
+      const PairLanes* const inside = inside_ + plane * words;
+      const Value total = get(inside, features);
+      if (total == 0) continue;
+      present[classes++] = plane;
+      for (std::size_t word = 0; word < words; ++word) {
+        leaf_in_[word] = max(leaf_in_[word], inside[word]);
+        leaf_out_[word] = max(leaf_out_[word], PairLanes::all(total) - inside[word]);
       }
     }
-    // With every row on one side there is no split, and perhaps no lane. That scores a stump, on
-    // this axis or a later one.
-    const bool splits = weights[1] > 0;
-    PairLanes then_right =
-        PairLanes::all(splits ? lane_right[own_lane / kLanes * 2][own_lane % kLanes] : 0);
-    PairLanes other_right =
-        PairLanes::all(splits ? lane_right[own_lane / kLanes * 2 + 1][own_lane % kLanes] : 0);
-    for (std::size_t word = first; word < words; ++word) {
-      PairLanes then_in = thens[word], then_out = class_weights[0] - then_in;
-      PairLanes other_in = wholes[word] - then_in, other_out = class_weights[1] - other_in;
-      for (std::size_t label = 1, cell = word + words; label < classes; ++label, cell += words) {
-        const PairLanes then = thens[cell], other = wholes[cell] - then;
-        then_in = max(then_in, then);
-        then_out = max(then_out, class_weights[2 * label] - then);
-        other_in = max(other_in, other);
-        other_out = max(other_out, class_weights[2 * label + 1] - other);
+    for (std::size_t word = 0; word < words; ++word)
+      stump_in_[word] = leaf_in_[word], stump_out_[word] = leaf_out_[word];
+
+    for (std::size_t feature = 0; feature < features; ++feature) {
+      const std::size_t first = feature / kLanes;
+      const bool starts = layout_.starts_chain[feature];
+      bool repeats = true;
+      for (std::size_t k = 0; k < classes; ++k) {
+        const PairLanes* const inside = inside_ + present[k] * words;
+        const Value in = get(inside, feature);
+        sides[2 * k] = PairLanes::all(in);
+        sides[2 * k + 1] = PairLanes::all(Value(get(inside, features) - in));
+        PairLanes* const sums = running + k * words;
+        for (std::size_t word = first; starts && word < words; ++word) sums[word] = zero();
+        if (in == (starts ? 0 : get(inside, feature - 1))) continue;
+        repeats = false;
+        const std::size_t bin = (feature * planes + present[k]) * words;
+        for (std::size_t word = first; word < words; ++word)
+          sums[word] = sums[word] + at(bin + word);
       }
-      then_right = max(then_right, then_in + then_out);
-      other_right = max(other_right, other_in + other_out);
-      lane_right[2 * word] = max(lane_right[2 * word], then_in + other_in);
-      lane_right[2 * word + 1] = max(lane_right[2 * word + 1], then_out + other_out);
+      if (repeats && skip_repeats) continue;
+
+      PairLanes best_in = zero(), best_out = zero();
+      const PairLanes own_cost = PairLanes::all(kCutCosts ? get(cut_costs_, feature) : 0);
+      for (std::size_t word = first; word < words; ++word) {
+        PairLanes both = zero(), feature_only = both, lane_only = both, neither = both;
+        for (std::size_t k = 0; k < classes; ++k) {
+          const PairLanes in = running[k * words + word];
+          const PairLanes out = inside_[present[k] * words + word] - in;
+          both = max(both, in), feature_only = max(feature_only, sides[2 * k] - in);
+          lane_only = max(lane_only, out), neither = max(neither, sides[2 * k + 1] - out);
+        }
+        const PairLanes lane_cost = kCutCosts ? cut_costs_[word] : zero();
+        best_in = max(best_in, both + feature_only - lane_cost);
+        best_out = max(best_out, lane_only + neither - lane_cost);
+        stump_in_[word] = max(stump_in_[word], both + lane_only - own_cost);
+        stump_out_[word] = max(stump_out_[word], feature_only + neither - own_cost);
+      }
+      set(own_in, feature, best_in.largest()), set(own_out, feature, best_out.largest());
     }
-    return {{weights[0] - commonest[0], weights[1] - commonest[1]},
-            {weights[0] - then_right.largest(), weights[1] - other_right.largest()}};
+    for (std::size_t word = 0; word < words; ++word) {
+      stump_in_[word] = max(stump_in_[word], own_in[word]);
+      stump_out_[word] = max(stump_out_[word], own_out[word]);
+    }
   }
 
-  const PairGrid& grid_;
-  const std::size_t classes_, words_;
+  const PairLayout& layout_;
+  const std::size_t words_;
   const PairLanes *const matrix_, *const without_;
-  PairLanes *const whole_, *const then_, *const class_weights_;
-  PairLanes* const lane_right_;  // By word, then side: the most that a stump gets right.
+  PairLanes *const leaf_in_, *const leaf_out_, *const stump_in_, *const stump_out_;  // Scores.
+  PairLanes* const inside_;  // By plane: the amount of the rows that have each feature.
+  PairLanes *const cut_costs_, *const rest_;
 };
 
-void count_pairs(const PairGrid& grid, const Index* rows, Index count, int sign, void* matrix) {
-  with_lanes_for(grid.max_value, [&](auto zero) {
-    count_pairs_in(grid, rows, count, sign, static_cast<Lanes<decltype(zero)>*>(matrix));
+void score_pairs(const PairLayout& layout, const void* matrix, const void* without,
+                 PairScores& scores) {
+  with_lanes_for(layout.max_value, [&](auto zero) {
+    PairScorer<decltype(zero)>(layout, matrix, without).run(scores);
   });
-}
-
-void score_pairs(const PairGrid& grid, const void* matrix, const void* without, BinScore* scores) {
-  with_lanes_for(grid.max_value,
-                 [&](auto zero) { PairScorer<decltype(zero)>(grid, matrix, without).run(scores); });
 }
 
 }  // namespace
