@@ -36,7 +36,11 @@ def shortest_cuts(values: Floats) -> Floats:
 
     Vectorised, so it may break a tie differently; every result still lies in its gap.
     """
-    low, high = values[:-1], values[1:]
+    return shortest_cuts_between(values[:-1], values[1:])
+
+
+def shortest_cuts_between(low: Floats, high: Floats) -> Floats:
+    """As `shortest_cuts`, for the gaps from each of `low` up to the matching one of `high`."""
     cuts = np.where((low <= 0) & (high > 0), 0.0, np.nan)
     half_gap = np.maximum(high / 2 - low / 2, 5e-324)
     power = np.floor(np.log10(half_gap)).astype(np.int64) + 2

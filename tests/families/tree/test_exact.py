@@ -131,6 +131,43 @@ def test_equals_brute_force_on_wide_tables():
         assert found.lower_bound == problem.errors(found.model) == oracle.least_errors(problem)
 
 
+def test_equals_brute_force_on_yes_no_columns():
+    """Nested, opposite and repeated columns. tests/native/tree.cpp tries thousands more."""
+    for seed in range(24):
+        rng = np.random.default_rng(seed)
+        codes = rng.integers(0, 4, (2, 90))
+        X = np.column_stack([codes[0] < 1, codes[0] < 3, codes[0] > 2, *(codes[1] == [[0], [2]])])
+        X = np.column_stack([X, rng.random((90, 2)) < 0.4]).astype(float)
+        y = (X @ rng.integers(0, 3, 7) + (rng.random(90) < 0.1)).astype(int) % (2 + seed % 3)
+        problem = Problem(dataset(X, y), oracle.random_weights(rng, 90), 3 + seed % 2, 15)
+        found = on_every_path(problem, None, Budget())
+        assert found.lower_bound == problem.errors(found.model) == oracle.least_errors(problem)
+
+
+@pytest.mark.parametrize("levels", [2, 12, 10**6])
+def test_levels_that_cannot_pay_take_no_work(levels):
+    rng = np.random.default_rng(levels)
+    X = rng.integers(0, levels, (400, 6)).astype(float)
+    y = ((X[:, 0] < levels / 2) & (X[:, 1] < levels / 2)) ^ (rng.random(400) < 0.05)
+    table = Encoding.of_numbers(X, "abcdef").table
+    (tree, lower, work), (deep_tree, deep_lower, deep_work) = (
+        table.search(y.astype(np.int32), 2, depth, base=10) for depth in (5, 32)
+    )
+    assert tree.cost == lower == deep_tree.cost == deep_lower < 50
+    assert deep_work <= 1.2 * work
+
+
+def test_a_stop_before_the_splits_have_prices_leaves_a_tree_and_a_true_bound():
+    problem = Problem(dataset(*load_breast_cancer(return_X_y=True)), None, 2)
+    price, stopped = Price(0.1, SpelledCode(problem.data.schema)), Budget()
+    stopped.stop.set()
+    search = TreeSearch(problem.data)
+    found, best = search.search(problem, price, stopped), search.search(problem, price, Budget())
+    cost = problem.errors(found.model) + 0.1 * price.code.bits("tree", found.model)
+    assert found.lower_bound < best.lower_bound == best.cost <= found.cost == pytest.approx(cost)
+    assert size(found.model) > 0
+
+
 def test_finds_a_planted_tree_whose_root_lets_missing_values_pass():
     """Rows between two scored splits have no missing value, and must be searched all the same."""
     for seed in range(330, 345):

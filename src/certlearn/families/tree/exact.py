@@ -57,7 +57,12 @@ class TreeSearch:
         if price is not None:
             depth = min(depth, problem.max_conditions)
             total = data.count if weights is None else int(weights.sum())
-            unit, base, cut_costs = self._whole_prices(price, max(total, 1))
+            if whole := self._whole_prices(price, max(total, 1), budget):
+                unit, base, cut_costs = whole
+            else:  # Stopped before the splits had prices: a greedy tree, with nothing proven.
+                found = self.search(problem, None, budget)
+                paid = price.per_bit * price.code.bits("tree", found.model)
+                return Found(found.model, found.cost + paid, 0.0)
 
         tree, lower, _ = self._encoding.table.search(
             np.ascontiguousarray(data.target.values, np.int32),
@@ -83,8 +88,13 @@ class TreeSearch:
         bound = lower / unit + price.per_bit * price.code.bits("tree", Leaf(labels[0]))
         return Found(form, cost, cost if lower >= tree.cost else min(cost, bound))
 
-    def _whole_prices(self, price: Price, total: int) -> tuple[int, int, list[Ints]]:
-        """The cost of a unit of error, of the cheapest split, and of each split beyond that."""
+    def _whole_prices(
+        self, price: Price, total: int, budget: Budget
+    ) -> tuple[int, int, list[Ints]] | None:
+        """The cost of a unit of error, of the cheapest split, and of each split beyond that.
+
+        None if the budget is stopped before they are known.
+        """
         if price.per_bit == 0:
             return 1, 0, []
         unit = (2**30 - 1) // total  # Fits 32-bit lanes.
@@ -95,7 +105,9 @@ class TreeSearch:
                 f"The weights add up to {total:,}, too much to price. Scale them down."
             )
         if price.code not in self._bits:
-            self._bits[price.code] = split_bits(self._encoding, price.code)
+            if (found := split_bits(self._encoding, price.code, budget.stop.is_set)) is None:
+                return None
+            self._bits[price.code] = found
         # A split that costs as much as getting every row wrong is never made.
         prices = [
             (np.minimum(bits * price.per_bit, total) * unit).astype(np.int64)

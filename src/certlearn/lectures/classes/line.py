@@ -49,7 +49,7 @@ class LineClass(FormClass):
         gains = np.where(data.target.values == 1, weights, -weights)
         # The errors saved by calling positive every row up to each gap between values.
         below = np.cumsum(np.bincount(ranks, gains), dtype=float)[:-1]
-        cut_costs = price.per_bit * gap_bits(values) if price else np.zeros(len(below))
+        cut_costs = price.per_bit * gap_bits([values])[0] if price else np.zeros(len(below))
         shapes = [
             (lowest, gaps)
             for lowest, most in enumerate(self.most_cuts)
