@@ -4,6 +4,7 @@ import json
 import sys
 
 import numpy as np
+from tables import binned, load, tenfold, unchanged
 
 OURS = "certlearn"
 PRICE = 0.005
@@ -12,6 +13,8 @@ ANYTIME_SECONDS = 10
 ANYTIME_SOLVERS = (OURS, "contree", "pytrees", "cart")
 STOP_SECONDS = 1.0
 DEPTH_4_SECONDS = 300
+SHORTEST_CAP = 2
+YES_NO_PEERS = ["streed", "dl85"]
 
 
 def read_results(path):
@@ -20,26 +23,10 @@ def read_results(path):
     return {(r["case"], r["table"], r["solver"]): r for r in map(json.loads, lines)}
 
 
-def binned(X, y):
-    cuts = np.arange(1, 17) / 17
-    codes = [np.searchsorted(np.unique(np.quantile(column, cuts)), column) for column in X.T]
-    return np.column_stack(codes).astype(float), y
-
-
-def tenfold(X, y):
-    rng = np.random.default_rng(0)
-    rows = rng.integers(0, len(y), 10 * len(y))
-    return X[rows] + rng.normal(size=(len(rows), X.shape[1])) * X.std(axis=0) / 1000, y[rows]
-
-
-def unchanged(X, y):
-    return X, y
-
-
 class Bench:
-    def __init__(self, data, scratch, solvers, again, without, longest):
+    def __init__(self, data, scratch, solvers, again, without, longest, enough):
         self._data, self._scratch, self._solvers = data, scratch, solvers
-        self._without, self._longest = without, longest
+        self._without, self._longest, self._enough = without, longest, enough
         self._path = scratch / "results.jsonl"
         self._known = {k: r for k, r in read_results(self._path).items() if k[2] not in again}
 
@@ -65,20 +52,35 @@ class Bench:
 
     def race(self, case, table, peers, depth, *, cap, **options):
         """Only the fastest peer matters, so each is stopped once it is clearly not the fastest."""
-        self.run(case, table, OURS, depth, cap=cap, **options)
+        ours = self.run(case, table, OURS, depth, cap=cap, **options)
+        cap = min(cap, max(SHORTEST_CAP, self._enough * ours.get("cpu", cap)))
         for peer in (peer for peer in peers if peer not in self._without):
             result = self.run(case, table, peer, depth, cap=cap, **options)
             if result["status"] == "finished":
                 cap = min(cap, result["cpu"] + 0.5)
 
     def _arrays(self, table, rows):
-        paths = {name: self._scratch / f"{table}.{rows.__name__}.{name}.npy" for name in "Xy"}
+        stem = f"{table.replace('/', '.')}.{rows.__name__}"
+        paths = {name: self._scratch / f"{stem}.{name}.npy" for name in "Xy"}
         if not paths["y"].exists():
-            cells = np.loadtxt(self._data / f"{table}.csv", delimiter=",", skiprows=1)
-            X, y = rows(np.ascontiguousarray(cells[:, :-1]), cells[:, -1].astype(int))
+            X, y = rows(*load(self._data, table))
             np.save(paths["X"], X)
             np.save(paths["y"], y)
         return {name: str(path) for name, path in paths.items()}
+
+
+def binary(bench, table):
+    for depth in (3, 4):
+        bench.race(f"binary {depth}", table, YES_NO_PEERS, depth, cap=120)
+
+
+def binary5(bench, table):
+    bench.race("binary 5", table, YES_NO_PEERS, 5, cap=120)
+
+
+def mixed(bench, table):
+    for depth in (3, 4):
+        bench.race(f"mixed {depth}", table, YES_NO_PEERS, depth, cap=120)
 
 
 def depth2(bench, table):
@@ -131,6 +133,12 @@ def stopping(bench, table):
 
 
 SECTIONS = {
-    section.__name__: section
-    for section in (depth2, depth3, priced, scaling, anytime, stopping, depth4, threads)
+    section.__name__: (section, folder)
+    for folder, sections in (
+        ("binary", (binary, binary5)),
+        ("mixed", (mixed,)),
+        ("numeric", (depth2, depth3, priced, scaling, anytime, stopping, depth4, threads)),
+    )
+    for section in sections
 }
+"""By name: what to run on a table, and the folder of its tables."""

@@ -9,8 +9,13 @@ from textwrap import fill
 from cases import ANYTIME_SOLVERS, OURS, PRICE
 
 RACES = {
-    "depth 2": "Depth 2, one thread",
-    "depth 3": "Depth 3, one thread",
+    "binary 3": "Yes/no columns, depth 3",
+    "binary 4": "Yes/no columns, depth 4",
+    "binary 5": "Yes/no columns, depth 5",
+    "mixed 3": "Mixed tables, one-hot and 16 cuts a column, depth 3",
+    "mixed 4": "Mixed tables, one-hot and 16 cuts a column, depth 4",
+    "depth 2": "Real cuts, depth 2",
+    "depth 3": "Real cuts, depth 3",
     "priced 3": "Price 0.005·n a split, 16 cuts a column, depth 3",
     "priced 4": "Price 0.005·n a split, 16 cuts a column, depth 4",
 }
@@ -101,6 +106,13 @@ def race_table(results, tables, case):
             f"Over the {len(ratios)} tables that a peer finished: geometric mean"
             f" **{geometric_mean(ratios):.1f}×**, least {min(ratios):.1f}×."
         )
+    bounds = [race.ratio for race in found if race.ours["status"] == "finished"]
+    if len(bounds) > len(ratios):
+        summary += (
+            f" Counting stopped peers at their time so far, over {len(bounds)} tables: geometric"
+            f" mean above {geometric_mean(bounds):.1f}×, least {min(bounds):.1f}×."
+        )
+    summary = fill(summary.strip(), 100)
     return grid(RACES[case], ["table", "optimum", OURS, *peers, "ratio"], rows, summary)
 
 
@@ -187,8 +199,8 @@ def plot(results, tables, path):
     def marker(result):
         return "o" if result["status"] == "finished" else ">"
 
-    figure = Figure((16, 5), layout="constrained")
-    for axes, (case, title) in zip(figure.subplots(1, len(RACES)), RACES.items(), strict=True):
+    figure = Figure((15, 13), layout="constrained")
+    for axes, (case, title) in zip(figure.subplots(3, 3).flat, RACES.items(), strict=True):
         found = list(races(results, tables, case))
         for race in found:
             times = [race.ours["cpu"], race.fastest["cpu"]]

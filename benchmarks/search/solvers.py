@@ -21,6 +21,7 @@ ENVIRONMENTS = {
 HOMES = {
     "contree": "main",
     "pytrees": "main",
+    "dl85": "main",
     "streed": "main",
     "imodels": "main",
     "gosdt": "gosdt",

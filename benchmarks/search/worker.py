@@ -16,7 +16,7 @@ from statistics import median
 import numpy as np
 
 NO_LIMIT = 10**6
-REPEAT_SECONDS = 1  # A quick fit is repeated for this long, and the median counts.
+REPEAT_SECONDS = 0.3  # A quick fit is repeated for this long, and the median counts.
 
 
 def certlearn(job, rows):
@@ -39,6 +39,12 @@ def pytrees(job, _rows):
     return ConTreeClassifier(job["depth"], max_time=job["stop"] or NO_LIMIT, **anytime), None
 
 
+def dl85(job, _rows):
+    from pytrees import DL85Classifier
+
+    return DL85Classifier(max_depth=job["depth"], max_time=NO_LIMIT), None
+
+
 def cart(job, _rows):
     from sklearn.tree import DecisionTreeClassifier
 
@@ -48,9 +54,8 @@ def cart(job, _rows):
 def streed(job, _rows):
     from pystreed import STreeDClassifier
 
-    model = STreeDClassifier(
-        "cost-complex-accuracy", job["depth"], cost_complexity=job["price"], time_limit=NO_LIMIT
-    )
+    task = "cost-complex-accuracy" if job["price"] else "accuracy"
+    model = STreeDClassifier(task, job["depth"], cost_complexity=job["price"], time_limit=NO_LIMIT)
     return model, lambda: model.get_n_leaves() - 1
 
 
@@ -70,9 +75,10 @@ def imodels(job, _rows):
 
 
 SOLVERS = {
-    make.__name__: make for make in (certlearn, contree, pytrees, cart, streed, gosdt, imodels)
+    make.__name__: make
+    for make in (certlearn, contree, pytrees, dl85, cart, streed, gosdt, imodels)
 }
-TAKES_ONE_BIT_A_CUT = (streed, gosdt)
+TAKES_ONE_BIT_A_CUT = (dl85, streed, gosdt)
 
 
 def warm_up(make):
@@ -101,7 +107,9 @@ def interrupt_after(seconds):
 def measure(make, job):
     X, y = np.load(job["X"]), np.load(job["y"])
     if make in TAKES_ONE_BIT_A_CUT:
-        X = np.column_stack([c <= cut for c in X.T for cut in np.unique(c)[:-1]]).astype(np.intc)
+        if X.max() > 1:
+            X = np.column_stack([c <= cut for c in X.T for cut in np.unique(c)[:-1]])
+        X = X.astype(np.intc)
     warm_up(make)
     before, runs = peak_bytes(), []
     while sum(wall for _, wall in runs) < REPEAT_SECONDS and len(runs) < 500:
