@@ -13,13 +13,15 @@ from sklearn.utils.validation import (
 )
 
 from certlearn.data.cells.text import as_text, tidied
-from certlearn.data.columns import Column, Field, Schema
+from certlearn.data.cells.words import are_plain_words
+from certlearn.data.columns import Column, Field, Schema, text_key
 from certlearn.data.labels import label_key, label_places
 from certlearn.data.read.arrays import as_frame
 from certlearn.data.read.frames import is_frame, series_of
 from certlearn.data.reading import TypedTable, columns_of, read_columns
 from certlearn.models.forms import answers, used_columns
 from certlearn.models.model import Model
+from certlearn.models.predictor import warn_of
 from certlearn.support.arrays import Codes
 from certlearn.support.errors import InputError
 
@@ -31,6 +33,7 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
     """X and y for `dataset_of`. Sets `n_features_in_`, and `feature_names_in_` for a frame."""
     X = X if hasattr(X, "columns") else _array(estimator, X)
     validate_data(estimator, X, y, skip_check_array=True)
+    _name_features(estimator, X)
     vector = column_or_1d(y, warn=True)
     check_array(vector, ensure_2d=False, dtype=None, input_name="y", estimator=estimator)
     check_consistent_length(X, vector)
@@ -40,7 +43,7 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
 def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray[Any]]:
     """As `checked_for_fit`, with the columns read.
 
-    Plain numbers skip the checks and readers, which take longer than a small search.
+    Plain numbers and words skip the checks and readers, which take longer than a small search.
     """
     named = hasattr(X, "iloc") and all(type(name) is str for name in getattr(X, "columns", [0]))
     plain = (named or (type(X) is np.ndarray and X.dtype.char in _PLAIN)) and X.ndim == 2 and X.size
@@ -51,15 +54,31 @@ def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray
             estimator.feature_names_in_ = np.array(X.columns, object)
     else:
         X, y = checked_for_fit(estimator, X, y)
-    frame, columns = as_frame(X), {}
-    for name, cells in frame.items():
-        if _is_of(cells, _PLAIN):
-            values = np.add(getattr(cells, "values", cells), 0.0, dtype=float)  # No -0.
-            if not np.isinf(values).any():
-                columns[name] = Column(name, "number", values)
+    frame = as_frame(X)
+    columns = {name: made for name, cells in frame.items() if (made := _plain_column(name, cells))}
     if others := {name: cells for name, cells in frame.items() if name not in columns}:
         columns |= read_columns(others).columns
     return [columns[name] for name in frame], np.asarray(y)
+
+
+def _plain_column(name: str, cells: Any) -> Column | None:
+    """What the readers would give, if the cells are finite numbers, or plain words in pandas."""
+    if _is_of(cells, _PLAIN):
+        values = np.add(getattr(cells, "values", cells), 0.0, dtype=float)  # No -0.
+        return None if np.isinf(values).any() else Column(name, "number", values)
+    if str(getattr(cells, "dtype", None)) not in ("str", "string", "object"):
+        return None
+    try:
+        codes, distinct = cells.array.factorize()
+    except (AttributeError, TypeError):  # Not pandas, or cells with no hash.
+        return None
+    if not are_plain_words(words := distinct.tolist()):
+        return None
+    categories = tuple(sorted(words, key=text_key))
+    places = {word: place for place, word in enumerate(categories)}
+    return Column(
+        name, "text", np.array([*map(places.get, words), -1], np.int32)[codes], categories
+    )
 
 
 def _is_of(cells: Any, types: str) -> bool:
@@ -93,7 +112,9 @@ def class_places(classes: NDArray[Any], schema: Schema) -> NDArray[np.intp]:
     """For each of the schema's labels, its place in `classes`."""
     exact_case = schema.target.exact_case
     places, found = label_places(schema.labels, exact_case), np.zeros(len(schema.labels), np.intp)
-    for index, cell in reversed(list(enumerate(tidied(as_text(series_of(classes)))))):
+    for index, cell in reversed(
+        list(enumerate(tidied(as_text(series_of(classes)), schema.cell_rules)))
+    ):
         if cell is not None and (key := label_key(cell, exact_case)) in places:
             found[places[key]] = index
     return found
@@ -116,7 +137,16 @@ def columns_for(estimator: Any, model: Model, X: Any) -> TypedTable:
         for field in schema.columns
         if field.name != schema.group
     ]
-    return columns_of(X, fields)
+    table = columns_of(X, fields, schema.cell_rules)
+    warn_of(table.doubts)
+    return table
+
+
+def _name_features(estimator: Any, X: Any) -> None:
+    """Before version 1.9, scikit-learn does not see the names of a polars 2 frame."""
+    names = list(getattr(X, "column_names", None) or getattr(X, "columns", ()))
+    if names and all(isinstance(name, str) for name in names):
+        estimator.feature_names_in_ = np.array(names, object)
 
 
 def _array(estimator: Any, X: Any) -> NDArray[Any]:
