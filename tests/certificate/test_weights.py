@@ -12,7 +12,7 @@ from certlearn.certificate import rungs
 from certlearn.certificate.candidate import fixed, spelled, spelled_rule_masses
 from certlearn.certificate.claims.base import bits_up
 from certlearn.certificate.claims.floor import FLOOR_DEPTHS
-from certlearn.certificate.format.v1 import FORMAT_1
+from certlearn.certificate.format.v1 import FORMAT_1, LADDERS
 from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.certificate.sample import sample_of
 from certlearn.certificate.spec import ClaimSpec
@@ -24,9 +24,7 @@ from tests.certificates import issue
 from tests.tables import dataset
 
 METHODS = ("ladder", "occam", "holdout", "fixed", "sequential")
-SIZES = sorted(
-    {1, 10**9, *(int(top) + step for top, *_ in FORMAT_1.ladders[:-1] for step in (-1, 0))}
-)
+SIZES = sorted({1, 10**9, *(int(top) + step for top, *_ in LADDERS[:-1] for step in (-1, 0))})
 STUMP = Branch((Condition("x", "<=", Decimal(2)),), Leaf("a"), Leaf("b"))
 
 

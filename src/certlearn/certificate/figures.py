@@ -10,7 +10,7 @@ from certlearn.bounds.advice import rows_needed_for_losses
 from certlearn.bounds.sizes import rows_needed
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, RestClaim
-from certlearn.certificate.claims.error import ErrorClaim
+from certlearn.certificate.claims.error import ErrorClaim, LossFloorClaim
 from certlearn.certificate.claims.figure import FigureClaim
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.claims.risk.auc import AucClaim
@@ -80,7 +80,7 @@ def figures_of(claims: Sequence[Claim], spec: ClaimSpec, loss: LossFunction) -> 
         wrong = losses_from_claims(classes, spec)
     behind = claims_behind(claims, spec.positive)
     wrong |= {figure: Fraction(claim.upper or 0.0) for figure, claim in behind.items()}
-    return {figure: _in_terms(figure, upper, spec, loss) for figure, upper in wrong.items()}
+    return {figure: in_users_terms(figure, upper, spec, loss) for figure, upper in wrong.items()}
 
 
 def summary_of(
@@ -88,7 +88,7 @@ def summary_of(
 ) -> dict[str, Any]:
     """The fields of a certificate that repeat its claims for readers."""
     figures = figures_of(claims, spec, loss)
-    floors = [c.lower for c in claims if isinstance(c, ErrorClaim) and c.lower is not None]
+    floors = [c.lower for c in claims if isinstance(c, LossFloorClaim) and c.lower is not None]
     whole = [claim for claim in claims if claim.subgroup is None]
     return {
         "error_upper": figures.get("error"),
@@ -175,7 +175,7 @@ def targets_of(
     for figure, wanted in spec.goals.items():
         claim, reached = deciding_claim(figure, claims, spec.positive), figures[figure]
         if isinstance(claim, TargetClaim):
-            reached = _in_terms(figure, Fraction(claim.upper or 0.0), spec, loss)
+            reached = in_users_terms(figure, Fraction(claim.upper or 0.0), spec, loss)
         met = reached <= float(wanted) if figure in CEILINGS else reached >= float(wanted)
         needed = None
         if not met and claim is not None and figure in counts:
@@ -193,7 +193,8 @@ def targets_of(
     return tuple(targets)
 
 
-def _in_terms(figure: Figure, upper: Fraction, spec: ClaimSpec, loss: LossFunction) -> float:
+def in_users_terms(figure: Figure, upper: Fraction, spec: ClaimSpec, loss: LossFunction) -> float:
+    """A figure, from the mean of the loss behind it. It rounds to the safe side of a ceiling."""
     if figure == "error":
         return rounded_up(loss.in_units(upper))
     if figure == "cost":

@@ -61,11 +61,12 @@ def failures(name, control, **options):
     source, real, weakened = population(name), Counter(), Counter()
     for seed in range(TRIALS):
         rows, _ = source.draw(np.random.default_rng(seed), 60, by_label=False)
-        fit = FitOptions(confidence=1 - DELTA, seed=seed, max_depth=2, **options)
+        fit = FitOptions(confidence=1 - DELTA, max_depth=2, **options)
         saved = fit_rows(rows, fit, Workers(1), floor=False)
         claims = Certified(saved).to_dict()["certificate"]["claims"]
         # With groups a class's rate is a mean over groups, which benchmarks/violations.py checks.
-        claims = [c for c in claims if c["rows"] and (name != "groups" or c["kind"] == "error")]
+        kinds = {"error"} if name == "groups" else {"error", "class", "precision", "rule"}
+        claims = [claim for claim in claims if claim["rows"] and claim["kind"] in kinds]
         truths = [(claim, true_rate(claim, saved, source)) for claim in claims]
         real.update({claim["together"] for claim, true in truths if true > claim["upper"]})
         weakened.update({claim["together"] for claim, true in truths if true > control(claim)})

@@ -8,6 +8,7 @@ import pytest
 from certlearn.certificate.format.registry import FORMATS, VERSION
 from certlearn.certificate.rungs import unit_hashes
 from certlearn.data.reading import dataset_of
+from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.ladder import search_context
 from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.searches import menu_of
@@ -47,7 +48,8 @@ def table(kept, stranger, kind):
 
 
 def code_of(rows, options, rung):
-    context, _ = search_context(rows, options)
+    pinned = replace(options.spec(options.method, rows.schema), split_seed=options.seed)
+    context, _ = search_context(rows, options, Workers(1), pinned)
     return menu_of(context, rung)
 
 

@@ -25,8 +25,6 @@ class ErrorClaim(Claim, frozen=True, kw_only=True, tag="error"):
     def planned(cls, issuing: Issuing) -> Iterator[Self]:
         if has_mean_loss(issuing):
             yield cls(together="error", model=issuing.index)
-        if issuing.model.form == BlackBox("losses") and has_mean_loss(issuing):
-            yield cls(together="error floor", model=0, side="lower")
 
     def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
         return tally.count(flipped=self.side == "lower")
@@ -36,6 +34,22 @@ class ErrorClaim(Claim, frozen=True, kw_only=True, tag="error"):
             return super().bounded(count, issuing, bits)
         upper = lot_upper(int(count.errors), count.rows, size, issuing.spec.delta, bits)
         return replace(self, theorem="lot", upper=upper)
+
+
+class LossFloorClaim(Claim, frozen=True, kw_only=True, tag="loss floor"):
+    """`mean` from below, for a column of losses, which may as well be scores."""
+
+    @property
+    def about(self) -> str:
+        return "mean loss"
+
+    @classmethod
+    def planned(cls, issuing: Issuing) -> Iterator[Self]:
+        if issuing.model.form == BlackBox("losses") and has_mean_loss(issuing):
+            yield cls(together="loss floor", model=0, side="lower")
+
+    def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
+        return tally.count(flipped=self.side == "lower")
 
 
 def has_mean_loss(issuing: Issuing) -> bool:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, RestClaim
-from certlearn.certificate.claims.error import ErrorClaim
+from certlearn.certificate.claims.error import ErrorClaim, LossFloorClaim
 from certlearn.certificate.claims.figure import FigureClaim
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.claims.risk.auc import AucClaim
@@ -17,6 +17,7 @@ from certlearn.certificate.claims.target import TargetClaim
 
 AnyClaim = (
     ErrorClaim
+    | LossFloorClaim
     | ClassClaim
     | RestClaim
     | PrecisionClaim

@@ -28,6 +28,7 @@ class Check(NamedTuple):
             was left unfinished.
         is_share: Whether it is about error rates, and so is printed in percentages.
         certified: False for a bound that is shown only to be seen failing.
+        is_headline: Whether it is a figure that `fit` was asked for, other than the error.
     """
 
     bound: Bound
@@ -36,6 +37,7 @@ class Check(NamedTuple):
     doubt: float = 0.0
     is_share: bool = True
     certified: bool = True
+    is_headline: bool = False
 
 
 def ceiling_check(upper: float, true_error: float, delta: Fraction) -> Check:

@@ -6,7 +6,13 @@ from certlearn.display.html.blocks import Bullets, DataTable, Plot, Section, Tex
 from certlearn.display.html.page import Page, assumptions_section
 from certlearn.display.words import exact_percent, plural
 from certlearn.tasks.audit.plot import method_figure
-from certlearn.tasks.audit.text import audit_heading, audit_summary, audit_table, claim_text
+from certlearn.tasks.audit.text import (
+    audit_heading,
+    audit_summary,
+    audit_table,
+    claim_text,
+    claims_table,
+)
 
 if TYPE_CHECKING:
     from certlearn.tasks.audit.result import Audited
@@ -19,10 +25,10 @@ _STAND_IN = (
 
 
 def audit_page(audit: "Audited") -> Page:
-    header, *rows = audit_table(audit)
+    tables = [audit_table(audit), claims_table("Asked for", audit.headlines)]
     first = f"the first {_MOST_DOTS} trials" if audit.trials > _MOST_DOTS else "the trials"
     caption = f"Each dot is one of {first}. A dot below the line is a ceiling that was wrong."
-    if not all(method.is_ceiling for method in audit.methods):
+    if not all(method.is_ceiling for method in audit.every):
         caption = "A histogram shows a quantity over the trials; the dashed line is its bound."
         caption += " A dot below a slanted line is a wrong ceiling." * any(
             m.is_ceiling for m in audit.methods
@@ -33,12 +39,15 @@ def audit_page(audit: "Audited") -> Page:
     )
     plots = [
         Plot(method_figure(method, _MOST_DOTS), f"{method.name}: {claim_text(method)}")
-        for method in audit.methods
+        for method in audit.every
     ]
     sections = [
         Section(
             "Violations" if audit.only_ceilings else "Statements",
-            [DataTable(header, rows), Bullets(audit_summary(audit))],
+            [
+                *(DataTable(top, rows) for top, *rows in tables if rows),
+                Bullets(audit_summary(audit)),
+            ],
         ),
         Section("Trial by trial", [*plots, Text(caption, "quiet")]),
         assumptions_section([_STAND_IN], audit.notices),
@@ -65,7 +74,7 @@ def audit_page(audit: "Audited") -> Page:
 
 def _verdict(audit: "Audited") -> str:
     allowed = f"the {exact_percent(audit.delta)} allowed"
-    promised = [method for method in audit.methods if method.certified]
+    promised = [method for method in audit.every if method.certified]
     if failed := [method.name for method in promised if method.verdict == "fails"]:
         return f"The ceilings of {', '.join(failed)} were wrong more often than {allowed}."
     if unclear := [method.name for method in promised if method.verdict == "unclear"]:

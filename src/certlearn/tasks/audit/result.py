@@ -77,7 +77,8 @@ class Audited(Result):
     """How each bound fared against the truth.
 
     `population` and `rows` count groups if the table is `grouped`. `family` names the class that
-    statements were audited on.
+    statements were audited on. `headlines` has the figures that `fit` was asked for, such as a
+    sensitivity or an AUC.
     """
 
     source: str
@@ -90,11 +91,16 @@ class Audited(Result):
     sorted_by_label: bool
     seed: int
     methods: tuple[MethodAudit, ...]
+    headlines: tuple[MethodAudit, ...] = ()
     notices: tuple[str, ...]
 
     @property
+    def every(self) -> tuple[MethodAudit, ...]:
+        return *self.methods, *self.headlines
+
+    @property
     def ok(self) -> bool:
-        return not any(method.certified and method.verdict == "fails" for method in self.methods)
+        return not any(method.certified and method.verdict == "fails" for method in self.every)
 
     @property
     def only_ceilings(self) -> bool:
@@ -110,6 +116,7 @@ class Audited(Result):
             "family": self.family,
             "confidence": float(1 - self.delta),
             "methods": [{name: getattr(m, name) for name in summary} for m in self.methods],
+            "headlines": [{name: getattr(m, name) for name in summary} for m in self.headlines],
             "notices": list(self.notices),
         }
 

@@ -56,7 +56,15 @@ def audit(
     min_sensitivity: Share | None = None,
     min_specificity: Share | None = None,
     min_precision: Share | None = None,
+    min_npv: Share | None = None,
     cost: float | None = None,
+    max_error: Share | None = None,
+    abstain: bool = False,
+    cover: Share | None = None,
+    by: str | None = None,
+    prevalence: Share | None = None,
+    weight: str | None = None,
+    max_weight: float | None = None,
     task: str = "classification",
     range: Sequence[float] | None = None,
     seed: int = 0,
@@ -96,9 +104,10 @@ def audit(
             a dict of them. A `Bound` is judged by its own quantity, side and kind. By default it is
             the model's own `error_upper` if it has one, and otherwise the naive bound.
         method: One or more of "ladder", "occam" and "holdout"; by default all three.
-        seed: Decides the samples, and the seed of each fit.
+        seed: Decides the samples. It is also the seed of every fit.
         confidence, max_depth, max_conditions, drop, group: As for `fit`.
-        positive, min_sensitivity, min_specificity, min_precision, cost: As for `fit`.
+        positive, min_sensitivity, min_specificity, min_precision, min_npv, cost: As for `fit`.
+        max_error, abstain, cover, by, prevalence, weight, max_weight: As for `fit`.
         task, range, tried, time_limit: As for `fit`. The time limit is for each fit.
         schema, sheet, encoding, separator, header_row, missing_value: As for `fit`.
         plot: Also draw the trials to this SVG, PNG or PDF file.
@@ -194,7 +203,17 @@ def _read(
 
 def _refuse_fit_options(arguments: dict[str, Any]) -> None:
     """Statements are about a class and independent rows, so these would be silently ignored."""
-    unused = ("method", "group", "range", "cost", "time_limit")
+    unused: tuple[str, ...] = (
+        "method",
+        "group",
+        "range",
+        "cost",
+        "time_limit",
+        "max_error",
+        "cover",
+        "by",
+    )
+    unused += ("prevalence", "weight", "max_weight")
     for name, value in arguments.items():
         if value is not None and (name in unused or name.startswith("min_")):
             raise InputError(f"--{name.replace('_', '-')} is for auditing fit, not statements.")

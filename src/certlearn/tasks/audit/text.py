@@ -1,6 +1,7 @@
 """What `audit` prints."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -35,8 +36,7 @@ def audit_heading(result: "Audited") -> str:
 def audit_table(result: "Audited") -> list[list[str]]:
     """A header, then one row a method."""
     if not result.only_ceilings:
-        rows = ([m.name, claim_text(m), _seen(m), m.verdict] for m in result.methods)
-        return [["Statement", "Claim", "Seen", "Verdict"], *rows]
+        return claims_table("Statement", result.methods)
     rate = f"Rate ({exact_percent(1 - result.delta)} interval)"
     return [
         ["Method", "Violations", rate, "Mean ceiling", "Mean true error", "Verdict"],
@@ -52,6 +52,11 @@ def audit_table(result: "Audited") -> list[list[str]]:
             for method in result.methods
         ),
     ]
+
+
+def claims_table(title: str, methods: "Sequence[MethodAudit]") -> list[list[str]]:
+    rows = ([m.name, claim_text(m), _seen(m), m.verdict] for m in methods)
+    return [[title, "Claim", "Seen", "Verdict"], *rows]
 
 
 def _amount(method: "MethodAudit", value: float, side: Side = "nearest") -> str:
@@ -113,7 +118,7 @@ def audit_summary(result: "Audited") -> list[str]:
         lines += [_BASELINES[method.name] for method in result.methods if not method.certified]
     else:
         lines = _key(result)
-    for method in result.methods:
+    for method in result.every:
         if method.certified and method.verdict == "fails":
             lines.append(f"The bound of {inert(method.name)} does not keep its promise here.")
         elif method.verdict == "unclear" and method.unfinished:
@@ -126,6 +131,9 @@ def audit_summary(result: "Audited") -> list[str]:
                 f"The {figure} for {inert(method.name)} is in doubt. Run more trials to tell."
             )
     upheld = (m.kind == "probability" and m.verdict != "fails" for m in result.methods)
+    lines += ["~ marks the mean of a bound that varies with the sample."] * any(
+        method.varies for method in result.headlines
+    )
     if result.trials * result.delta < 3 and any(upheld):
         lines.append("So few trials can catch only a bound that fails often.")
     return lines
@@ -133,6 +141,9 @@ def audit_summary(result: "Audited") -> list[str]:
 
 def audit_text(result: "Audited", verbose: bool = False) -> str:
     table = columns(audit_table(result), "<>>>><" if result.only_ceilings else "<<<<")
+    table = table if result.methods else []
+    if result.headlines:
+        table += columns(claims_table("Asked for", result.headlines), "<<<<")
     lines = [audit_heading(result), *("  " + line for line in table)]
     lines += audit_summary(result)
     if verbose:

@@ -66,6 +66,11 @@ def run_audit(
         if progress:
             progress(len(outcomes), trials)
     delta, population = experiment.delta, experiment.population
+    is_headline = {name: check.is_headline for checks in outcomes for name, check in checks.items()}
+    audits = {
+        name: judged(name, [checks[name] for checks in outcomes if name in checks], delta)
+        for name in is_headline
+    }
     return Audited(
         source=source,
         family=family,
@@ -76,10 +81,8 @@ def run_audit(
         delta=delta,
         sorted_by_label=experiment.sort_by_label,
         seed=experiment.seed,
-        methods=tuple(
-            judged(name, [checks[name] for checks in outcomes if name in checks], delta)
-            for name in dict.fromkeys(name for checks in outcomes for name in checks)
-        ),
+        methods=tuple(audit for name, audit in audits.items() if not is_headline[name]),
+        headlines=tuple(audit for name, audit in audits.items() if is_headline[name]),
         notices=(
             *population.data.notices,
             *experiment.subject.notices,
