@@ -93,9 +93,9 @@ def fails(claim: Claim, saved: Saved, tallies: list[Tally], name: str) -> bool:
     tally = tallies[claim.model]
     if claim.label is not None:
         count_of = {"class": tally.of_class, "rest": tally.of_rest, "precision": tally.of_answer}
-        truth = count_of[claim.kind](saved.schema.labels.index(claim.label))
+        truth = count_of[claim.kind](claim.label)
     else:
-        truth = tally.count() if claim.rule is None else tally.of_rule(claim.rule)
+        truth = tally.count() if claim.rule is None else tally.count(tally.rule == claim.rule)
     return truth.errors > claim.upper * truth.rows
 
 
@@ -103,11 +103,11 @@ def trial(name: str, options: FitOptions, seed: int) -> tuple[set[str], set[str]
     """The sets of claims that one fit made, and those that failed."""
     known = source(name)
     rows = known.draw(np.random.default_rng(seed))
-    options = replace(options, seed=seed, min_sensitivity=known.min_sensitivity)
+    options = replace(options, min_sensitivity=known.min_sensitivity)
     saved = fit_rows(rows, options, Workers(1), floor=options.family == "tree")
     everyone = np.ones(known.table.count, bool)
     tallies = [tally_of(model.form, known.table, everyone) for model in saved.subjects]
-    claims = saved.certificate.claims
+    claims = [claim for claim in saved.certificate.claims if claim.together in SETS]
     failed = {claim.together for claim in claims if fails(claim, saved, tallies, name)}
     return {claim.together for claim in claims}, failed
 

@@ -203,17 +203,8 @@ def _read(
 
 def _refuse_fit_options(arguments: dict[str, Any]) -> None:
     """Statements are about a class and independent rows, so these would be silently ignored."""
-    unused: tuple[str, ...] = (
-        "method",
-        "group",
-        "range",
-        "cost",
-        "time_limit",
-        "max_error",
-        "cover",
-        "by",
-    )
-    unused += ("prevalence", "weight", "max_weight")
+    unused = {"method", "group", "range", "cost", "time_limit", "max_error", "cover", "by"}
+    unused |= {"prevalence", "weight", "max_weight"}
     for name, value in arguments.items():
         if value is not None and (name in unused or name.startswith("min_")):
             raise InputError(f"--{name.replace('_', '-')} is for auditing fit, not statements.")
