@@ -47,10 +47,11 @@ Step step_of(const GrownNode& node) {
 }
 
 std::vector<std::vector<Step>> grow_steps(Cells cells, Flags is_text, Places places, Wholes labels,
-                                          Wholes weights, int label_count, int unit, int max_depth,
-                                          int max_splits, int rivals, std::int64_t work,
-                                          nb::callable stopped) {
-  const ByteTable table = table_of(cells, is_text, places, labels, weights, label_count, unit);
+                                          Wholes weights, int label_count, int unit, bool for_risk,
+                                          int max_depth, int max_splits, int rivals,
+                                          std::int64_t work, nb::callable stopped) {
+  ByteTable table = table_of(cells, is_text, places, labels, weights, label_count, unit);
+  table.for_risk = for_risk;
   WorkBudget budget = budget_of(work, std::move(stopped));
   nb::gil_scoped_release released;
   std::vector<std::vector<Step>> trees;
@@ -85,8 +86,8 @@ nb::tuple rank_column(Array<double> cells) {
 NB_MODULE(_grow, module) {
   module.def("rank_column", &rank_column, "cells"_a);
   module.def("grow", &grow_steps, "cells"_a, "is_text"_a, "places"_a, "labels"_a, "weights"_a,
-             "label_count"_a, "unit"_a, "max_depth"_a, "max_splits"_a, "rivals"_a, "work"_a,
-             "stopped"_a);
+             "label_count"_a, "unit"_a, "for_risk"_a, "max_depth"_a, "max_splits"_a, "rivals"_a,
+             "work"_a, "stopped"_a);
   module.def("votes", &votes, "cells"_a, "is_text"_a, "places"_a, "labels"_a, "weights"_a,
              "label_count"_a, "unit"_a, "trees"_a);
 }

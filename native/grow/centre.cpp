@@ -27,9 +27,12 @@ class Centring {
     const int total = total_of(counts);
     const int commonest = argmax(counts.data(), table_.label_count);
     if (counts[commonest] > counts[node.label]) node.label = commonest;
-    for (int label = 0; label < table_.label_count; ++label)
+    for (int label = 0; label < table_.label_count; ++label) {
+      const double surprise = code_.surprise(counts[label], total);
+      const double error = label == node.label ? 0 : kByError;
       losses_[at * table_.label_count + label] =
-          kBySurprise * code_.surprise(counts[label], total) + (label == node.label ? 0 : kByError);
+          table_.for_risk ? surprise : kBySurprise * surprise + error;
+    }
   }
 
   void move_cuts(int at, const Rows& rows) {

@@ -43,7 +43,7 @@ int Graph::add_region(const Rows& rows, int depth) {
   const int label = argmax(counts.data(), table_.label_count);
   const int errors = total_of(counts) - counts[label];
   Region region{depth, label, code_.cost(counts), 0, {}, -1, {}};
-  region.cost = region.code_length + kAnError * errors / table_.unit;
+  region.cost = region.code_length + (table_.for_risk ? 0 : kAnError * errors / table_.unit);
   if (errors && depth < std::min(limits_.depth, limits_.splits))
     for (const Candidate& candidate : splitter_.candidates(rows, counts))
       if (region.options.size() < kOptions) region.options.push_back({candidate});
@@ -110,7 +110,8 @@ void Graph::choose(Region& region, double noise, std::mt19937& random) {
     if (region.best.size() <= reach) region.best.resize(reach + 1, {kInfinity, 0, 0});
     for (std::size_t a = 0; a < left.best.size(); ++a)
       for (std::size_t b = 0; b < right.best.size() && a + b < reach; ++b) {
-        if (a + b == 0 && left.label == right.label) continue;  // It would change no answer.
+        // Two leaves of one label would change no answer.
+        if (a + b == 0 && left.label == right.label && !table_.for_risk) continue;
         const double cost = left.best[a].cost + right.best[b].cost + price;
         if (Choice& best = region.best[a + b + 1]; cost < best.cost)
           best = {cost, int(rank), int(a)};

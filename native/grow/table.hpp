@@ -31,6 +31,7 @@ struct ByteTable {
   const std::int32_t* labels;   // rows
   const std::int32_t* weights;  // rows; none is negative
   int unit;                     // The weight of an ordinary row.
+  bool for_risk = false;        // Leaves give the labels' shares, so errors do not count.
 
   const std::uint8_t* column(int index) const { return cells + index * rows; }
   const double* places_of(int index) const { return places + std::size_t(index) * kBins; }

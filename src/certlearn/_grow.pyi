@@ -16,6 +16,7 @@ def grow(
     weights: NDArray[np.int32],
     label_count: int,
     unit: int,
+    for_risk: bool,
     max_depth: int,
     max_splits: int,
     rivals: int,

@@ -87,7 +87,7 @@ def _is_of(cells: Any, types: str) -> bool:
 
 
 def field_of(column: Column) -> Field:
-    return Field(column.name, column.kind, column.exact_case)
+    return Field(column.name, column.kind, column.exact_case, order=column.order)
 
 
 def classes_of(y: Any) -> NDArray[Any]:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from certlearn.data.columns import Dataset
     from certlearn.families.family import Budget, Found, Price, Problem
-    from certlearn.models.forms import Form
+    from certlearn.families.risk.problem import RiskProblem
+    from certlearn.models.forms import Form, Scored
 
     SearchFunction = Callable[[Problem, Price | None, Budget], Found[Form]]
 
@@ -55,6 +56,13 @@ class Family:
     def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
         """Minimise weighted errors + λ·bits (errors alone without a price), on one thread."""
         return import_module(".search", self.__module__).search(problem, price, budget)
+
+    def scores(self, problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
+        """For each way of searching: the score that it would keep, then smaller and smaller ones.
+
+        A family whose `tasks` include "risk" has this function in its `risk` module.
+        """
+        return import_module(".risk", self.__module__).scores(problem, budget)
 
     def prepared(self, data: Dataset) -> SearchFunction:
         """`search`, for many problems that all have the columns of `data`."""

@@ -10,13 +10,16 @@ import numpy as np
 from certlearn.data.columns import Column, Field, Schema, text_key
 from certlearn.models.condition import Condition
 from certlearn.models.forms import (
+    BlackBox,
     Branch,
     Form,
     Leaf,
     Node,
     Score,
+    Scored,
     Sum,
     conditions,
+    core_of,
     leaves,
     used_columns,
 )
@@ -58,31 +61,43 @@ class Constraints:
         for name in (*self.increasing, *self.decreasing):
             if not self.direction(name):
                 raise InputError(f"{quoted(name)} cannot be both increasing and decreasing.")
-            if fields[name].kind == "text":
+            if fields[name].kind == "text" and not fields[name].order:
                 raise InputError(
                     f"{quoted(name)} holds categories with no order, so nothing can rise or fall "
                     'with it. List its "categories" in a schema, lowest first, with "ordered": '
                     "true; or make it an ordered categorical column of a frame."
                 )
 
-    def allows(self, form: Form, schema: Schema) -> bool:
+    def allows(self, form: Form | Scored, schema: Schema) -> bool:
         """Whether a model keeps every constraint, on all rows that there could ever be."""
         if not self:
             return True
-        used = set(used_columns(form))
-        if not used.issuperset(self.required):
+        if not set(used_columns(form)).issuperset(self.required):
             return False
-        fields = {field.name: field for field in schema.columns}
-        directed = [name for name in (*self.increasing, *self.decreasing) if name in used]
-        if not directed:
-            return True
+        core = core_of(form)
+        assert not isinstance(core, BlackBox)
+        if not isinstance(core, Sum):
+            return self.falling_leaves(core, schema) is None
+        directed, probes = self._probed(core, schema)
+        return all(self._sum_rises(core, probes[name]) for name in directed)
+
+    def falling_leaves(self, tree: Node, schema: Schema) -> tuple[Leaf, Leaf] | None:
+        """Two leaves between which the answer may go the wrong way, if there are any."""
+
+        def value(leaf: Leaf) -> float:
+            return leaf.label == self.positive if leaf.value is None else float(leaf.value)
+
+        directed, probes = self._probed(tree, schema)
+        proof = _Proof(probes, value)
+        return next(filter(None, (proof.fall(tree, name) for name in directed)), None)
+
+    def _probed(self, form: Form, schema: Schema) -> tuple[list[str], dict[str, Column]]:
+        """The model's columns that have a direction and, if any has, the probes of all."""
+        used, fields = used_columns(form), {field.name: field for field in schema.columns}
+        if not (directed := [name for name in used if self.direction(name)]):
+            return [], {}
         tests = list(conditions(form))
-        probes = {name: _probes(fields[name], tests, self.direction(name)) for name in used}
-        if isinstance(form, Sum):
-            return all(self._sum_rises(form, probes[name]) for name in directed)
-        assert self.positive is not None
-        proof = _Proof(probes, lambda leaf: leaf.label == self.positive)
-        return all(proof.rises(form, name) for name in directed)
+        return directed, {x: _probes(fields[x], tests, self.direction(x)) for x in used}
 
     def _sum_rises(self, form: Sum, probes: Column) -> bool:
         """A number must rise. Of several scores, the positive label's must gain on each other."""
@@ -117,6 +132,8 @@ def _probes(field: Field, tests: Iterable[Condition], direction: int) -> Column:
         return Column(field.name, "number", np.append(near[::step], np.nan))
     named = {text_key(text, field.exact_case) for test in own for text in test.categories}
     categories = (*sorted(named), "")  # No condition names the empty text.
+    if field.order and direction:
+        categories = field.order
     codes = np.append(np.arange(len(categories))[::step], -1)
     return Column(field.name, "text", codes, categories, field.exact_case)
 
@@ -136,7 +153,8 @@ class _Proof:
         self._holds: dict[Condition, int] = {}
         self._column, self._steps = "", 0
 
-    def rises(self, node: Node, column: str) -> bool:
+    def fall(self, node: Node, column: str) -> tuple[Leaf, Leaf] | None:
+        """The leaves of two such rows. When the steps run out, it is the highest and the lowest."""
         self._column, self._steps = column, 0
         present = (1 << len(self._probes[column].values) - 1) - 1
         stack = [(node, node, {(column, 0): present, (column, 1): present})]
@@ -152,8 +170,9 @@ class _Proof:
             elif isinstance(high, Branch):
                 stack += ((low, *step) for step in self._steps_from(high, 1, region))
             else:
-                return False
-        return not stack
+                return low, high
+        ranked = sorted(leaves(node), key=self._value)
+        return (ranked[-1], ranked[0]) if stack else None
 
     def _may_fall(self, low: Node, high: Node) -> bool:
         if low is high and self._column not in used_columns(low):

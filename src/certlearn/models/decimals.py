@@ -68,6 +68,12 @@ def decimal_of(value: float, digits: int | None = None) -> Decimal:
     return plain(Decimal(repr(float(value)) if digits is None else f"{value:.{digits - 1}e}"))
 
 
+def short_risk(risk: float) -> Decimal:
+    """A risk as it is printed: to two digits, counted from the nearer of 0 and 1. It is neither."""
+    near = decimal_of(max(min(risk, 1 - risk), 1e-9), 2)
+    return near if risk <= 0.5 else 1 - near
+
+
 def plain(number: Decimal) -> Decimal:
     """The same number in its one spelling: no padding zeros, and an exponent only when extreme."""
     if not number:

@@ -9,5 +9,5 @@ class Linear(Family):
     name = code = "linear"
     noun = "linear model"
     size_unit = "term"
-    tasks = ("classification", "regression")
+    tasks = ("classification", "regression", "risk")
     optimism = (0.2, 0.015)

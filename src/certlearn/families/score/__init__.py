@@ -8,4 +8,5 @@ class PointsCard(Family):
 
     name = code = "score"
     noun = "points card"
+    tasks = ("classification", "risk")
     optimism = (0.16, 0.015)

@@ -9,6 +9,7 @@ import numpy as np
 from certlearn import _card
 from certlearn.data.columns import Column
 from certlearn.families.family import Budget
+from certlearn.families.ordered import as_categories, as_ranks
 from certlearn.models.condition import Condition
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import shortest_cut
@@ -62,7 +63,7 @@ class CardSearch:
                 constraints.direction(column.name),
                 column.name in constraints.required,
             )
-            for column in columns
+            for column in map(as_ranks, columns)
         ]
         found = _card.search(
             given,
@@ -105,4 +106,5 @@ def _term(found: "_card.CardTerm", column: Column) -> Term:
         when = Condition(column.name, "in" if points > 0 else "not in", None, names, missing)
     else:
         when = Condition(column.name, "<=" if points > 0 else ">", shortest_cut(*gap), (), missing)
+        when = as_categories(when, column)
     return Term(Decimal(abs(points)), when=when)

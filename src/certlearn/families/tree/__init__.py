@@ -19,6 +19,7 @@ class DecisionTree(Family):
     """Decision trees, no deeper than the problem allows."""
 
     name = code = noun = "tree"
+    tasks: tuple[str, ...] = ("classification", "risk")
     optimism = (0.0, 0.07)
     spelled_below = 600
 
@@ -59,5 +60,6 @@ class Stump(DecisionTree):
     """Trees of one condition."""
 
     name = code = noun = "stump"
+    tasks = ("classification",)
     in_auto = False
     max_depth = 1

@@ -1,5 +1,6 @@
 """What `fit` is asked to do. The command line reads it, so it imports nothing slow."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal, cast
@@ -11,9 +12,26 @@ from certlearn.tasks.options import ClaimOptions, above_zero, option
 
 if TYPE_CHECKING:
     from certlearn.data.columns import Schema
+    from certlearn.models.constraints import Constraints
 
 METHODS = ("ladder", "occam", "holdout")
 MAX_DEPTH, MAX_CONDITIONS = 8, 100
+
+
+class _UsualFamily(str):
+    """Equal to "auto", but known not to have been asked for."""
+
+
+USUAL_FAMILY: str = _UsualFamily("auto")
+"""The default of `family`: a points card for a risk, and else "auto"."""
+
+
+def _names(given: object, option: str) -> tuple[str, ...]:
+    """A check for no column, one, or several."""
+    names = [] if given is None else [given] if isinstance(given, str) else given
+    if not isinstance(names, Iterable):
+        raise InputError(f"{option} takes a column's name, or several, got {given!r}.")
+    return tuple(dict.fromkeys(map(str, names)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,14 +41,14 @@ class FitOptions(ClaimOptions):
     task: str = option(
         "classification",
         str,
-        partial(one_of, choices=("classification", "regression")),
-        "classification or regression.",
+        partial(one_of, choices=("classification", "regression", "risk")),
+        "classification, regression, or risk (of a yes/no outcome).",
     )
     family: str = option(
-        "auto",
+        USUAL_FAMILY,
         str,
         lambda value, name: one_of(value, name, ("auto", *FAMILIES)),
-        f"auto, or one of: {', '.join(FAMILIES)}.",
+        f"auto, or one of: {', '.join(FAMILIES)}. For a risk the default is score.",
     )
     method: Literal["ladder", "occam", "holdout"] = option(
         "ladder",
@@ -44,12 +62,29 @@ class FitOptions(ClaimOptions):
     max_conditions: int = option(
         15, int, partial(whole, most=MAX_CONDITIONS), "The most conditions or terms allowed."
     )
+    increasing: tuple[str, ...] = option(
+        (), list[str], _names, "A column with which the risk or the answer may only rise."
+    )
+    decreasing: tuple[str, ...] = option(
+        (), list[str], _names, "A column with which the risk or the answer may only fall."
+    )
+    require: tuple[str, ...] = option((), list[str], _names, "A column that the model must use.")
     time_limit: float | None = option(
         None,
         float,
         partial(above_zero, meaning="in seconds"),
         "Stop searching after this many seconds.",
     )
+
+    def __post_init__(self) -> None:
+        if isinstance(self.family, _UsualFamily):
+            object.__setattr__(self, "family", "score" if self.task == "risk" else "auto")
+        super().__post_init__()
+
+    def constraints(self, positive: str | None) -> "Constraints":
+        from certlearn.models.constraints import Constraints
+
+        return Constraints(self.increasing, self.decreasing, self.require, positive)
 
     @property
     def depth_limit(self) -> int:
@@ -63,7 +98,8 @@ class FitOptions(ClaimOptions):
             return tuple(name for name in able if FAMILIES[name].in_auto)
         if self.family not in able:
             raise InputError(
-                f"{task.capitalize()} has no {self.family} family. Use --family {able[0]}."
+                f"{task.capitalize()} has no {self.family} family. "
+                f"Use --family {' or '.join(able)}."
             )
         return (self.family,)
 

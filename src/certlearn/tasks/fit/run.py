@@ -11,18 +11,21 @@ from certlearn.support.options import Share
 from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.certified.result import Certified
 from certlearn.tasks.fit.ladder import fit_rows
-from certlearn.tasks.fit.options import FitOptions
+from certlearn.tasks.fit.options import USUAL_FAMILY, FitOptions
 
 
 def fit(
     table: Source,
     target: str,
     *,
-    family: str = "auto",
+    family: str = USUAL_FAMILY,
     method: str = "ladder",
     confidence: Share = 0.95,
     max_depth: int | None = None,
     max_conditions: int = 15,
+    increasing: str | Iterable[str] | None = (),
+    decreasing: str | Iterable[str] | None = (),
+    require: str | Iterable[str] | None = (),
     drop: str | Iterable[str] | None = None,
     group: str | None = None,
     positive: object = None,
@@ -61,11 +64,14 @@ def fit(
         table: A file, a folder of files, or a frame.
         target: The column to predict.
         family: "tree", "stump", "rules", "box", "score" or "linear". "auto" searches all that
-            suit the task, and pays for the choice.
+            suit the task, and pays for the choice. Left out, it is "score" for a risk.
         method: "ladder" (usually the tightest), "occam" (no rows set aside) or "holdout".
         confidence: How sure each claim must be: 0.95, 95 or "95%".
         max_depth: The deepest tree allowed, from 0 to 8. None is 8.
         max_conditions: The most conditions or linear terms allowed, from 0 to 100.
+        increasing: Columns with which the risk or the answer may only rise, all else being equal.
+        decreasing: Columns with which it may only fall.
+        require: Columns that the model must use.
         drop: Columns that the model may not use.
         group: Rows that share this column's value are set aside or counted together, as one unit.
         positive: The label that sensitivity is about. It may be left out if the labels are 0 and
@@ -82,7 +88,8 @@ def fit(
         prevalence: The true share of positives, if the classes were sampled at different rates.
         weight: The column of sampling weights.
         max_weight: The most that the way of sampling could give any row as its weight.
-        task: "classification", or "regression" for a ceiling on mean absolute error.
+        task: "classification"; "regression", for a ceiling on mean absolute error; or "risk", for
+            the chance of a yes/no outcome, with limits on each band's true risk.
         range: For regression, the least and greatest that the target can ever be. It must not be
             read off these rows.
         seed: Decides which rows are set aside.

@@ -86,7 +86,16 @@ def distilled_trees(
 
 
 def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
-    """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence."""
+    return list(dict.fromkeys(map(merged, grown_trees(problem, unit, budget, rivals))))
+
+
+def grown_trees(
+    problem: Problem, unit: int, budget: Budget, rivals: int, *, for_risk: bool = False
+) -> list[Node]:
+    """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence.
+
+    `for_risk` charges nothing for errors, and so keeps splits that change no answer.
+    """
     table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
     trees = _grow.grow(
         *table.arrays,
@@ -94,6 +103,7 @@ def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[For
         problem.row_weights.astype(np.int32),
         label_count=len(labels),
         unit=unit,
+        for_risk=for_risk,
         max_depth=min(problem.max_depth, MOST_DEPTH),
         max_splits=min(problem.max_conditions, MOST_SPLITS),
         rivals=rivals,
@@ -111,4 +121,4 @@ def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[For
             return Leaf(labels[label])
         return Branch((condition(column, low, high, missing, *named),), read(steps), read(steps))
 
-    return list(dict.fromkeys(merged(read(iter(steps))) for steps in trees))
+    return [read(iter(steps)) for steps in trees]

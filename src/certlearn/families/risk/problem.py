@@ -1,0 +1,89 @@
+"""Rows to learn a risk from, and the step from a fitted score to a `Scored` model."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Problem
+from certlearn.families.risk.teacher import taught_risks
+from certlearn.models.constraints import Constraints
+from certlearn.models.decimals import decimal_of
+from certlearn.models.forms import Form, Scored
+from certlearn.support.arrays import Floats
+
+TAUGHT_SHARE, TAUGHT_EVENTS = 0.9, 1_500
+"""The teacher's part in the smoothed outcomes, which halves at so many of the rarer outcome."""
+_WHOLE_WEIGHT = 64
+
+
+@dataclass(frozen=True, eq=False)
+class RiskProblem:
+    """Rows of two labels, and which scores may be proposed for them.
+
+    Attributes:
+        weights: Each row's worth as evidence, in rows; all are above 0.
+        prevalence: The true share of positives, if the classes were sampled at different rates.
+    """
+
+    data: Dataset
+    positive: str
+    weights: Floats
+    max_depth: int = 8
+    max_conditions: int = 15
+    constraints: Constraints = field(default_factory=Constraints)
+    prevalence: float | None = None
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """1 for a positive row, and else 0."""
+        return (self.data.target.values == self.data.schema.labels.index(self.positive)) * 1.0
+
+    @cached_property
+    def share(self) -> float:
+        """The share of positives in these rows, kept off 0 and 1."""
+        return float((np.sum(self.weights * self.outcomes) + 0.5) / (self.weights.sum() + 1))
+
+    @property
+    def events(self) -> float:
+        """The weight of the rarer outcome, which limits what can be learned."""
+        return min(self.share, 1 - self.share) * float(self.weights.sum() + 1)
+
+    @cached_property
+    def smoothed(self) -> Floats:
+        """Each outcome, drawn towards the teacher's risk. Small models fit these steadily."""
+        part = TAUGHT_SHARE / (1 + self.events / TAUGHT_EVENTS)
+        risks = taught_risks(self.data.columns, self.outcomes, self.weights)
+        return part * risks + (1 - part) * self.outcomes
+
+    @property
+    def to_population(self) -> float:
+        """What to add to log odds in these rows, to get those among all."""
+        return 0.0 if self.prevalence is None else log_odds(self.prevalence) - log_odds(self.share)
+
+    def for_labels(self) -> Problem:
+        """The same rows, for a search that takes whole weights."""
+        weights = np.ceil(self.weights / self.weights.mean() * _WHOLE_WEIGHT).astype(np.int64)
+        return Problem(self.data, weights, self.max_depth, self.max_conditions)
+
+    def scored(self, scorer: Form, intercept: float, slope: float = 1.0) -> Scored:
+        """The model whose log odds, in these rows, are `intercept + slope * score`."""
+        return Scored(
+            scorer,
+            *self.labels,
+            link="logistic",
+            intercept=decimal_of(round(intercept + self.to_population, 2)),
+            slope=decimal_of(slope, 3) if slope > 1e-6 else Decimal("1e-6"),
+        )
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """The positive label, and the other."""
+        (other,) = (label for label in self.data.schema.labels if label != self.positive)
+        return self.positive, other
+
+
+def log_odds(share: float) -> float:
+    return float(np.log(share / (1 - share)))
