@@ -4,12 +4,14 @@ None of these converts to a float by itself, so a mean cannot be mistaken for a 
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import Any, Literal
 
 from flint import arb
 
 from certlearn.bounds.balls import Number, above, whole_above
 from certlearn.support.errors import InputError
+from certlearn.support.notebook import show_as_text
 
 Sense = Literal["expectation", "probability", "deterministic"]
 
@@ -40,13 +42,21 @@ class Bound:
         return self.value
 
     def __str__(self) -> str:
+        return self._sentence(str(self.value))
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        """In a notebook, four digits rounded to the safe side."""
+        outward = Context(4, ROUND_CEILING if self.side == "upper" else ROUND_FLOOR)
+        printer.text(self._sentence(f"{outward.create_decimal(str(self.value)):g}"))
+
+    def _sentence(self, value: str) -> str:
         sense = {
             "expectation": "in expectation",
             "probability": f"except with probability {self.delta}",
             "deterministic": "always",
         }[self.kind]
         sign = "<=" if self.side == "upper" else ">="
-        return f"{self.quantity} {sign} {self.value}, {sense} ({self.id})"
+        return f"{self.quantity} {sign} {value}, {sense} ({self.id})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +86,11 @@ class SampleSize:
     delta: float
     kind: Sense = "probability"
 
+    _repr_pretty_ = show_as_text
+
+    def __str__(self) -> str:
+        return f"{self.rows:,} rows are enough, except with probability {self.delta} ({self.id})"
+
 
 @dataclass(frozen=True, slots=True)
 class Count:
@@ -88,6 +103,14 @@ class Count:
     value: int
     attained: bool
     kind: Sense = "deterministic"
+
+    _repr_pretty_ = show_as_text
+
+    def __str__(self) -> str:
+        # Python refuses to write an integer of some thousands of digits.
+        count = f"{self.value:,}" if self.value < 10**30 else f"2^{(self.value - 1).bit_length()}"
+        reached = ", and some points get them all" * (self.attained and self.value < 10**30)
+        return f"at most {count} labellings{reached} ({self.id})"
 
 
 def on_average(name: str, quantity: str, value: arb) -> Bound:

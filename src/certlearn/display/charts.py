@@ -35,10 +35,11 @@ _STYLE = {
 def drawing(width: float, height: float) -> Iterator["Figure"]:
     """A new figure of this size in inches. What is drawn inside the block gets the shared style."""
     from matplotlib import style
-    from matplotlib.figure import Figure
+
+    from certlearn.display.figure import Chart
 
     with style.context(_STYLE, after_reset=True):
-        yield Figure(figsize=(width, height), layout="constrained")
+        yield Chart(figsize=(width, height), layout="constrained")
 
 
 def plot_format(path: PathLike) -> str:

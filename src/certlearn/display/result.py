@@ -32,6 +32,10 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         return self._page().fragment()
 
+    def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
+        """For IPython, where it cannot show the page."""
+        return {"text/plain": self.text()}
+
     def _page(self) -> "Page":
         """A result with no page of its own is shown as its text."""
         from certlearn.display.html.blocks import Listing, Section

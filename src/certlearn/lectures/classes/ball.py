@@ -16,6 +16,7 @@ from certlearn.lectures.classes.samples import Given, TableRequest, as_given, gi
 from certlearn.lectures.covers.linear import NORM_SLACK
 from certlearn.support.arrays import Floats, Ints
 from certlearn.support.errors import InputError
+from certlearn.support.notebook import show_as_text
 from certlearn.support.options import one_of
 
 
@@ -30,6 +31,8 @@ class LinearPredictor:
         if points.shape[1] != len(self.weights):
             raise InputError(f"Expected {len(self.weights)} columns, got {points.shape[1]}.")
         return points @ np.array(self.weights)
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         terms = (f"{'-' if w < 0 else '+'} {abs(w):.6g} * x{i}" for i, w in enumerate(self.weights))

@@ -20,6 +20,7 @@ from certlearn.models.decimals import shortest_cut
 from certlearn.models.forms import Branch, Columns, Form, Leaf
 from certlearn.models.text.values import label_text, name_text
 from certlearn.support.arrays import Codes, Floats, Mask
+from certlearn.support.notebook import show_as_text
 
 MOST_STEPS = 3_000_000
 
@@ -52,6 +53,8 @@ class ClosedBox:
         for name, low, high in zip(self.columns, self.low, self.high, strict=True):
             inside &= (low <= columns[name].values) & (columns[name].values <= high)
         return inside.astype(np.int32)
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         negative, positive = map(label_text, self.labels)

@@ -40,6 +40,7 @@ from certlearn.models.decimals import decimal_of, plain, shortest_cut
 from certlearn.models.forms import Columns
 from certlearn.models.text.values import label_text, name_text
 from certlearn.support.arrays import Codes, Floats, Ints, Mask
+from certlearn.support.notebook import show_as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,8 @@ class Halfspace:
     def answers(self, columns: Columns, count: int) -> Codes:
         points = np.column_stack([columns[name].values for name in self.columns])
         return self.contains(points).astype(np.int32)
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         total = " ".join(

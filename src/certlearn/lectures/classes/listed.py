@@ -310,7 +310,9 @@ class _ListedProjection(Projection):
     most_tests = 20_000
 
     def __init__(self, family: Listed, data: Dataset, budget: Budget, positive: Mask) -> None:
-        self.positive = np.unique(positive, axis=0)
+        self.positive, firsts = np.unique(positive, axis=0, return_index=True)
+        entries = list(family.entries(data))
+        self.members = [entries[first] for first in firsts]
         super().__init__(family, data, budget)
 
     def keys(self) -> Sequence[Any]:
@@ -318,6 +320,9 @@ class _ListedProjection(Projection):
 
     def gives(self, rows: Sequence[int], labels: Sequence[int]) -> bool:
         return bool((self.positive[:, list(rows)] == labels).all(axis=1).any())
+
+    def member(self, labels: Sequence[int]) -> ListedModel:
+        return self.members[int((self.positive == labels).all(axis=1).argmax())]
 
     def size(self) -> int:
         return len(self.positive)

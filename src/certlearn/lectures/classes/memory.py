@@ -9,6 +9,7 @@ from certlearn.lectures.classes.projection import distinct_rows
 from certlearn.models.forms import Columns
 from certlearn.models.text.values import label_text
 from certlearn.support.arrays import Codes, Floats, Ints
+from certlearn.support.notebook import show_as_text
 
 
 def recalled(names: Ints, labels: Codes, kinds: int, known: int) -> Codes:
@@ -34,6 +35,8 @@ class Memory:
         kinds = len(seen.schema.labels)
         known = recalled(names[: seen.count], seen.target.values, kinds, len(first))
         return known[names[seen.count :]]
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         return (

@@ -75,6 +75,11 @@ class Projection:
             raise OutOfReach(f"A search on {len(rows)} rows ran out of work; raise the work limit.")
         return found.cost == 0
 
+    def member(self, labels: Sequence[int]) -> Any:
+        """A member that gives all the rows these labels, which must be one of the `labellings`."""
+        data = relabelled(self.data, np.array(labels, bool))
+        return self.family.search(Problem(data), None, self.budget).model
+
     def size(self) -> int:
         """How many labellings there are."""
         count = len(self.distinct)

@@ -18,6 +18,7 @@ from certlearn.bounds.arguments import as_written, number, row_count
 from certlearn.display.words import plural
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError
+from certlearn.support.notebook import show_as_text
 from certlearn.support.options import whole
 
 NORM_SLACK = 1e-12
@@ -66,6 +67,8 @@ class IntervalCover:
         """The `cover` bound on so many `rows`, for a loss of width 2."""
         return bounds.cover(self.size, self.gamma, rows, 2)
 
+    _repr_pretty_ = show_as_text
+
     def __str__(self) -> str:
         return f"A {self.gamma:g}-cover of [−1, 1], with {plural(self.size, 'point')}."
 
@@ -106,6 +109,8 @@ class BallCover:
         """The `cover` bound on so many `rows`, for a loss of width 2."""
         return bounds.cover(self.size, self.gamma, rows, 2)
 
+    _repr_pretty_ = show_as_text
+
     def __str__(self) -> str:
         ball = f"the unit ball in {self.dimensions} dimensions"
         return f"A {self.gamma:g}-cover of {ball}, with at most {plural(self.size, 'point')}."
@@ -133,6 +138,8 @@ class NoCover:
         widest = int(np.diff(ends).argmax())
         missed = float(ends[widest] + ends[widest + 1]) / 2
         return missed, ((np.clip(listed, -1, 1) + missed) / 2).tolist()
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         return (

@@ -1,8 +1,8 @@
-"""The lectures' pictures."""
+"""What a ceiling costs: against the rows, and against a model's length."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,68 +16,7 @@ from certlearn.support.errors import InputError, inert
 from certlearn.support.options import Share, delta_of, rate, whole
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-
-def scatter_labels(
-    axes: "Axes", x: Any, y: Any, positive: Any, size: float, names: Sequence[str]
-) -> None:
-    """Filled and hollow marks, which differ in print too."""
-    axes.scatter(x[positive], y[positive], size, BLUE, label=names[1], zorder=3)
-    axes.scatter(
-        x[~positive], y[~positive], size, "white", edgecolors=GREY, label=names[0], zorder=3
-    )
-
-
-def closure_box(result: Learned, truth: Sequence[Sequence[float]] | None = None) -> "Figure":
-    """The rows and the box of the `result` of `closure` on two columns.
-
-    Given the true box `truth` as ((left, right), (bottom, top)), the four strips between the two
-    boxes, where all the errors lie, are shaded.
-    """
-    from matplotlib.patches import Rectangle
-
-    if getattr(result, "learner", None) != "closure" or len(result.data.columns) != 2:
-        raise InputError("closure_box draws the result of closure on two columns.")
-    if truth is not None and np.shape(truth) != (2, 2):
-        raise InputError("truth must be ((left, right), (bottom, top)).")
-    data, box = result.data, result.model
-    with drawing(6, 6.2) as figure:
-        axes = figure.subplots()
-
-        def rectangle(x: Sequence[float], y: Sequence[float], **style: Any) -> None:
-            axes.add_patch(Rectangle((x[0], y[0]), x[1] - x[0], y[1] - y[0], **style))
-
-        across, up = zip(box.low, box.high, strict=True)
-        empty = across[0] > across[1]
-        if truth is not None:
-            wide, tall = truth
-            strips = (
-                [(wide, tall)]
-                if empty
-                else [
-                    ((wide[0], max(wide[0], across[0])), tall),
-                    ((min(wide[1], across[1]), wide[1]), tall),
-                    (wide, (tall[0], max(tall[0], up[0]))),
-                    (wide, (min(tall[1], up[1]), tall[1])),
-                ]
-            )
-            for place, (x, y) in enumerate(strips):
-                rectangle(
-                    x, y, color=ORANGE, alpha=0.3, lw=0, label="" if place else "error strips"
-                )
-            rectangle(wide, tall, fill=False, color=ORANGE, ls="--", label="true box")
-        if not empty:
-            rectangle(across, up, fill=False, color=BLUE, lw=1.5, label="closure box")
-        names = [f"label {inert(label)}" for label in data.schema.labels]
-        first, second = data.columns
-        scatter_labels(axes, first.values, second.values, data.target.values == 1, 16, names)
-        axes.set_xlabel(inert(box.columns[0]))
-        axes.set_ylabel(inert(box.columns[1]))
-        axes.set_title(f"The smallest box around the positives of {plural(data.count, 'row')}")
-        figure.legend(loc="outside lower center", ncols=3)
-    return figure
 
 
 def bound_against_rows(
@@ -125,7 +64,8 @@ def errors_against_bits(result: Learned) -> "Figure":
     if getattr(result, "learner", None) != "mdl":
         raise InputError("errors_against_bits draws the result of mdl.")
     seen = set(result.tried)
-    if isinstance(family := result.family, FormClass):
+    family, by_class = result.family, any(point.name for point in seen)
+    if isinstance(family, FormClass) and not by_class:
         score = scorer(family.loss, result.rows, result.delta, result.constant)
         seen.update(passed_over(family, result.data, score))
     tried = sorted(seen, key=lambda point: (point.bits, point.training_loss))
@@ -140,14 +80,16 @@ def errors_against_bits(result: Learned) -> "Figure":
         axes.plot(
             list(best_at), scores, "s-", color=BLUE, ms=4, label="its score, which MDL minimises"
         )
+        axes.fill_between(list(best_at), losses, scores, color=BLUE, alpha=0.07, label="penalty")
         axes.axvline(result.bits or 0, color=ORANGE, ls="--", lw=1)
         marks = np.array([[result.bits] * 2, [result.training_loss, result.score]])
         axes.plot(*marks, "o", ms=12, mfc="none", mec=ORANGE, mew=2, label="the choice")
         margin = (max(scores) - min(losses)) / 12 or 0.1
         axes.set(xlabel="Length in bits", ylabel="Loss")
         axes.set_ylim(min(losses) - margin, max(scores) + margin)
+        among = f", from the {inert(family.name)}" if family and by_class else ""
         axes.set_title(
-            f"MDL chooses a model of {result.bits:.1f} bits on {plural(result.rows, 'row')}"
+            f"On {plural(result.rows, 'row')}, MDL chooses a model of {result.bits:.1f} bits{among}"
         )
-        figure.legend(loc="outside lower center", ncols=3)
+        figure.legend(loc="outside lower center", ncols=4)
     return figure
