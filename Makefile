@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 NATIVE := CMakeLists.txt $(shell find native -type f)
 
-.PHONY: demo test test-browser test-sanitized test-threads lint dist test-dist clean
+.PHONY: demo test test-browser test-notebooks test-sanitized test-threads lint dist test-dist clean
 
 demo: $(VENV)/installed
 	mkdir -p build/demo
@@ -18,6 +18,10 @@ test: $(VENV)/installed
 # Needs Chromium on the PATH (Debian: apt-get install chromium).
 test-browser: $(VENV)/installed
 	$(BIN)/pytest -m browser tests/browser
+
+# Runs each notebook of examples/ in a fresh Jupyter kernel.
+test-notebooks: $(VENV)/installed
+	$(BIN)/pytest -n 2 -m notebook tests/test_examples.py
 
 # Builds every kernel with sanitizers, and runs tests/native and the tests that call the kernels.
 # It needs GCC. A new kernel is covered once its tests lie under KERNEL_TESTS.
