@@ -151,3 +151,9 @@ def test_a_result_of_the_wrong_kind_is_refused():
     for name in set(plots.__all__) - {"bound_against_rows"}:
         with pytest.raises(InputError, match="draws"):
             getattr(plots, name)(result, *[TRUTH] * (name == "closure_strips"))
+
+
+def test_equal_rows_do_not_hide_each_other():
+    figure = plots.labellings(measure([3, 3], family="threshold"))
+    assert "Some rows are equal" in figure.get_suptitle()
+    assert figure.axes[0].collections[1].get_offsets().tolist() == [[3, -0.5], [3, 0.5]]

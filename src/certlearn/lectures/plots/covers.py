@@ -130,7 +130,7 @@ def _bound(
     axes.set(xlabel="γ", ylabel="Gap on average, at most", ylim=(0, 1.6 * max(here, total[0])))
     axes.set_xscale("linear" if isinstance(result, ListedCover) else "log")
     best = rounded(round(gammas[total.argmin()], 8), "nearest", 2)
-    axes.set_title(f"On {plural(rows, 'row')}, least near γ = {best}")
+    axes.set_title(f"On {plural(rows, 'row')},\nleast near γ = {best}")
     _legend(axes)
 
 

@@ -89,7 +89,7 @@ def closure_strips(result: Learned, truth: _Sides, source: Any = None) -> "Figur
                 _rectangle(left, strips[name], label="" if place else label, **style)
         _boxes_and_rows(left, result, true)
         outcome = f"Empty: {', '.join(empty)}" if empty else "Each holds a row"
-        left.set_title(f"Four strips of mass ε/4 = {exact_percent(goal / 4)}. {outcome}")
+        left.set_title(f"Four strips of mass ε/4 = {exact_percent(goal / 4)}\n{outcome}")
         left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=3, fontsize=9)
         _chances(right, result, np.array([_within(strip, points) for strip in strips.values()]))
     return figure

@@ -21,7 +21,7 @@ def growth(*results: Complexity, most_rows: int = 16) -> "Figure":
 
     Args:
         results: What `complexity` returned, for each class to draw.
-        most_rows: The largest n.
+        most_rows: The largest n, up to 200.
     """
     if not results or not all(isinstance(result, Complexity) for result in results):
         raise InputError("growth draws one or more results of complexity.")
@@ -29,7 +29,7 @@ def growth(*results: Complexity, most_rows: int = 16) -> "Figure":
         if result.growth is None:
             reason = result.reasons["growth"]
             raise InputError(f"The growth of the {result.family.name} is unknown. {reason}")
-    rows = range(1, whole(most_rows, "most_rows", 2, 1_000) + 1)
+    rows = range(1, whole(most_rows, "most_rows", 2, 200) + 1)
     with drawing(7.5, 4.8) as figure:
         axes = figure.subplots()
         axes.plot(rows, [2.0**n for n in rows], color="black", ls=":", label="all 2ⁿ")

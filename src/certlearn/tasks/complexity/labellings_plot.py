@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 _STEPS = 150
 """A member is shaded by its answers on a grid with so many steps a side."""
-_MOST_WIDENED = 8
+_MOST_WIDENED = 64
+"""A limit on rows × columns², as the searches in the plane are slower."""
 _PANEL, _LETTERS = 1.9, 28
 """A panel's width, in inches and in letters of its caption."""
 
@@ -42,7 +43,7 @@ def labellings(result: Complexity) -> "Figure":
     if listed is None:
         raise InputError(
             f"labellings draws a result of complexity with at most {MOST_LISTED} labellings. "
-            "Use fewer rows."
+            + getattr(result, "reasons", {}).get("projection_size", "Use fewer rows.")
         )
     every = 2**result.rows
     shown = list(product((0, 1), repeat=result.rows)) if every <= MOST_LISTED else listed
@@ -55,6 +56,9 @@ def labellings(result: Complexity) -> "Figure":
     captions = {labels: _caption(result, member) for labels, member in members.items()}
     places = np.arange(result.rows, dtype=float)[:, None] if points is None else points
     grid, is_flat = _grid(places), places.shape[1] == 1
+    same = (places[:, None] == places).all(axis=2)
+    # On a line, equal rows are stacked so that each one's label can be seen.
+    y = (2 * np.tril(same).sum(axis=1) - 1) / same.sum(axis=1) - 1 if is_flat else places[:, 1]
     across = min(len(shown), 4 if len(shown) <= 16 else 8)
     down, lines = math.ceil(len(shown) / across), max(map(len, captions.values()))
     height = (0.45 if is_flat else 1.35) + 0.15 * (lines + 1)
@@ -62,7 +66,6 @@ def labellings(result: Complexity) -> "Figure":
         for place, labels in enumerate(shown):
             axes = figure.add_subplot(down, across, place + 1, xticks=[], yticks=[])
             axes.set(xlim=grid[[0, -1], 0], ylim=(-1, 1) if is_flat else grid[[0, -1], 1])
-            y = np.zeros(result.rows) if is_flat else places[:, 1]
             scatter_labels(axes, places[:, 0], y, np.array(labels, bool), 45)
             if labels not in members:
                 _mark_missing(axes)
@@ -75,7 +78,9 @@ def labellings(result: Complexity) -> "Figure":
                     _shade(axes, _region(result, members[labels], labels[0], points, grid), is_flat)
         figure.suptitle(
             f"{capitalised(inert(result.family.name))} give {len(listed)} of the {every:,} "
-            f"labellings of {plural(result.rows, 'point')}\nFilled or shaded is positive",
+            f"labellings of {plural(result.rows, 'point')}\nFilled or shaded is positive"
+            + ". Some rows are equal"
+            * bool(same.sum() > result.rows),
             fontsize=11,
         )
     return figure
@@ -86,7 +91,7 @@ def _with_margin(result: Complexity, points: Floats | None, labels: tuple[int, .
 
     The plainest member often has its edge through a point, where the eye cannot tell the side.
     """
-    if points is None or not result.data.columns or result.rows > _MOST_WIDENED:
+    if points is None or not result.data.columns or points.size * len(points.T) > _MOST_WIDENED:
         return None
     gaps = [np.diff(np.unique(values)) for values in points.T]
     steps = np.array([gap.min() if len(gap) else 1 for gap in gaps])
