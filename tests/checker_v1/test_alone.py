@@ -14,7 +14,8 @@ import certlearn
 from certlearn import checker_v1 as checker
 from certlearn.certificate.format.files import as_json, write_saved
 from certlearn.certificate.plain_rows import write_rows
-from tests.certificates import NAMES, certificate, columns, rows_of
+from tests.certificates import columns
+from tests.checker_v1.samples import NAMES, certificate, rows_of
 
 
 def files(folder, name):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from certlearn import checker_v1 as checker
-from certlearn.certificate.menu import UNEDITED
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf
 from tests.tables import dataset
@@ -53,4 +52,4 @@ def test_the_edits_of_a_model_share_at_most_one(base):
     problem = checker.Problem(plain(DESIGN.schema))
     code = checker.Edits(problem, {"x": [1.0, 2.0, 2.0, 3.0], "c": ["p", "q"]}.get)
     masses = [code.model(problem.form(plain(t)), problem.form(plain(base))) for t in EVERY_TREE]
-    assert max(masses) == UNEDITED < sum(masses) <= 1
+    assert max(masses) == 1 - checker.EDITED < sum(masses) <= 1

@@ -12,8 +12,9 @@ from certlearn import checker_v1 as checker
 from certlearn.certificate.format.files import as_json
 from certlearn.data.reading import read_rows, read_rows_as
 from certlearn.support.errors import InputError
-from certlearn.tasks.verify.checking import fast_evidence, plain_evidence
-from tests.certificates import NAMES, ONE, certificate, columns, rows_of
+from certlearn.tasks.verify.evidence import fast_evidence, plain_evidence
+from tests.certificates import ONE, columns
+from tests.checker_v1.samples import NAMES, certificate, rows_of
 
 # Words for people, the record of the search, and estimates: no claim rests on them. The model's
 # text is checked by `verify`, and a target's wanted figure only where it decides the outcome.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from certlearn import checker_v1 as checker
+from certlearn import checker
 from certlearn.cli import main
 
 ROWS = "age;guess;ill\n" + "".join(

@@ -1,4 +1,7 @@
-"""Files saved by released versions open whole, verify, and predict as they did. Never edit them."""
+"""Saved samples open whole, verify, and predict as they did. Never edit those of a released format.
+
+Until format 2 is released, `python -m tests.certificates` rewrites its samples.
+"""
 
 import json
 from pathlib import Path
@@ -8,7 +11,7 @@ import pytest
 import certlearn
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.format.registry import VERSION
-from tests.certificates import columns
+from tests.certificates import columns, table_of
 from tests.tables import planted_with_missing
 
 HERE = Path(__file__).parent
@@ -24,7 +27,7 @@ def test_the_current_version_has_samples():
 def test_a_sample_opens_whole_and_verifies(path):
     result = certlearn.load(path)
     assert as_json(result.saved) == json.loads(path.read_text())
-    assert certlearn.verify(result, columns()).valid
+    assert certlearn.verify(result, table_of(path.stem.replace("-", " "))).valid
     assert "95% confidence" in result.text(verbose=True)
 
 

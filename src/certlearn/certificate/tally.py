@@ -204,11 +204,11 @@ def scaled(loss: Floats, *, flipped: bool = False) -> Ints:
 
 
 def losses_in_order(form: AnyForm, rows: Rows) -> NDArray[Any]:
-    """Each row's loss, in the table's order: whether it is wrong, or a fraction."""
+    """Each row's loss, in the table's order: whether it is wrong, or a fraction rounded up."""
 
     def of(block: Dataset) -> NDArray[Any]:
         if not block.schema.labels:
-            return scaled(_range_losses(form, block, _numbers(form, block))) / LOSS_SCALE
+            return rounded_up_losses(_range_losses(form, block, _numbers(form, block)))
         return label_codes(form, block.schema.labels)[_rules(form, block)] != block.target.values
 
     return np.concatenate([of(block) for block in rows.blocks()])

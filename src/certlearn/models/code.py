@@ -100,7 +100,7 @@ class SpelledCode:
         return HALF * self.condition_mass(condition)
 
     def mass(self, family: str, form: Form | Scored) -> Fraction:
-        """2^-bits of a model, its family's weight included. A threshold is paid for apart."""
+        """2^-bits of a model, its family's weight included. One to be tuned has no threshold."""
         code = CODE_OF_FAMILY[family]
         if isinstance(form, Scored):
             return SCORED * self._scored_mass(code, form)
@@ -129,13 +129,15 @@ class SpelledCode:
         return product(HALF, self.split_mass(condition), *sides)
 
     def _scored_mass(self, code: str, form: Scored) -> Fraction:
-        """Only a sum can be spelled. Then come its bands, its risks and its link's numbers."""
+        """Only a sum can be spelled. Then come its bands, its risks, its link and its cut."""
         assert isinstance(form.scorer, Sum)
         scorer = (self._card_mass if code == "score" else self._line_mass)(form.scorer.scores[0])
         link = (form.intercept, form.slope) if form.link == "logistic" else ()
-        numbers = map(number_mass, (*form.edges, *form.risks, *link))
-        # Card or line, the positive label, whether it has a threshold, and risks, and which link.
-        return product(scorer, count_mass(len(form.edges) + 1), *numbers, over=2**4 * 4)
+        cut = (number for number in (form.threshold, form.refer_from) if number is not None)
+        numbers = map(number_mass, (*form.edges, *form.risks, *link, *cut))
+        # Card or line; the positive label; risks or none; the link; and no threshold, a tuned one,
+        # a spelled one, or that and a spelled start of referral.
+        return product(scorer, count_mass(len(form.edges) + 1), *numbers, over=2 * 2 * 2 * 4 * 4)
 
     def _rules_mass(self, node: Node, leaf_chance: Fraction) -> Fraction:
         if isinstance(node, Leaf):

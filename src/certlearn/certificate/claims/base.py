@@ -139,7 +139,9 @@ class Claim(
 
     def rests_on_design(self, issuing: Issuing) -> bool:
         """Whether rows reserved beside a fixed score shaped what it is about, and cannot count."""
-        return bool(issuing.model.cuts)
+        form = issuing.model.form
+        by_bands = isinstance(form, Scored) and form.link == "bands" and form.threshold is None
+        return bool(issuing.model.cuts) or by_bands
 
     # ---- What follows from that ----
 

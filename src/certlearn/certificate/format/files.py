@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from certlearn import checker_v1 as checker
+from certlearn import checker
 from certlearn.certificate.contents import FORMAT, Saved
 from certlearn.certificate.format.registry import FORMATS, VERSION
 from certlearn.models.forms import BlackBox

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from certlearn import __version__
-from certlearn import checker_v1 as checker
+from certlearn import __version__, checker
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.contents import Saved, Search
 from certlearn.certificate.format.releases import can_replay
