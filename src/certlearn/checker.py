@@ -146,7 +146,7 @@ def optional_number(saved: Json, key: str) -> Decimal | None:
 
 
 def whole(value: Any, least: int = 0) -> int:
-    require(type(value) is int and least <= value < 2**64, f"{value!r} is not a possible count")
+    require(type(value) is int and value >= least, f"{value!r} is not a possible count")
     return int(value)
 
 

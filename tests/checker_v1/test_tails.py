@@ -6,7 +6,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from certlearn import bounds, checker
+from certlearn import bounds
+from certlearn import checker_v1 as checker
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.issue import issue_bare
 from certlearn.certificate.spec import ClaimSpec
@@ -46,7 +47,7 @@ def test_the_betting_tail_crosses_where_the_package_says():
     ids=range(6),
 )
 def test_the_checker_confirms_the_packages_ceilings(errors, rows, tried):
-    saved = as_json(issue_bare(Statistic(rows, errors), ClaimSpec("fixed", tried=tried)))
+    saved = as_json(issue_bare(Statistic(rows, errors), ClaimSpec("fixed", tried=tried, version=1)))
     checker.Checker(saved).judge(None)
     lower = math.nextafter(saved["certificate"]["error_upper"] * (1 - 1e-12), 0)
     saved["certificate"]["error_upper"] = saved["certificate"]["claims"][0]["upper"] = lower
