@@ -214,7 +214,7 @@ def test_the_margin_is_near_that_of_the_t_interval_and_the_estimates_are_near_it
 def test_very_many_distinct_values_are_rounded_up_slightly():
     losses = np.random.default_rng(5).random(70_000)
     exact, _ = mean_ceiling(losses, np.ones(len(losses)), 0.05)
-    assert exact < bounds.mean_upper(losses, 0.05) < exact + 2.0**-16
+    assert exact < bounds.mean_upper(losses, 0.05) < exact + 0.02 * (exact - losses.mean())
 
 
 def test_rounding_goes_up_and_keeps_0_and_1():

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
-from scipy.stats import binom, multinomial
+from scipy.stats import multinomial
 
-from certlearn.bounds import binomial_lower, binomial_upper, kl_lower
-from certlearn.bounds.paired import _stakes, betting_gap_lower, betting_p, gap_upper, mcnemar_p
+from certlearn.bounds import binomial_upper
+from certlearn.bounds.mean import log_mean_p
+from certlearn.bounds.paired import gap_upper, mcnemar_p, moment_p
 from certlearn.bounds.ranks import holm, proven_wins, rank_intervals
 from certlearn.support.errors import InputError
 
@@ -75,39 +75,16 @@ def test_holm_stops_at_the_first_failure_and_never_trusts_underflow():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_two_moments_never_overstate_the_wealth(seed):
+def test_two_moments_never_understate_the_p_value(seed):
     rng = np.random.default_rng(seed)
-    units, gap = int(rng.integers(1, 300)), rng.uniform(-0.5, 0.2)
-    differences = 2 * rng.beta(*rng.uniform(0.1, 5, 2), units) - 1
-    stakes = _stakes(units)[:, None]
-    logs = np.log(1 - stakes + stakes * (differences + 1) / (gap + 1)).sum(axis=1)
-    true_p = min(1, np.exp(np.log(len(stakes)) - logsumexp(logs)))
-    assert betting_p(differences.mean(), np.mean(differences**2), units, gap) >= true_p
+    units = int(rng.integers(1, 300))
+    losses = rng.beta(*sorted(rng.uniform(0.1, 5, 2)), units)
+    differences, exact = 1 - 2 * losses, log_mean_p(losses, np.ones(units), 0.5)
+    rough = np.log(moment_p(differences.mean(), np.mean(differences**2), units))
+    assert exact <= rough <= min(exact / 2 + 3, 0)
 
 
-@pytest.mark.parametrize(
-    ("values", "chances"),
-    [((-1, 1), (0.5, 0.5)), ((-1, 0.05), (0.04, 0.96)), ((-0.3, 0, 0.9), (0.2, 0.7, 0.1))],
-)
-def test_betting_floor_covers(values, chances):
-    trials, delta = 1500, 0.1
-    draws = np.random.default_rng(1).choice(values, (trials, 60), p=chances)
-    floors = betting_gap_lower(draws.mean(1), np.mean(draws**2, 1), 60, delta)
-    assert np.sum(floors > np.dot(values, chances)) <= binom.isf(1e-6, trials, delta)
-
-
-def test_a_t_interval_misses_rare_large_losses():
-    draws = np.random.default_rng(1).choice((-1, 0.05), (1500, 60), p=(0.04, 0.96))
-    floors = draws.mean(1) - 1.296 * draws.std(1, ddof=1) / np.sqrt(60)
-    assert np.sum(floors > 0.008) > binom.isf(1e-6, 1500, 0.1)
-
-
-def test_betting_gains_from_pairing():
-    """Small steady differences prove a lead that the mean alone cannot."""
-    assert betting_gap_lower(0.03, 0.002, 400, 0.05) > 0 > 2 * kl_lower(0.515, 400, 0.05) - 1
-
-
-def test_betting_never_beats_the_exact_limit_when_every_unit_is_a_win():
-    for units in (1, 5, 40):
-        assert betting_gap_lower(1, 1, units, 0.05) <= 2 * binomial_lower(units, units, 0.05) - 1
-    assert betting_gap_lower(-1, 1, 40, 0.05) == -1
+def test_the_mean_bound_at_no_gap_is_the_exact_mcnemar_test():
+    for a, b in [(0, 8), (10, 25), (60, 40), (4800, 5200)]:
+        log_p = log_mean_p([0, 0.5, 1], [b, 1000, a], 0.5)
+        assert np.exp(log_p) == pytest.approx(mcnemar_p(a, b), rel=1e-6)

@@ -5,8 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.stats import hypergeom
 
 from certlearn import bounds, plan
+from certlearn.bounds.lots import most_in_lot
 from certlearn.cli import main
 from certlearn.data.columns import Field, Schema
 from certlearn.models.code import SpelledCode
@@ -102,6 +104,31 @@ def test_the_reverse_agrees_with_each_result(run):
             assert 0.095 < next(a.error_upper for a in back if a.bound == bound) <= 0.1 + 1e-15
 
 
+def test_equal_losses_pass_at_the_size_given_for_them(run):
+    rows = sizes(run("--max-error 0.115 --true-error 0.1")[0])["mean"]
+    assert (
+        bounds.mean_upper([0.1] * rows, 0.05) <= 0.115 < bounds.mean_upper([0.1] * (rows - 1), 0.05)
+    )
+
+
+@pytest.mark.parametrize(("size", "wrong", "most"), [(500, 0, 5), (300, 6, 15), (90, 9, 9)])
+def test_a_lot_is_planned_for_the_bound_on_lots(run, size, wrong, most):
+    found, text = run(
+        f"--lot-size {size} --max-error {(most + 0.5) / size} --true-error {wrong / size}"
+    )
+    counts, n = np.arange(most + 1)[:, None], np.arange(1, size + 1)
+    allowed = (hypergeom.cdf(counts, size, most + 1, n) < 0.05).sum(axis=0) - 1
+    enough = hypergeom.cdf(allowed, size, wrong, n) >= 0.8
+    assert (found["rows"], found["rows_stable"]) == (n[enough][0], n[~enough][-1] + 1)
+    assert most_in_lot(found["max_errors"], found["rows"], size, 0.05) <= most
+    assert f"sample of the lot of {size}" in text
+
+
+def test_what_a_sample_of_a_lot_can_show(run):
+    found, text = run("--lot-size 500 --rows 200")
+    assert found["error_upper"] == 0.01 and "1.49%  the same, for an endless source" in text
+
+
 def test_sequential(run):
     found, text = run("--sequential --max-error 2% --true-error 1%")
     assert found["rows_median"] < found["rows"] == found["rows_expected"] < found["rows_stable"]
@@ -136,6 +163,12 @@ def test_a_gap_is_planned_for_the_test_that_compares(run, models):
         "--rows 1000000000 --true-error 0.3 --max-error 0.1",
         "--max-error 0.1 --family linear --columns 1",
         "--gap 0.99",
+        "--margin 0.99 --gap 1 --power 0.01",
+        "--margin 0 --gap 0.3 --confidence 99.9999",
+        "--margin 5% --gap -1% --rows 1",
+        "--max-error 0.5 --lot-size 1",
+        "--rows 7 --lot-size 7 --true-error 1",
+        "--max-error 1e-6 --true-error 5e-7 --lot-size 1000000000 --class-size 9",
     ],
 )
 def test_extremes(run, options):
@@ -163,6 +196,13 @@ def test_extremes(run, options):
         ("--max-error 0.02 --gap 0.01", "leave one out"),
         ("--gap 0.1 --disagreement 0.05", "at least the gap"),
         ("--gap 1e-9", "too large"),
+        ("--margin 1% --gap -1%", "cannot be expected to pass"),
+        ("--margin 0", "cannot be expected to pass"),
+        ("--margin 1e-7", "too large"),
+        ("--margin 1% --max-error 2%", "leave one out"),
+        ("--lot-size 50 --rows 51", "cannot come from a lot of 50"),
+        ("--lot-size 50 --max-error 3% --true-error 2.5%", "allows only 1"),
+        ("--lot-size 50 --max-error 3% --sequential", "endless source"),
         ("--rows 0", "rows must be"),
     ],
 )

@@ -1,6 +1,5 @@
 """How many units the `mean` ceiling needs to come down to a target."""
 
-import math
 from fractions import Fraction
 
 import numpy as np
@@ -11,11 +10,11 @@ from certlearn.bounds.balls import Number
 from certlearn.bounds.histograms import histogram, zero_one_counts
 from certlearn.bounds.mean import surely_passes
 from certlearn.bounds.sizes import rows_needed
-from certlearn.bounds.steps import least
+from certlearn.bounds.steps import least_on_ladder
 from certlearn.support.arrays import Floats
 from certlearn.support.rounding import rounded_down
 
-_TOP_STEP = 22_000  # About 10^12 units.
+_MOST_UNITS = 10**12
 
 
 def rows_needed_for_losses(
@@ -43,9 +42,4 @@ def rows_needed_for_losses(
     def enough(n: int) -> bool:
         return surely_passes(losses, worst_counts(n), target, delta, bits)
 
-    # Sizes are tried on a ladder of steps of 0.1%, which is finer than any such advice is used.
-    def size(step: int) -> int:
-        return step if step <= 1000 else math.ceil(1000 * 1.001 ** (step - 1000))
-
-    step = least(lambda step: enough(size(step)), 1, _TOP_STEP, 1000)
-    return None if step is None else size(step)
+    return least_on_ladder(enough, 1000, _MOST_UNITS, sizes.sum())

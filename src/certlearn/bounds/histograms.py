@@ -1,5 +1,7 @@
 """Losses in [0, 1] as a histogram: the distinct values, and how many units have each."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -35,6 +37,22 @@ def histogram(values: ArrayLike, counts: ArrayLike) -> tuple[Floats, Floats]:
     if sizes.shape != losses.shape or not (np.isfinite(sizes) & (sizes >= 0)).all():
         raise InputError("counts must hold one number of at least 0 for each value.")
     return losses[sizes > 0], sizes[sizes > 0]
+
+
+def counted(losses: Floats, exact_values: int) -> tuple[Floats, Floats]:
+    """The histogram of these losses. If it has more than `exact_values`, they are rounded up.
+
+    The step is at most 1/16 of their standard error. That the losses choose it does no harm: a
+    ceiling rises with each loss, so this one is never below that of the exact losses.
+    """
+    values, counts = np.unique(losses, return_counts=True)
+    if len(values) <= exact_values:
+        return values, counts.astype(float)
+    n = len(losses)
+    step = 2.0 ** math.floor(math.log2(max(losses.std() / math.sqrt(n), 1 / n) / 16))
+    values = np.ceil(values / step) * step
+    firsts = np.flatnonzero(np.diff(values, prepend=-1))
+    return values[firsts], np.add.reduceat(counts, firsts).astype(float)
 
 
 def extended(values: Floats, counts: Floats, losses: Floats) -> tuple[Floats, Floats]:

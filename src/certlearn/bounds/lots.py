@@ -47,14 +47,13 @@ def lot_lower(errors: int, rows: int, lot_size: int, delta: Number, bits: Number
 
 
 def log_lot_cdf(k: int, n: int, wrong: int, size: int) -> arb:
-    """A ball around ln P(at most k errors among n items), in a lot of `size` with so many `wrong`.
-
-    k must be at least the fewest errors that such a sample can have.
-    """
+    """A ball around ln P(at most k errors in n items), from `size` items with `wrong` errors."""
     right = size - wrong
     if k >= min(n, wrong):
         return arb(0)
-    if k * size > n * wrong and n - k - 1 >= n - right:  # Past the mean, the other tail is short.
+    if k < max(n - right, 0):
+        return arb.neg_inf()
+    if k * size > n * wrong:  # Past the mean, the other tail is short.
         return (-log_lot_cdf(n - k - 1, n, right, size).exp()).log1p()
     total = term = arb(1)
     for j in range(k, max(n - right, 0), -1):

@@ -22,9 +22,9 @@ from certlearn.bounds.estimates import near_mean_upper
 from certlearn.bounds.exceedance import Witness, choose_witness, coarsened, log_exceedance
 from certlearn.bounds.histograms import (
     complements,
+    counted,
     histogram,
     losses_of,
-    rounded_up_losses,
     zero_one_counts,
 )
 from certlearn.bounds.inverses import binomial_lower, binomial_upper
@@ -34,7 +34,7 @@ from certlearn.support.rounding import rounded_down
 
 Ceiling = tuple[float, Witness | None]
 
-_MOST_EXACT_VALUES = 1 << 16
+_EXACT_VALUES = 1 << 16
 _HIGHEST = 1 - 2.0**-50  # A ceiling above this is given as 1.
 _MOST_STEPS = 80
 
@@ -47,7 +47,7 @@ def mean_upper(values: ArrayLike, delta: Number, bits: Number = 0.0) -> float:
 
     Args:
         values: The loss on each unit, in any order. Beyond 65,536 distinct values they are
-            rounded up to 16 significant bits.
+            rounded up, which widens the margin by about 1%.
         delta: The allowed chance of failure; 0.05 for 95% confidence.
         bits: The model's length in a code fixed before the units were seen: 0 for one fixed
             model, log2(K) for the best of K.
@@ -55,7 +55,7 @@ def mean_upper(values: ArrayLike, delta: Number, bits: Number = 0.0) -> float:
     >>> round(mean_upper([0.125] * 200, 0.05), 6)
     0.138009
     """
-    return mean_ceiling(*_counted(losses_of(values)), delta, bits)[0]
+    return mean_ceiling(*counted(losses_of(values), _EXACT_VALUES), delta, bits)[0]
 
 
 def mean_lower(values: ArrayLike, delta: Number, bits: Number = 0.0) -> float:
@@ -70,7 +70,7 @@ def mean_lower(values: ArrayLike, delta: Number, bits: Number = 0.0) -> float:
     >>> round(mean_lower([0.875] * 200, 0.05), 6)
     0.861991
     """
-    rest, counts = _counted(complements(losses_of(values)))
+    rest, counts = counted(complements(losses_of(values)), _EXACT_VALUES)
     if found := zero_one_counts(*histogram(rest, counts)):
         return binomial_lower(found[1] - found[0], found[1], delta, bits)
     return floor_from(mean_ceiling(rest, counts, delta, bits)[0])
@@ -130,14 +130,6 @@ def surely_passes(
         return False
     value, _, precision = sample.log_tail(min(target, _HIGHEST))
     return value + 8 * precision + 1e-9 * budget <= -budget
-
-
-def _counted(losses: Floats) -> tuple[Floats, Floats]:
-    values, counts = np.unique(losses, return_counts=True)
-    if len(values) > _MOST_EXACT_VALUES:
-        values, places = np.unique(rounded_up_losses(values, 16), return_inverse=True)
-        return values, np.bincount(places, counts).astype(float)
-    return values, counts.astype(float)
 
 
 def _weighted(

@@ -1,7 +1,6 @@
 """Two models on the same items: is one better, and by how much?
 
-Scores of 0 or 1 use the exact results of `paired`. Scores between 0 and 1, such as a group's
-mean, use a bet on the differences. Both assume independent draws of items from one source.
+Each result assumes independent draws of items from one source.
 """
 
 import math
@@ -41,6 +40,7 @@ def gap_upper(only_a_wrong: int, only_b_wrong: int, rows: int, delta: Number) ->
     """A ceiling on A's true error minus B's (`paired`), rounded up.
 
     The gap is P(only A errs) − P(only B errs), and each term gets a binomial limit at δ/2.
+    `mean_upper` on (difference + 1)/2, which `compare` uses, is tighter.
 
     Args:
         only_a_wrong: The number of items that A gets wrong and B gets right.
@@ -57,41 +57,26 @@ def gap_upper(only_a_wrong: int, only_b_wrong: int, rows: int, delta: Number) ->
     return min(1.0, above(ball(binomial_upper(a, n, half)) - ball(binomial_lower(b, n, half))))
 
 
-def betting_p(mean: ArrayLike, square: ArrayLike, units: int, gap: ArrayLike = 0.0) -> Floats:
-    """A p-value against "the true mean difference is at most `gap`", rounded up.
+def moment_p(mean: ArrayLike, square: ArrayLike, units: int, rounding: float = 0.0) -> Floats:
+    """A number at or above the `mean` bound's p-value against "the true difference is at most 0".
 
     `mean` and `square` are the mean and mean square of differences in [−1, 1], one for each of
-    `units` independent draws. Arrays broadcast; `gap` lies in (−1, 1].
+    `units` independent draws, and each right to within `rounding`. Arrays broadcast.
 
-    Let y = (difference + 1)/2 and m = (gap + 1)/2. Staking a share λ on each unit multiplies
-    wealth by 1 − λ + λy/m, whose expectation is at most 1 under the claim. So does the average
-    over preset stakes, and by Markov's inequality 1/wealth is a p-value. Two moments bound the
-    wealth from below: ln(1 + cy)/y is convex, so by Jensen's inequality with weights y,
-    mean ln(1 + cy) ≥ (ȳ/t)·ln(1 + ct), where t = mean(y²)/ȳ. Models that score alike on most
-    items give a small t, which is what pairing is for.
+    Let y = (difference + 1)/2. By Chernoff's bound, the p-value is at most 1/Π(1 − λ + 2λy) for
+    any stake λ from 0 to 1. Two moments bound that product from below: ln(1 + cy)/y is convex, so
+    by Jensen's inequality with weights y, mean ln(1 + cy) ≥ (ȳ/t)·ln(1 + ct), where t = mean(y²)/ȳ.
     """
     mean, square = np.asarray(mean, float), np.asarray(square, float)
     stakes = _stakes(row_count(units, least=1))
     # Summing the moments in floats costs at most 2^-52 a unit, and the lines below a few steps
     # more. Moving both moments to the safe side by four times that, and more, outweighs it all.
-    margin = (units + 1024) * 2.0**-50
+    margin = (units + 1024) * 2.0**-50 + 2 * rounding
     y = np.maximum((mean + 1) / 2 - margin, 0)[..., None]
     y_square = ((square + 2 * mean + 1) / 4 + margin)[..., None]
-    odds = stakes / ((1 - stakes) * (np.asarray(gap, float)[..., None] + 1) / 2)
+    odds = 2 * stakes / (1 - stakes)
     gain = y * y / y_square * np.log1p(odds * y_square / np.maximum(y, margin))
-    log_wealths = units * (np.log1p(-stakes) + gain)
-    log_wealth = np.logaddexp.reduce(log_wealths, axis=-1) - math.log(len(stakes))
-    return np.exp(-np.clip(log_wealth, 0, 700))
-
-
-def betting_gap_lower(mean: ArrayLike, square: ArrayLike, units: int, delta: Number) -> Floats:
-    """A floor on the true mean difference: the highest gap that `betting_p` rejects at δ."""
-    level = math.nextafter(float(chance(delta)), 0)
-    rejected = np.full(np.broadcast(mean, square).shape, -1.0)
-    for halvings in range(28):  # Wealth falls as the gap rises, so bisection finds the edge.
-        trial = rejected + 2.0**-halvings
-        rejected = np.where(betting_p(mean, square, units, trial) <= level, trial, rejected)
-    return rejected
+    return np.exp(-np.clip(units * (np.log1p(-stakes) + gain).max(axis=-1), 0, 700))
 
 
 def _stakes(units: int) -> Floats:

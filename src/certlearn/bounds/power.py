@@ -122,14 +122,31 @@ def plan(
     rows_for = Boundary(
         lambda k, n: shows(k, n, target, budget), lambda _: MOST_ROWS, float(1 / target)
     )
-    # n rows have the power exactly if rows_for(likely(n)) <= n, and that map never falls. So no
-    # size between n and its image differs from n, and both walks may jump there.
-    while (needed := rows_for(likely(start))) > start:
-        start = needed
-    while (needed := rows_for(likely(end))) <= end:
-        end = needed - 1
+    start, stable = both_ends(lambda n: rows_for(likely(n)), start, end)
     allowed = _too_many(target, budget)(start) - 1
-    return PowerPlan(start, allowed, chance_of_at_most(allowed, start, p), end + 1)
+    return PowerPlan(start, allowed, chance_of_at_most(allowed, start, p), stable)
+
+
+def both_ends(needed: Callable[[int], int], start: int, end: int) -> tuple[int, int]:
+    """The first size from `start` that has the power, and the one after the last to `end` without.
+
+    `needed(n)` is the rows that the errors likely on n rows need. n rows have the power exactly if
+    needed(n) <= n, and that map never falls. So no size between n and its image differs from n, and
+    both walks may jump there.
+    """
+    while (rows := needed(start)) > start:
+        start = rows
+    while (rows := needed(end)) <= end:
+        end = rows - 1
+    return start, end + 1
+
+
+def horizon(p: Fraction, target: Fraction, power: Fraction, budget: arb) -> float:
+    """A size from which the power is always reached, by Chernoff's bound on both tails."""
+    middle = (p + target) / 2
+    rates = divergence(middle, target), divergence(middle, p)
+    costs = float(budget), -float(ball(1 - power).log())
+    return max(c / r if r > 0 else math.inf for c, r in zip(costs, rates, strict=True))
 
 
 def _normal_count(n: int, p: Fraction, deviations: float) -> float:
@@ -152,13 +169,10 @@ def _stretch(p: Fraction, target: Fraction, goal: Fraction, budget: arb) -> tupl
     The best *randomised* test's power never falls with the rows (Neyman-Pearson). Ours is at most
     that, and at least that less the chance of the likeliest count, which never rises.
     """
-    middle = (p + target) / 2
-    rates = divergence(middle, target), divergence(middle, p)
-    costs = float(budget), -float(ball(1 - goal).log())
-    horizon = max(c / r if r > 0 else math.inf for c, r in zip(costs, rates, strict=True))
-    if horizon > MOST_ROWS or horizon * target > _MOST_ERRORS:
-        raise out_of_reach(horizon)
-    last, too_many = math.ceil(horizon) + 1, _too_many(target, budget)
+    ample = horizon(p, target, goal, budget)
+    if ample > MOST_ROWS or ample * target > _MOST_ERRORS:
+        raise out_of_reach(ample)
+    last, too_many = math.ceil(ample) + 1, _too_many(target, budget)
 
     def cdf(k: int, n: int, rate: Fraction) -> arb:
         return log_cdf(k, n, rate).exp() if k >= 0 else arb(0)

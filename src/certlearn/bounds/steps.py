@@ -1,5 +1,6 @@
 """Finding the whole number at which a condition turns from false to true."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 
@@ -25,6 +26,19 @@ def least(
             return None
     low = max(low + 1, start)
     return low + bisect_left(range(low, high), True, key=holds)
+
+
+def least_on_ladder(holds: Callable[[int], bool], fine: int, stop: int, near: float) -> int | None:
+    """`least` from 1, among all numbers up to `fine` and then ones that grow by 1/`fine` each."""
+
+    def size(rung: int) -> int:
+        return rung if rung <= fine else math.ceil(fine * (1 + 1 / fine) ** (rung - fine))
+
+    def rung_of(n: float) -> int:
+        return int(n if n <= fine else fine + math.log(n / fine) / math.log1p(1 / fine))
+
+    found = least(lambda rung: holds(size(rung)), 1, rung_of(stop), rung_of(near))
+    return None if found is None else size(found)
 
 
 class Boundary:

@@ -32,6 +32,9 @@ def compare(
     items: str | None = None,
     missing: str = "unknown",
     against: str | None = None,
+    margin: str | None = None,
+    lower_is_better: bool = False,
+    task_mean: str | None = None,
     schema: SchemaFile = None,
     file: FileFlags = NO_FLAGS,
     confidence: Confidence = "0.95",
@@ -42,10 +45,10 @@ def compare(
 ) -> int:
     """Rank models scored on the same items, and say which could be the best.
 
-    It reads the logs of lm-evaluation-harness and Inspect, and SWE-bench results.
+    It reads the logs of lm-evaluation-harness, Inspect and promptfoo, and SWE-bench results.
 
     Args:
-        files: Tables of scores (higher is better), evaluation logs, or folders of either.
+        files: Tables of scores, evaluation logs, or folders of either.
         id: The column or field that names the items.
         group: Items that share this column or field (or task, or id prefix) are one unit.
         model_column: The column that names the model, in a table with a row a model and item.
@@ -55,8 +58,12 @@ def compare(
         drop: A column that is not a model. May be repeated.
         range: The lowest and highest possible score. Default: 0 1.
         items: How many items the benchmark has, or a file of their ids, one a line.
-        missing: What a missing score is: unknown, zero (the lowest), or drop (its item).
+        missing: What a missing score is: unknown, zero (the worst), or drop (its item).
         against: List this model's lead over the others. Default: the top model's.
+        margin: Exit with 1 unless every other model is shown to be no worse than the one named
+            by --against by more than this, such as 0.01 or 1%.
+        lower_is_better: The scores are losses, such as errors or costs.
+        task_mean: Average over the fixed tasks in this column or field (or task, or id prefix).
         plot: Also draw the intervals to this .svg, .png or .pdf file.
     """
     options = locals() | asdict(file)

@@ -31,14 +31,25 @@ def plan(
     rows: Annotated[int | None, Parameter(help="Ask what this many rows can show.")] = None,
     sequential: Annotated[bool, Parameter(help="Plan for looking after every label.")] = False,
     gap: Annotated[
-        str | None, Parameter(help="Plan to separate two models this far apart: 0.02 or 2%.")
+        str | None,
+        Parameter(
+            help="Plan to separate two models this far apart: 0.02 or 2%. "
+            "With --margin: the new model's true lead. Default: 0.",
+            allow_leading_hyphen=True,
+        ),
+    ] = None,
+    margin: Annotated[
+        str | None, Parameter(help="Plan for the gate of compare, with this margin: 0.01 or 1%.")
     ] = None,
     disagreement: Annotated[
         str | None,
-        Parameter(help="With --gap: the share of items that just one gets right. Default: 20%."),
+        Parameter(help="The share of items that just one of two models gets right. Default: 20%."),
     ] = None,
     models: Annotated[
-        int | None, Parameter(help="With --gap: how many models are compared. Default: 2.")
+        int | None, Parameter(help="With --gap or --margin: how many models in all. Default: 2.")
+    ] = None,
+    lot_size: Annotated[
+        int | None, Parameter(help="The rows are drawn from a lot of this many items.")
     ] = None,
     confidence: Confidence = "0.95",
     json: Json = False,

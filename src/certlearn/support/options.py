@@ -8,7 +8,7 @@ from certlearn.support.errors import InputError, suggestion
 Share = float | str | Fraction
 
 
-def _exact(value: Share, name: str, example: str) -> Fraction:
+def exact_number(value: Share, name: str, example: str) -> Fraction:
     """The decimal that the user wrote, not its nearest float. `5%` is 1/20."""
     text = str(value).strip()
     try:
@@ -24,7 +24,7 @@ def _exact(value: Share, name: str, example: str) -> Fraction:
 
 def delta_of(confidence: Share) -> Fraction:
     """The allowed chance of failure, for a confidence given as 0.95, 95 or "95%"."""
-    level = _exact(confidence, "confidence", "0.95, 95 or 95%")
+    level = exact_number(confidence, "confidence", "0.95, 95 or 95%")
     if level > 1 and not str(confidence).strip().endswith("%"):
         level /= 100
     if not Fraction(1, 2) <= level < 1:
@@ -37,7 +37,7 @@ def delta_of(confidence: Share) -> Fraction:
 
 def rate(value: Share, name: str, *, closed: bool = False) -> Fraction:
     """A share given as 0.02 or "2%": inside (0, 1), or [0, 1] if `closed`."""
-    share = _exact(value, name, "0.02 or 2%")
+    share = exact_number(value, name, "0.02 or 2%")
     if not (0 <= share <= 1 if closed else 0 < share < 1):
         span = "from 0 to 1" if closed else "above 0 and below 1"
         raise InputError(f"{name} must be {span}, got {value}. Write 2% as 0.02 or 2%.")

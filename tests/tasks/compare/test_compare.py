@@ -1,5 +1,6 @@
 import json
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pytest
 
 import certlearn
 from certlearn import InputError, compare
+from certlearn.bounds.mean import log_mean_p
 from certlearn.cli import main
+from certlearn.data.read import delimited
 
 
 def ones(count, total):
@@ -40,7 +43,7 @@ def test_identical_columns():
     result = compare({"a": ones(20, 30), "b": ones(20, 30)})
     assert result.gaps[0].p_value == 1
     assert result.disagreement_upper == pytest.approx(0.095034, abs=1e-6)
-    assert result.gaps[0].upper == -result.gaps[0].lower >= 0.115703
+    assert result.gaps[0].upper == -result.gaps[0].lower == pytest.approx(0.115703, abs=1e-6)
     assert result.could_be_best == ("a", "b") and noticed(result, "score the same")
 
 
@@ -137,7 +140,9 @@ def test_ids_that_share_prefixes_can_be_grouped():
 @pytest.mark.parametrize(
     ("table", "options", "words"),
     [
-        ({"item": ["x", "y"], "a": [1, 0]}, {}, "two models"),
+        ({"item": ["x", "y"], "a": [1, 0]}, {"against": "a"}, "needs a second model"),
+        (board(), {"task_mean": "subject"}, 'no column "subject" for --task-mean'),
+        (board(), {"task_mean": "task"}, "--task-mean prefix"),
         ({"a": [1, 0], "b": [55, 70]}, {}, "--range"),
         ({"a": [1, 0], "b": [1, 0]}, {"range": (1, 1)}, "lowest"),
         ({"a": [1, 0, 1], "b": ["pass", "fail", "oops"]}, {}, '"oops" is not a score'),
@@ -178,3 +183,100 @@ def test_printed_limits_are_rounded_outward_and_names_are_inert():
     assert "\x1b" not in result.text(verbose=True)
     assert (round(result.models[0].lower, 4), round(result.models[0].upper, 4)) == (0.066, 0.9958)
     assert "6.6% to 99.6%" in result.text()
+
+
+def test_a_single_model_gets_its_interval(tmp_path):
+    result = compare({"a": ones(78, 100)}, report=tmp_path / "one.html")
+    (model,) = result.models
+    assert model.lower == certlearn.bounds.binomial_lower(78, 100, Fraction(1, 40))
+    assert (result.gaps, result.could_be_best, result.ok) == ((), ("a",), True)
+    assert result.text(verbose=True).startswith("The true score of a is 68.6% to 85.7%")
+    assert compare({"a": [1, None, 0.5]}).models[0].missing == 1
+
+
+def test_lower_is_better_mirrors_every_claim():
+    costs = np.random.default_rng(1).integers(0, 7, (2, 200)) + np.array([[2.0], [0]])
+    costs[1, :3] = np.nan
+    options = {"range": (0, 8), "against": "b", "margin": 3}
+    low = compare({"a": costs[0], "b": costs[1]}, lower_is_better=True, **options)
+    high = compare({"a": 8 - costs[0], "b": 8 - costs[1]}, **options)
+    assert (low.could_be_best, low.gaps, low.gate) == (("b",), high.gaps, high.gate)
+    for one, other in zip(low.models, high.models, strict=True):
+        mirrored = 8 - other.score, 8 - other.upper, 8 - other.lower
+        assert (one.score, one.lower, one.upper) == pytest.approx(mirrored)
+    assert low.gaps[0].gap > 0 and "Lower is better" in low.text()
+
+
+def test_fractional_scores_and_leads_get_the_mean_bound():
+    rng = np.random.default_rng(2)
+    a, b = rng.beta(6, 2, 300), rng.beta(5, 2, 300)
+    result, bounds = compare({"a": a, "b": b}), certlearn.bounds
+    assert result.models[0].lower == pytest.approx(bounds.mean_lower(a, 0.05 / 4))
+    assert result.models[0].upper == pytest.approx(bounds.mean_upper(a, 0.05 / 4))
+    assert result.gaps[0].upper == pytest.approx(2 * bounds.mean_upper((a - b + 1) / 2, 0.025) - 1)
+
+
+def test_ranks_are_those_that_every_exact_p_value_would_give():
+    rng = np.random.default_rng(3)
+    scores = np.array([rng.beta(2 + model / 4, 3, 150) for model in range(12)])
+    pairs = compare({f"m{n}": row for n, row in enumerate(scores)}).pairs
+    logs = [[log_mean_p((1 - a + b) / 2, np.ones(150), 0.5) for b in scores] for a in scores]
+    assert (pairs.wins == certlearn.bounds.proven_wins(np.exp(logs), 0.05)).all()
+    assert 10 < pairs.wins.sum() < 60
+
+
+def test_the_mean_over_fixed_tasks():
+    table = {"subject": ["small"] * 20 + ["big"] * 2000, "id": [*range(20), *range(2000)]}
+    table |= {"a": ones(10, 20) + ones(1800, 2000), "b": ones(2, 20) + ones(1200, 2000)}
+    result = compare(table, task_mean="subject")
+    top = result.models[0]
+    assert (result.items, result.units, result.tasks) == (2020, 20, 2)
+    assert (top.score, top.task_mean, top.item_mean) == pytest.approx((0.7, 0.7, 1810 / 2020))
+    assert 0.5 < top.lower < 0.7 < top.upper < 0.9 and result.could_be_best == ("a",)
+    assert result.to_dict()["quantity"] == "task mean"
+    renamed = {"z": table["b"], "y": table["a"], "id": table["id"], "task": table["subject"]}
+    assert compare(renamed, task_mean="task").models[0].lower == top.lower
+
+    grouped = table | {"passage": [n // 4 for n in range(2020)]}
+    assert compare(grouped, task_mean="subject", group="passage").units == 5
+    with pytest.raises(InputError, match="within one task"):
+        compare(
+            table | {"passage": [n // 3 for n in range(2020)]}, task_mean="subject", group="passage"
+        )
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("0", "1"),
+        ("1", "0.25"),
+        ("0.5", " 1"),
+        ("PASS", "n/a"),
+        ("1", "fail"),
+        ("1", "0,5"),
+        ("0", ""),
+    ],
+)
+def test_a_long_table_reads_the_same_in_pieces(tmp_path, monkeypatch, early, late):
+    cells = [early if n < 200 or n % 3 else late for n in range(300)]
+    lines = [f"{'ab'[n % 2]};{n // 2:03} ;{cell}\n" for n, cell in enumerate(cells)]
+    (path := tmp_path / "long.csv").write_text("model;id;score\n" + "".join(lines))
+    whole = claims(compare(path))
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 400)
+    assert claims(compare(path)) == whole
+
+
+def test_a_fault_in_a_late_piece_is_placed(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 400)
+    lines = [f"{'ab'[n % 2]},{n // 2},{'1e999' if n == 250 else 0.5}\n" for n in range(300)]
+    (path := tmp_path / "long.csv").write_text("model,id,score\n" + "".join(lines))
+    with pytest.raises(InputError, match="line 252"):
+        compare(path)
+
+
+def test_a_long_table_of_typed_columns_reads_the_same_in_pieces(tmp_path):
+    long = pl.DataFrame(board() | {"item": range(100)}).unpivot(index="item", variable_name="model")
+    long = long.with_columns(pl.col("value").cast(pl.Boolean), pl.col("model").cast(pl.Categorical))
+    for number, part in enumerate(long.iter_slices(70)):
+        part.write_parquet(tmp_path / f"{number}.parquet")
+    assert claims(compare(tmp_path)) == claims(compare(board()))

@@ -6,9 +6,10 @@ Run as a script, it prints the rates of failure over many more trials.
 from fractions import Fraction
 
 import numpy as np
-from scipy.stats import binom
+import pytest
+from scipy.stats import binom, sem, t
 
-from certlearn.bounds import binomial_lower, binomial_upper
+from certlearn.bounds import binomial_lower, binomial_upper, mcnemar_p, mean_lower, mean_upper
 from certlearn.tasks.compare.logs.align import Scores
 from certlearn.tasks.compare.logs.runs import Item
 from certlearn.tasks.compare.ranking import compare_scores
@@ -16,11 +17,11 @@ from certlearn.tasks.compare.ranking import compare_scores
 DELTA = Fraction(1, 20)
 
 
-def run(low, high=None, group_size=None):
+def run(low, high=None, group_size=None, binary=True):
     low = np.asarray(low, float)
     items = [Item("", str(n), str(n // (group_size or 1))) for n in range(low.shape[1])]
     names = tuple(map(str, range(len(low))))
-    scores = Scores(names, items, low, low if high is None else high, True, ())
+    scores = Scores(names, items, low, low if high is None else high, binary, ())
     return compare_scores(scores, DELTA, group="passage" if group_size else None)
 
 
@@ -67,7 +68,8 @@ def test_rank_intervals(trials=100):
             for m in result.models
         )
         informative += len(result.could_be_best) <= 8
-        wins = result.tests.p_values <= float(DELTA) / 2
+        only = (1 - result.pairs.units.low) @ result.pairs.units.low.T
+        wins = mcnemar_p(only, only.T) <= float(DELTA) / 2
         naive += np.any((1 + wins.sum(0) > true_best) | (12 - wins.sum(1) < true_worst))
     print(f"ranks: ours {ours / trials}, naive {naive / trials}")
     assert ours <= allowed(trials) < naive
@@ -97,7 +99,7 @@ def test_missing_scores_only_widen_the_claims():
             known = next(other for other in full.models if other.name == model.name)
             assert model.lower <= known.lower and model.upper >= known.upper
             assert set(model.beats) <= set(known.beats)
-        wide, narrow = (result.tests.gap("0", "1") for result in (part, full))
+        wide, narrow = (result.gap("0", "1") for result in (part, full))
         assert wide.lower <= narrow.lower + 1e-9 and wide.upper >= narrow.upper - 1e-9
 
 
@@ -110,12 +112,43 @@ def test_each_set_of_claims_spends_delta_once():
         binomial_lower(80, 100, DELTA / 8),
         binomial_upper(80, 100, DELTA / 8),
     )
-    level = DELTA / 12 / 2
-    lower = binomial_lower(20, 100, level) - binomial_upper(0, 100, level)
-    assert lower - 1e-12 < gap.lower <= lower
-    assert binomial_upper(20, 100, level) <= gap.upper < binomial_upper(20, 100, level) + 1e-12
+    halves = (1 + right[0] - right[1]) / 2
+    assert gap.lower == pytest.approx(2 * mean_lower(halves, DELTA / 12) - 1)
+    assert gap.upper == pytest.approx(2 * mean_upper(halves, DELTA / 12) - 1)
+
+
+def test_fractional_scores_with_rare_failures(trials=70):
+    rng, n = np.random.default_rng(4), 60
+    ours, naive = np.zeros(3), 0
+    for _ in range(trials):
+        scores = np.where(rng.random((2, n)) < 0.03, 0, rng.choice([0.875, 1], (2, n)))
+        ours += failures(run(scores, binary=False), [0.97 * 0.9375] * 2)
+        margins = t.isf(float(DELTA) / 4, n - 1) * sem(scores, axis=1)
+        naive += (np.abs(scores.mean(axis=1) - 0.97 * 0.9375) > margins).any()
+    print(f"rare failures: ours {ours / trials}, naive {naive / trials}")
+    assert max(ours) <= allowed(trials) < naive
+
+
+def test_the_task_mean_on_files_sorted_by_score(trials=80):
+    """Dealing by position would make every block alike, and the interval far too narrow."""
+    rng, sizes, truths = np.random.default_rng(5), [200, 400, 400, 600], [0.3, 0.5, 0.5, 0.7]
+    tasks = np.repeat(range(4), sizes)
+    items = [Item(str(task), str(n)) for n, task in enumerate(tasks)]
+    ours = naive = 0
+    for _ in range(trials):
+        parts = [np.sort(rng.random(n) < p) for n, p in zip(sizes, truths, strict=True)]
+        parts[::2] = [part[::-1] for part in parts[::2]]
+        low = np.concatenate(parts)[None].astype(float)
+        scores = Scores(("0",), items, low, low, True, ())
+        ours += failures(compare_scores(scores, DELTA, task_mean="task"), [0.5])[0]
+        blocks = np.mean([part.reshape(200, -1).mean(axis=1) for part in parts], axis=0)
+        naive += not mean_lower(blocks, DELTA / 2) <= 0.5 <= mean_upper(blocks, DELTA / 2)
+    print(f"task mean: ours {ours / trials}, naive {naive / trials}")
+    assert ours <= allowed(trials) < naive
 
 
 if __name__ == "__main__":
     for check in (test_the_winner_among_40_equal_models, test_rank_intervals, test_grouped_items):
         check(trials=1000)
+    test_fractional_scores_with_rare_failures(trials=1000)
+    test_the_task_mean_on_files_sorted_by_score(trials=2000)

@@ -1,5 +1,6 @@
 """The logs here are written in the shapes that the harnesses themselves write."""
 
+import csv
 import json
 import math
 import struct
@@ -88,8 +89,12 @@ def test_the_summary_names_the_model_and_is_checked(tmp_path):
         '"org/a" states a score of 0.9 '
     ]
     summary(tmp_path / "a", higher_is_better={"my_task": {"acc": False}})
-    with pytest.raises(InputError, match="lower is better"):
+    with pytest.raises(InputError, match="Give --lower-is-better"):
         compare(tmp_path)
+    assert compare(tmp_path, lower_is_better=True).lower_is_better
+    summary(tmp_path / "a", higher_is_better={"my_task": {"acc": True}})
+    with pytest.raises(InputError, match="Leave out --lower-is-better"):
+        compare(tmp_path, lower_is_better=True)
 
 
 def test_mislabelled_documents_are_caught(tmp_path):
@@ -246,3 +251,166 @@ def test_damaged_logs_are_named(tmp_path, name, content, words):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=words):
         compare(tmp_path / name)
+
+
+def logged(folder, stamp, task, values, arguments, shots=0):
+    """A run of lm-evaluation-harness on the model m, with its summary."""
+    samples(folder, {"none": values}, task=task, stamp=stamp)
+    facts = {"model_name": "m", "config": {"model_args": arguments}, "n-shot": {task: shots}}
+    write(folder / f"results_{stamp}.json", {"results": {}, "configs": {}} | facts)
+
+
+@pytest.mark.parametrize("second_task", ["t1", "t2"])
+def test_checkpoints_of_one_name_are_two_models(tmp_path, second_task):
+    logged(tmp_path / "m", STAMP, "t1", [1, 0], "pretrained=m,revision=one,api_key=hush")
+    logged(tmp_path / "m", LATER, second_task, [1, 1], {"pretrained": "m", "revision": "two"})
+    for task in ("t1", "t2"):
+        samples(tmp_path / "n", {"none": [0, 0]}, task=task)
+    assert scores(compare(tmp_path)).keys() == {"m (revision=one)", "m (revision=two)", "n"}
+
+
+def test_how_a_model_is_served_makes_no_other_model(tmp_path):
+    logged(tmp_path, STAMP, "t1", [1, 0], "pretrained=m,batch_size=1,max_length=9", shots=5)
+    logged(tmp_path, LATER, "t2", [1, 1], "pretrained=m,batch_size=8,max_length=99")
+    assert scores(compare(tmp_path)) == {"m": 0.75}
+
+
+def test_other_shots_are_noted_between_models_and_part_one_model(tmp_path):
+    logged(tmp_path / "a", STAMP, "t", [1, 1], "", shots=5)
+    logged(tmp_path / "b", STAMP, "t", [1, 0], "")
+    assert noticed(compare(tmp_path), 'num_fewshot is 5 for "m (a)" and 0 for "m (b)"')
+    logged(tmp_path / "a", LATER, "t", [0, 0], "")
+    assert scores(compare(tmp_path / "a")) == {"m (num_fewshot=5)": 1, "m (num_fewshot=0)": 0}
+
+
+def test_the_arrays_of_release_0_4_2(tmp_path):
+    write(tmp_path / "results.json", {"results": {}, "configs": {"easy": {}, "arc_easy": {}}})
+    for model, values in (("org__a", [1, 1]), ("org__b", [1, 0])):
+        for task in ("easy", "arc_easy"):
+            entries = [{"doc_id": n, "filtered_resps": [], "acc": v} for n, v in enumerate(values)]
+            path = tmp_path / f"pretrained__{model}_{task}.jsonl"
+            path.write_text(json.dumps(entries, indent=2))
+    for source in (tmp_path, tmp_path / "results.json"):
+        result = compare(source)
+        assert (result.items, scores(result), result.notices) == (
+            4,
+            {"org__a": 1, "org__b": 0.5},
+            (),
+        )
+    assert compare(tmp_path, task="arc_easy").items == 2
+
+
+def asked(folder, name, model, answers, status="success", **about):
+    """An Inspect log of (input, grade) pairs, numbered from 1. Later names are later runs."""
+    ran = [
+        {"id": n, "input": text, "target": "", "scores": grade and {"match": {"value": grade}}}
+        for n, (text, grade) in enumerate(answers, 1)
+    ]
+    about = {"task": "t", "model": model, "created": name} | about
+    write(folder / f"{name}.json", {"status": status, "eval": about, "samples": ran})
+
+
+def test_task_arguments_are_part_of_an_item(tmp_path):
+    for names, model in (("12", "a"), ("43", "b")):
+        for name, level, grade in zip(names, ("easy", "hard"), "CI", strict=True):
+            answers = [(f"{level} {n}", grade) for n in range(30)]
+            asked(tmp_path, name, model, answers, task_args={"level": level, "split": "dev"})
+    result = compare(tmp_path)
+    assert (result.items, scores(result)) == (60, {"a": 0.5, "b": 0.5})
+    assert compare(tmp_path, task="t").items == 60
+    assert scores(compare(tmp_path, task="t (level=easy)")) == {"a": 1, "b": 1}
+    with pytest.raises(InputError, match="shares no item"):
+        compare(tmp_path / "1.json", tmp_path / "3.json")
+
+
+def test_arguments_that_leave_the_inputs_alone(tmp_path):
+    answers = [("x", "C"), ("y", "I")]
+    asked(tmp_path, "1", "a", answers, task_args={"cot": True})
+    asked(tmp_path, "2", "b", answers, task_args={"cot": False})
+    assert compare(tmp_path).items == 2 and noticed(compare(tmp_path), 'cot is true for "a"')
+    asked(tmp_path, "3", "a", answers, task_args={"cot": False})
+    assert noticed(compare(tmp_path), "--group input")
+    assert compare(tmp_path, group="input").units == 2
+
+
+def test_shuffled_samples_without_ids_are_paired_by_input(tmp_path):
+    answers = [(f"q{n}", "CI"[n % 2]) for n in range(10)] + [("q0", "C")]
+    messages = [([{"id": "r", "content": [{"type": "text", "text": q}]}], v) for q, v in answers]
+    asked(tmp_path, "1", "a", answers)
+    asked(tmp_path, "2", "b", messages[3:] + messages[:3])
+    result = compare(tmp_path)
+    assert (result.items, result.gaps[0].only_first) == (11, 0) and noticed(result, "their inputs")
+    assert compare(tmp_path, id="id").gaps[0].only_first > 0
+
+
+def test_shuffled_samples_that_read_alike_are_refused(tmp_path):
+    for name in "12":
+        answers = [("What is in the picture?", grade) for grade in "CCII"]
+        asked(tmp_path, name, name, answers, dataset={"shuffled": True, "sample_ids": [1, 2, 3, 4]})
+    with pytest.raises(InputError, match="--id id"):
+        compare(tmp_path)
+    assert compare(tmp_path, id="id").items == 4
+
+
+def test_reworded_inputs_stay_paired_by_id(tmp_path):
+    asked(tmp_path, "1", "a", [("x", "C"), ("y", "I")])
+    asked(tmp_path, "2", "b", [("Think. x", "C"), ("Think. y", "I")])
+    assert compare(tmp_path).items == 2 and noticed(compare(tmp_path), "paired by id")
+
+
+@pytest.mark.parametrize("name", ["1", "3"])
+@pytest.mark.parametrize("failed", [[], [("x", None)], [("x", "I")]])
+def test_a_failed_run_gives_way_to_one_that_finished(tmp_path, name, failed):
+    asked(tmp_path, name, "a", failed, status="error")
+    if not failed:
+        with pytest.raises(InputError, match="holds no scores"):
+            compare(tmp_path)
+    asked(tmp_path, "2", "a", [("x", "C"), ("y", "C")])
+    result = compare(tmp_path)
+    assert scores(result) == {"a": 1} and len(result.notices) == 1
+
+
+def test_each_effort_of_one_model_is_ranked(tmp_path):
+    for name, effort, grade in (("1", "high", "C"), ("2", "low", "I")):
+        config = {"reasoning_effort": effort, "max_connections": name}
+        asked(tmp_path, name, "a", [("x", grade)], model_generate_config=config)
+    expected = {"a (reasoning_effort=high)": 1, "a (reasoning_effort=low)": 0}
+    assert scores(compare(tmp_path)) == expected
+
+
+def export(path, header, rows, encoding="utf-8", **dialect):
+    with path.open("w", newline="", encoding=encoding) as stream:
+        csv.writer(stream, **dialect).writerows([header, *rows])
+    return path
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "encoding"), [(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16")]
+)
+def test_a_promptfoo_export(tmp_path, delimiter, encoding):
+    block = ["Status", "Score", "Named Scores", "Metric: tone", "Grader Reason", "Comment"]
+
+    def cells(passed):
+        return ["two\nlines, é", "PASS" if passed else "FAIL", "0.50", '{"tone":0.25}', "", "", ""]
+
+    header = ["topic", "question", "[p:a] Ask", *block, "[p:b] Ask", *block]
+    rows = [[n // 4, f"q{n}", *cells(n < 28), *cells(n < 20)] for n in range(40)]
+    path = export(tmp_path / "out.csv", header, rows, encoding, delimiter=delimiter)
+    result = compare(path)
+    assert scores(result) == {"[p:a] Ask": 0.7, "[p:b] Ask": 0.5}
+    assert result.gaps[0].p_value == pytest.approx(0.0078125)
+    assert compare(path, metric="tone").models[0].score == 0.25
+    assert compare(path, group="topic", id="question").units == 10
+    export(path, header, [*rows, *rows])
+    assert compare(path).items == 40
+    export(path, header, [*rows, rows[0][:5]])
+    with pytest.raises(InputError, match="row 41"):
+        compare(path)
+
+
+@pytest.mark.parametrize("block", [[], ["Grader Reason", "Comment"]])
+def test_older_promptfoo_exports_mark_each_output(tmp_path, block):
+    marks = [("PASS", "FAIL"), ("PASS", "ERROR"), ("FAIL", "PASS")]
+    rows = [[f"q{n}", f"[{a}] x", *block, f"[{b}] y", *block] for n, (a, b) in enumerate(marks)]
+    result = compare(export(tmp_path / "out.csv", ["question", "a", *block, "b", *block], rows))
+    assert scores(result) == {"a": 2 / 3, "b": 1 / 3} and result.models[1].missing == 1

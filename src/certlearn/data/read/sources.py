@@ -27,6 +27,8 @@ def open_table(
     every_row: bool = False,
 ) -> RawTable:
     """The cells of `source`, by these `ReadSettings`. Options of no use to it are ignored."""
+    if isinstance(source, RawTable):  # It is open already.
+        return source
     settings = ReadSettings(options, cell_rules, every_row)
     try:
         if is_frame(source):

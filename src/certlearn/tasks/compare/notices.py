@@ -11,11 +11,11 @@ from certlearn.tasks.compare.logs.runs import listed
 
 MISSING_POLICIES = {
     "unknown": (
-        "The score shown counts them as the lowest, and every claim holds whatever they are. "
+        "The score shown counts them as the worst, and every claim holds whatever they are. "
         "For tighter claims, count them as failures (--missing zero) or use only the items that "
         "every model has (--missing drop)."
     ),
-    "zero": "They count as the lowest score.",
+    "zero": "They count as the worst score.",
     "drop": "Only the items that every model has are used, and the claims are about such items.",
 }
 

@@ -12,31 +12,46 @@ from certlearn.tasks.compare.result import Compared
 def comparison_page(comparison: Compared) -> Page:
     models, figures = comparison.models, words.Figures(comparison)
     top, notices = models[0], comparison.notices
-    units = "items" if comparison.group is None else "groups"
     tiles = [
         Tile(
             "Could be the best", f"{len(comparison.could_be_best):,}", f"of {len(models):,} models"
         ),
-        Tile("Top score", figures.score(top.score), f"truly {figures.score_span(top)}"),
-        Tile("Sample", f"{comparison.units:,}", f"{units}, taken as independent"),
+        Tile(
+            "Best score" if comparison.gaps else "Score",
+            figures.score(top.score),
+            f"truly {figures.score_span(top)}",
+        ),
+        Tile(
+            "Sample",
+            f"{comparison.units:,}",
+            f"{words.unit_noun(comparison)}s, taken as independent",
+        ),
     ]
-    scope = [words.joint_claims(comparison), *filter(None, [words.disagreement(comparison)])]
+    scope = words.joint_claims(comparison)
     methods = [f"{claim}: {method}" for claim, method in words.methods(comparison)]
     again = "Nothing here is random: certlearn compare on the same scores gives the same figures."
     sections = [
         _standings(comparison),
-        _gaps(comparison),
+        *([_gaps(comparison)] if comparison.gaps else []),
         Section("Which claims hold together", [*map(Text, scope), Bullets(methods, "Methods")]),
         assumptions_section([words.assumption(comparison)], notices),
         Section("How to verify", [Text(again)]),
     ]
+    claim, proviso = words.verdict(comparison), words.top_two(comparison)
+    stamps = notice_stamps(notices)
+    if (gate := comparison.gate) is not None:
+        claim, proviso = words.gate_verdict(comparison, gate), f"{claim} {proviso}"
+        stamps.insert(
+            0, Text("Gate passed", "good") if gate.passed else Text("Gate not passed", "bad")
+        )
+        sections.insert(0, Section("The gate", [Bullets(words.gate_details(comparison, gate))]))
     return Page(
         "Comparison",
         f"{plural(len(models), 'model')} on {plural(comparison.items, 'item')}",
-        words.verdict(comparison),
-        words.top_two(comparison),
-        notice_stamps(notices),
-        tiles,
+        claim,
+        proviso,
+        stamps,
+        tiles if comparison.gaps else tiles[1:],
         sections,
     )
 

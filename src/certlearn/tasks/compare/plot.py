@@ -27,7 +27,10 @@ def intervals_figure(comparison: "Compared") -> "Figure":
         widths = [model.rank_worst - model.rank_best + 0.8 for model in models]
         ranks.barh(rows, widths, 0.5, [model.rank_best - 0.4 for model in models], color=colours)
         scores.set_yticks(rows, names)
-        scores.set(xlabel="True score", ylim=(len(models) - 0.4, -0.6))
+        scores.set(
+            xlabel="True score" + " (lower is better)" * comparison.lower_is_better,
+            ylim=(len(models) - 0.4, -0.6),
+        )
         if comparison.range == (0, 1):
             scores.xaxis.set_major_formatter(PercentFormatter(1))
         ranks.set(xlabel="True rank", xlim=(0.4, len(models) + 0.6))

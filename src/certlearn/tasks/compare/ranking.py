@@ -8,18 +8,22 @@ is monotone in each score, and so is then no tighter than the true scores would 
 """
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from certlearn.bounds import binomial_lower, binomial_upper, kl_lower, kl_upper
-from certlearn.bounds.ranks import proven_wins, rank_intervals
-from certlearn.support.arrays import Floats, Ints
-from certlearn.tasks.compare.logs.align import Scores, group_numbers
+from certlearn.bounds import binomial_lower, binomial_upper
+from certlearn.bounds.histograms import counted
+from certlearn.bounds.mean import mean_ceiling
+from certlearn.bounds.ranks import rank_intervals
+from certlearn.support.arrays import Floats
+from certlearn.support.errors import InputError, quoted
+from certlearn.tasks.compare.gate import run_gate
+from certlearn.tasks.compare.logs.align import Scores
 from certlearn.tasks.compare.notices import notices_about, settle_missing
-from certlearn.tasks.compare.pairs import Pairs, PairTests, outward
+from certlearn.tasks.compare.pairs import EXACT_VALUES, Pairs, outward
 from certlearn.tasks.compare.result import Compared, Standing
+from certlearn.tasks.compare.units import Units, units_of
 
 
 def compare_scores(
@@ -27,92 +31,98 @@ def compare_scores(
     delta: Fraction,
     *,
     group: str | None = None,
+    task_mean: str | None = None,
     span: tuple[float, float] = (0, 1),
     missing: str = "unknown",
     against: str | None = None,
+    margin: Fraction | None = None,
 ) -> Compared:
-    """Bound every score, rank and gap (`delta-split`, `paired`, `ranks`, `grouped`)."""
+    """Bound every score, rank and gap (`mean`, `ranks`). `span` is the worst score and the best."""
     absent = [int((a != b).sum()) for a, b in zip(scores.low, scores.high, strict=True)]
     scores = settle_missing(scores, absent, missing)
-    low, high = scores.low, scores.high
-    if group is not None:
-        groups = group_numbers(scores.items, group)
-        low = _means_by(groups, scores.low)
-        high = low if scores.high is scores.low else _means_by(groups, scores.high)
-    binary = scores.binary and group is None
-    pairs = Pairs.of(low, high, binary)
-    p_values = pairs.p_values()
-    wins = proven_wins(p_values, delta)
-    bottom, width = Fraction(span[0]), Fraction(span[1]) - Fraction(span[0])
-    tests = PairTests(scores.models, low.mean(axis=1), pairs, p_values, wins, width, delta)
-    task_means = _task_means(scores)
-    order = np.argsort(-tests.means, kind="stable").tolist()
-    ranks = rank_intervals(wins).tolist()
-    level = delta / (2 * len(order))
+    units = units_of(scores, group, task_mean)
+    worst, reach = Fraction(span[0]), Fraction(span[1]) - Fraction(span[0])
+    pairs = Pairs(scores.models, units, abs(reach), delta)
+    if against is not None and len(scores.models) == 1:
+        raise InputError(
+            f"--against needs a second model, but there is only {quoted(*pairs.names)}."
+        )
+    task_means = _task_means(scores) if task_mean is None else units.means
+    order = np.argsort(-units.means, kind="stable").tolist()
+    ranks = rank_intervals(pairs.wins).tolist()
 
     def scaled(share: float) -> float:
-        return float(bottom + width * Fraction(share))
+        return float(worst + reach * Fraction(share))
 
     def standing(model: int) -> Standing:
-        lower, upper = _interval(low[model], high[model], binary, level)
+        ends = [worst + reach * end for end in _interval(units, model, delta / (2 * len(order)))]
         return Standing(
             scores.models[model],
-            scaled(tests.means[model]),
-            outward(lower, bottom, width, -math.inf),
-            outward(upper, bottom, width, math.inf),
+            scaled(units.means[model]),
+            outward(min(ends), -math.inf),
+            outward(max(ends), math.inf),
             ranks[model][0],
             ranks[model][1],
             scaled(scores.low[model].mean()),
             None if task_means is None else scaled(task_means[model]),
             absent[model],
-            tuple(scores.models[other] for other in order if wins[model, other]),
+            tuple(scores.models[other] for other in order if pairs.wins[model, other]),
         )
 
     models = tuple(map(standing, order))
     anchor = models[0].name if against is None else against
     disagreement = None
-    if binary and len(models) == 2 and low is high:
-        disagreement = binomial_upper(int(pairs.square[0, 1]), pairs.units, delta)
+    if units.binary and len(models) == 2 and units.low is units.high:
+        disagreement = binomial_upper(int(pairs.square[0, 1]), units.count, delta)
     return Compared(
-        models,
-        tuple(model.name for model in models if model.rank_best == 1),
-        tuple(tests.gap(anchor, model.name) for model in models if model.name != anchor),
-        disagreement,
-        len(scores.items),
-        pairs.units,
-        group,
-        binary,
-        span,
-        float(1 - delta),
-        (*scores.notices, *notices_about(scores, group, _identical(pairs, scores.models))),
-        tests,
+        models=models,
+        could_be_best=tuple(model.name for model in models if model.rank_best == 1),
+        gaps=tuple(pairs.gap(anchor, model.name) for model in models if model.name != anchor),
+        gate=None if margin is None else run_gate(pairs, anchor, order, margin),
+        disagreement_upper=disagreement,
+        items=len(scores.items),
+        units=units.count,
+        group=group,
+        tasks=units.tasks,
+        binary=units.binary,
+        range=(min(span), max(span)),
+        lower_is_better=reach < 0,
+        confidence=float(1 - delta),
+        notices=(*scores.notices, *notices_about(scores, group or task_mean, _identical(pairs))),
+        pairs=pairs,
     )
 
 
-def _interval(low: Floats, high: Floats, binary: bool, level: Fraction) -> tuple[float, float]:
-    units = len(low)
-    if binary:
-        return binomial_lower(int(low.sum()), units, level), binomial_upper(
-            int(high.sum()), units, level
+def _interval(units: Units, model: int, level: Fraction) -> tuple[Fraction, Fraction]:
+    """Limits on a model's true score, from 0 (the worst) to 1. They hold the score seen."""
+    low, high, n = units.low[model], units.high[model], units.count
+    if units.binary:
+        floor, ceiling = (
+            binomial_lower(int(low.sum()), n, level),
+            binomial_upper(int(high.sum()), n, level),
         )
-    rounding = Fraction(units + 8, 2**53)  # The most that summing in floats moves a mean.
-    least = max(Fraction(float(low.sum())) / units - rounding, Fraction(0))
-    most = min(Fraction(float(high.sum())) / units + rounding, Fraction(1))
-    return kl_lower(least, units, level), kl_upper(most, units, level)
-
-
-def _means_by(groups: Ints, scores: Floats) -> Floats:
-    sizes = np.bincount(groups)
-    return np.array([np.bincount(groups, row) / sizes for row in scores])
+        return Fraction(floor), Fraction(ceiling)
+    down, up = (
+        min(
+            Fraction(mean_ceiling(*counted(x, EXACT_VALUES), level)[0]) + Fraction(units.rounding),
+            Fraction(1),
+        )
+        for x in (1 - low, high)
+    )
+    seen = Fraction(units.means[model])
+    return min(1 - down, seen), max(up, seen)
 
 
 def _task_means(scores: Scores) -> Floats | None:
     """Each model's mean over tasks, if there are several."""
     numbers: dict[str, int] = {}
     tasks = np.array([numbers.setdefault(item.task, len(numbers)) for item in scores.items])
-    return _means_by(tasks, scores.low).mean(axis=1) if len(numbers.keys() - {""}) > 1 else None
+    if len(numbers.keys() - {""}) < 2:
+        return None
+    sizes = np.bincount(tasks)
+    return np.array([(np.bincount(tasks, row) / sizes).mean() for row in scores.low])
 
 
-def _identical(pairs: Pairs, names: Sequence[str]) -> list[tuple[str, str]]:
+def _identical(pairs: Pairs) -> list[tuple[str, str]]:
     alike = np.triu(np.maximum(pairs.square, pairs.square.T) < 1e-9, 1)
-    return [(names[a], names[b]) for a, b in np.argwhere(alike)]
+    return [(pairs.names[a], pairs.names[b]) for a, b in np.argwhere(alike)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from certlearn.display.words import Side, columns, exact_percent, percent, plural
 from certlearn.support.errors import inert
+from certlearn.tasks.compare.gate import Challenger, Gate
 from certlearn.tasks.compare.pairs import Gap
 
 if TYPE_CHECKING:
@@ -32,6 +33,14 @@ class Figures:
     def gap(self, value: float, side: Side = "nearest") -> str:
         return f"{self._number(value, side):+,.{self.places}f}"
 
+    def ahead(self, value: float, side: Side = "nearest") -> str:
+        size = self.gap(value, side)[1:] + " points" * self.shares
+        return f"{size} {'behind' if value < 0 else 'ahead'}"
+
+    def margin(self, value: float) -> str:
+        points = exact_percent(value).removesuffix("%")
+        return f"{points} point{'s' * (points != '1')}" if self.shares else f"{value:,.12g}"
+
     def score_span(self, model: Standing) -> str:
         return f"{self.score(model.lower, 'down')} to {self.score(model.upper, 'up')}"
 
@@ -45,18 +54,24 @@ class Figures:
 
 
 def comparison_text(comparison: Compared, verbose: bool = False) -> str:
-    lines = [
-        verdict(comparison),
-        *(f"  {line}" for line in (top_two(comparison), *quantity(comparison))),
-        "",
-        *columns(standing_table(comparison), "<>>>"),
-        "",
-        gap_title(comparison) + ":",
-        *columns(gap_table(comparison), "<>>" + ">>" * comparison.binary + "<"),
-        *filter(None, [cautious_leads(comparison)]),
-        "",
-        joint_claims(comparison),
-        *filter(None, [disagreement(comparison)]),
+    lines = []
+    if (gate := comparison.gate) is not None:
+        lines += [gate_verdict(comparison, gate)]
+        lines += [*(f"  {line}" for line in gate_details(comparison, gate)), ""]
+    lines += [verdict(comparison)]
+    lines += [f"  {line}" for line in (top_two(comparison), *quantity(comparison)) if line]
+    if comparison.gaps:
+        lines += [
+            "",
+            *columns(standing_table(comparison), "<>>>"),
+            "",
+            gap_title(comparison) + ":",
+            *columns(gap_table(comparison), "<>>" + ">>" * comparison.binary + "<"),
+            *filter(None, [cautious_leads(comparison)]),
+            "",
+        ]
+    lines += [
+        *joint_claims(comparison),
         assumption(comparison),
     ]
     if verbose:
@@ -65,9 +80,64 @@ def comparison_text(comparison: Compared, verbose: bool = False) -> str:
     return "\n".join(lines)
 
 
+def _sure(comparison: Compared) -> str:
+    return f"with {exact_percent(comparison.confidence)} confidence"
+
+
+def unit_noun(comparison: Compared) -> str:
+    return "block" if comparison.tasks else _drawn(comparison)
+
+
+def gate_verdict(comparison: Compared, gate: Gate) -> str:
+    claim = f"no worse than {inert(gate.against)}"
+    claim += f" by more than {Figures(comparison).margin(gate.margin)}" * bool(gate.margin)
+    named = [model.name for model in gate.models if model.within_margin == gate.passed]
+    who = f"{inert(named[0])} is" if len(named) == 1 else f"{len(named):,} models are"
+    if gate.passed:
+        return f"Passed: {'all ' * (len(named) > 1)}{who} {claim}, {_sure(comparison)}."
+    return f"Not passed: {who} not shown to be {claim}, {_sure(comparison)}."
+
+
+def gate_details(comparison: Compared, gate: Gate) -> list[str]:
+    """A line for each new model, and what would help one that fails."""
+    figures = Figures(comparison)
+    lines = [
+        f"{inert(model.name)} is {figures.ahead(model.lead)}, and truly at "
+        f"{'most' if model.lower < 0 else 'least'} {figures.ahead(model.lower, 'down')}."
+        + _gate_advice(comparison, gate, model)
+        for model in gate.models
+    ]
+    if gate.cleared and not gate.passed:
+        lines.append(
+            "Shown to be within the margin, after paying for naming them: "
+            f"{', '.join(map(inert, gate.cleared))}."
+        )
+    return lines
+
+
+def _gate_advice(comparison: Compared, gate: Gate, model: Challenger) -> str:
+    if model.within_margin:
+        return ""
+    if model.units_needed is None:
+        if model.lead > -gate.margin and any(
+            other.missing for other in comparison.models if other.name in (model.name, gate.against)
+        ):
+            return " Fill in the missing scores, which count against it."
+        return " At these rates, more items would not help."
+    needed = plural(model.units_needed, unit_noun(comparison))
+    if comparison.tasks:
+        needed = f"{model.units_needed / comparison.units:.2f} times as much of every task"
+    return f" At these rates, a fresh test on {needed} would pass."
+
+
 def verdict(comparison: Compared) -> str:
     best, total = comparison.could_be_best, len(comparison.models)
-    sure = f"with {exact_percent(comparison.confidence)} confidence"
+    sure, figures, top = _sure(comparison), Figures(comparison), comparison.models[0]
+    if total == 1:
+        return (
+            f"The true score of {inert(top.name)} is {figures.score_span(top)}, {sure} "
+            f"({figures.score(top.score)} on these items)."
+        )
     if len(best) == 1:
         return f"{inert(best[0])} is the best of {total:,} models, {sure}."
     if len(best) == total:
@@ -78,8 +148,10 @@ def verdict(comparison: Compared) -> str:
 
 
 def top_two(comparison: Compared) -> str:
+    if not comparison.gaps:
+        return ""
     first, second = comparison.models[:2]
-    gap, figures = comparison.tests.gap(first.name, second.name), Figures(comparison)
+    gap, figures = comparison.pairs.gap(first.name, second.name), Figures(comparison)
     sentence = (
         f"The {'two' if len(comparison.models) == 2 else 'top two'} "
         f"({figures.score(first.score)} and {figures.score(second.score)}) "
@@ -98,8 +170,21 @@ def top_two(comparison: Compared) -> str:
 
 def quantity(comparison: Compared) -> list[str]:
     """Which mean a score is, beside the other one where there are two."""
+    return _means(comparison) + ["Lower is better, so a model leads by scoring less."] * (
+        comparison.lower_is_better and bool(comparison.gaps)
+    )
+
+
+def _means(comparison: Compared) -> list[str]:
     top, figures = comparison.models[0], Figures(comparison)
     items = plural(comparison.items, "item")
+    if comparison.tasks:
+        return [
+            f"A score is the mean over {plural(comparison.tasks, 'task')}, each counting once "
+            f"({items} in all).",
+            f"The smallest task has {plural(comparison.units, _drawn(comparison))}, and that "
+            "limits the precision.",
+        ]
     if comparison.group is not None:
         return [
             f"A score is the mean over {plural(comparison.units, 'group')} by "
@@ -113,7 +198,12 @@ def quantity(comparison: Compared) -> list[str]:
         f"A score is the mean over {items}, so larger tasks weigh more.",
         f"For {inert(top.name)} this item mean is {figures.score(top.score)}; "
         f"the task mean, which is not bounded here, is {figures.score(top.task_mean)}.",
+        "If the tasks and their sizes were fixed in advance, use --task-mean task.",
     ]
+
+
+def _drawn(comparison: Compared) -> str:
+    return "item" if comparison.group is None else "group"
 
 
 def standing_table(comparison: Compared) -> list[list[str]]:
@@ -150,49 +240,58 @@ def gap_table(comparison: Compared) -> list[list[str]]:
 def cautious_leads(comparison: Compared) -> str | None:
     if not any(gap.separated and gap.lower <= 0 <= gap.upper for gap in comparison.gaps):
         return None
-    return "A separated pair's lead may reach 0: proving its size takes more items than its sign."
+    return "A separated pair's lead may reach 0: the leads' limits pay more for holding together."
 
 
-def joint_claims(comparison: Compared) -> str:
-    return (
-        f"Three separate claims, each with {exact_percent(comparison.confidence)} confidence: "
+def joint_claims(comparison: Compared) -> list[str]:
+    """Which claims hold together, and the further ones."""
+    if not comparison.gaps:
+        return []
+    confidence = exact_percent(comparison.confidence)
+    lines = [
+        f"Three separate claims, each with {confidence} confidence: "
         "all true scores at once; all ranks, separations and possible winners at once; "
         'all true leads at once. "Not separated" does not mean equal.'
-    )
-
-
-def disagreement(comparison: Compared) -> str | None:
-    if comparison.disagreement_upper is None:
-        return None
-    return (
-        f"The two disagree on at most {percent(comparison.disagreement_upper, 'up')} of items "
-        f"({exact_percent(comparison.confidence)}, a further separate claim)."
-    )
+    ]
+    if comparison.gate is not None:
+        lines.append(
+            "The gate is a further claim. Its floors are one-sided and each for one model alone, "
+            "so they are tighter than the table's."
+        )
+    if comparison.disagreement_upper is not None:
+        lines.append(
+            f"The two disagree on at most {percent(comparison.disagreement_upper, 'up')} of items "
+            f"({confidence}, a further separate claim)."
+        )
+    return lines
 
 
 def assumption(comparison: Compared) -> str:
-    units = "items" if comparison.group is None else "groups"
     low, high = comparison.range
-    scores = f"is {low:g} or {high:g}" if comparison.binary else f"lies from {low:g} to {high:g}"
+    source = "one source"
+    if comparison.tasks:
+        source = "their task, a digest of the scores deals them into blocks as if at random"
     return (
-        f"Holds if these {units} and future ones are independent draws from one source, every "
-        f"score {scores}, and no model was tuned on these items or listed for its score on them."
+        f"Holds if these {_drawn(comparison)}s and future ones are independent draws from "
+        f"{source}, every score lies from {low:g} to {high:g}, and no model was tuned on these "
+        "items or listed for its score on them."
     )
 
 
 def methods(comparison: Compared) -> list[tuple[str, str]]:
     """Each set of claims, with its theorem and level."""
-    count, delta = len(comparison.models), f"{float(comparison.tests.delta):g}"
-    pairs, units = count * (count - 1), f"n = {comparison.units:,}"
+    count, delta = len(comparison.models), f"{float(comparison.pairs.delta):g}"
+    pairs, units = count * (count - 1), f"n = {plural(comparison.units, unit_noun(comparison))}"
+    score, test = "Gaffke's limits (mean)", "tests by Gaffke's bound (mean)"
     if comparison.binary:
         score, test = "Clopper-Pearson limits (binomial)", "exact McNemar tests (paired)"
-        gap = "differences of two Clopper-Pearson limits (paired)"
-    else:
-        score = f"kl limits ({'occam-kl' if comparison.group is None else 'grouped'})"
-        test = "betting tests on the paired differences"
-        gap = "the gaps that those betting tests do not reject"
-    return [
-        ("Scores", f"{score}, {units}, each side at {delta}/{2 * count:,}."),
-        ("Ranks", f"Holm's procedure (ranks) at {delta}, over {pairs:,} one-sided {test}."),
-        ("Leads", f"{gap}, each side at {delta}/{pairs:,}."),
-    ]
+    paired = "Gaffke's bound (mean) on the paired differences"
+    found = [("Scores", f"{score}, {units}, each side at {delta}/{2 * count:,}.")]
+    if pairs:
+        found += [
+            ("Ranks", f"Holm's procedure (ranks) at {delta}, over {pairs:,} one-sided {test}."),
+            ("Leads", f"{paired}, each side at {delta}/{pairs:,}."),
+        ]
+    if comparison.gate is not None:
+        found.append(("Gate", f"{paired} (gate), one-sided at {delta} for each model."))
+    return found

@@ -13,7 +13,10 @@ USUAL_DISAGREEMENT = Fraction(1, 5)
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What was asked. `rows` is set for the reverse question, and `gap` for a comparison."""
+    """What was asked. `rows` is set for the reverse question, and `gap` for a comparison.
+
+    A comparison with a `margin` is a release gate, and its `gap` is the new model's true lead.
+    """
 
     delta: Fraction
     power: Fraction
@@ -25,6 +28,8 @@ class Question:
     gap: Fraction | None = None
     disagreement: Fraction = USUAL_DISAGREEMENT
     models: int = 2
+    margin: Fraction | None = None
+    lot_size: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +68,7 @@ class Plan(Result):
     def to_dict(self) -> dict[str, Any]:
         question = self.question
         asked: dict[str, Any] = {"confidence": 1 - question.delta, "power": question.power}
+        asked |= {"margin": question.margin, "lot_size": question.lot_size}
         if question.gap is None:
             asked |= {"max_error": question.max_error, "true_error": question.true_error}
             asked |= {"sequential": question.sequential, "model": asdict(question.model)}

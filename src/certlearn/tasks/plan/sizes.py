@@ -1,17 +1,25 @@
 """Planning: the rows that a target needs, and what a given number of rows can show."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from certlearn import bounds
 from certlearn.bounds.arguments import MOST_ROWS
 from certlearn.bounds.balls import nats
+from certlearn.bounds.lot_power import LotPower
+from certlearn.bounds.lots import lot_upper
 from certlearn.bounds.paired_power import PairedPower
 from certlearn.bounds.power import allowed_errors, chance_of_at_most, divergence, likely_errors
 from certlearn.bounds.sizes import rows_needed
 from certlearn.bounds.steps import least
+from certlearn.support.errors import InputError
 from certlearn.tasks.plan.result import USUAL_DISAGREEMENT, Alternative, Plan, Question
+
+if TYPE_CHECKING:
+    from certlearn.bounds.gate_power import GatePower
 
 _DISAGREEMENTS = (Fraction(1, 20), Fraction(1, 10), USUAL_DISAGREEMENT, Fraction(1, 2))
 
@@ -19,6 +27,8 @@ _DISAGREEMENTS = (Fraction(1, 20), Fraction(1, 10), USUAL_DISAGREEMENT, Fraction
 def make_plan(question: Question) -> Plan:
     if question.gap is not None:
         return _for_gap(question, question.gap)
+    if question.lot_size is not None:
+        return _for_lot(question, question.lot_size)
     if question.max_error is None:
         assert question.rows is not None
         return _for_rows(question, question.rows)
@@ -62,6 +72,8 @@ def _other_sizes(question: Question, target: Fraction) -> list[Alternative]:
     if model.bits:
         sizes["binomial"] = bounds.plan(p, target, delta, question.power).rows
     sizes["occam-kl"] = math.ceil(budget / divergence(p, target))
+    if p:  # Equal losses p get the ceiling 1 − (1 − p)·exp(−budget/n).
+        sizes["mean"] = math.ceil(budget / math.log1p(margin / (1 - target)))
     sizes["finite-erm"] = bounds.finite_erm_rows(model.class_size, margin, delta).rows
     sizes["chebyshev"] = bounds.chebyshev_rows(model.class_size, margin, delta).rows
     if model.vc:
@@ -93,6 +105,8 @@ def _for_rows(question: Question, rows: int) -> Plan:
     if model.bits:
         ceilings["binomial"] = bounds.binomial_upper(errors, rows, delta)
     ceilings["occam-kl"] = bounds.kl_upper(p, rows, delta, model.bits)
+    if p:
+        ceilings["mean"] = p + (1 - p) * ceilings["plan-zero"]
     ceilings["finite-erm"] = p + bounds.occam_excess(model.class_size, rows, delta).value
     ceilings["chebyshev"] = p + bounds.chebyshev_excess(model.class_size, rows, delta).value
     if model.vc:
@@ -139,17 +153,61 @@ def _for_peeking(question: Question, target: Fraction) -> Plan:
     )
 
 
+def _for_lot(question: Question, size: int) -> Plan:
+    delta, bits, target = question.delta, question.model.bits, question.max_error
+    lot = LotPower(size, question.true_error, question.power, delta, bits)
+    rows, stable, ceiling = question.rows, None, None
+    if rows is None:
+        assert target is not None
+        found = lot.plan(target)
+        rows, stable = found.rows, found.rows_stable
+    else:
+        ceiling = lot_upper(lot.likely_errors(rows), rows, size, delta, bits)
+    others = [Alternative("lot", rows, ceiling)]
+    with suppress(InputError):  # An endless source may need more rows than can be worked out.
+        others.append(make_plan(replace(question, lot_size=None)).alternatives[0])
+    allowed = lot.likely_errors(rows) if target is None else lot.allowed_errors(rows, target)
+    needed = [] if target is None else [lot.rows_for_errors(k, target) for k in range(4)]
+    sizes = tuple(size for size in needed if size is not None)
+    return Plan(
+        question,
+        rows,
+        allowed,
+        0.0 if allowed is None else lot.chance_of_at_most(allowed, rows),
+        tuple(others),
+        rows_stable=stable,
+        rows_by_errors=sizes,
+        chance_clean=None if stable is None else lot.chance_of_at_most(0, sizes[0]),
+        error_upper=ceiling,
+    )
+
+
 def _for_gap(question: Question, gap: Fraction) -> Plan:
-    """`compare` tests each ordered pair, and its strictest level is δ over their number."""
-    level = question.delta / (question.models * (question.models - 1))
-    test = PairedPower(gap, question.disagreement, level)
-    if question.rows is not None:
-        return Plan(question, question.rows, None, test.power(question.rows), ())
-    rows = test.items(question.power)
-    sizes = {question.disagreement: rows}
-    for share in _DISAGREEMENTS:
+    """A ranking's strictest level is δ over the ordered pairs. A gate tests each model at δ.
+
+    All the new models must pass a gate, so they share the chance of failing it.
+    """
+    gate, count = question.margin is not None, question.models
+    tests = count - 1 if gate else 1
+    power = 1 - (1 - question.power) / tests
+
+    def test(disagreement: Fraction) -> "PairedPower | GatePower":
+        if question.margin is None:
+            return PairedPower(gap, disagreement, question.delta / (count * (count - 1)))
+        # Imported here, since it needs SciPy, which is slow to import.
+        from certlearn.bounds.gate_power import GatePower
+
+        return GatePower(question.margin, gap, disagreement, question.delta)
+
+    asked = test(question.disagreement)
+    rows = question.rows or asked.items(power)
+    sizes = {} if question.rows else {question.disagreement: rows}
+    for share in _DISAGREEMENTS if sizes else ():
         # Rows grow about in step with disagreement; skip what would be slow to work out.
-        if share >= gap and share not in sizes and rows * share**2 < 10**7 * question.disagreement:
-            sizes[share] = PairedPower(gap, share, level).items(question.power)
-    others = (Alternative("paired", sizes[s], disagreement=float(s)) for s in sorted(sizes))
-    return Plan(question, rows, None, test.power(rows), tuple(others))
+        quick = rows * share**2 < 10**7 * question.disagreement
+        if share >= abs(gap) and share not in sizes and quick:
+            sizes[share] = test(share).items(power)
+    bound = "gate" if gate else "paired"
+    others = (Alternative(bound, sizes[s], disagreement=float(s)) for s in sorted(sizes))
+    chance = asked.power(rows)
+    return Plan(question, rows, None, max(chance - (tests - 1) * (1 - chance), 0), tuple(others))

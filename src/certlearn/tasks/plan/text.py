@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from certlearn.bounds.arguments import MOST_ROWS
@@ -28,7 +29,10 @@ def plan_text(plan: Plan, verbose: bool = False) -> str:
     lines += _model_lines(question, verbose)
     if not question.sequential:
         lines += ["", *_alternative_lines(plan, verbose), ""]
-    return "\n".join([*lines, _INDEPENDENT])
+    if question.lot_size is None:
+        return "\n".join([*lines, _INDEPENDENT])
+    lot = f"the lot of {question.lot_size:,}, and says nothing of other lots"
+    return "\n".join([*lines, f"Holds if these rows are a simple random sample of {lot}."])
 
 
 def _confidence(question: Question) -> str:
@@ -37,7 +41,11 @@ def _confidence(question: Question) -> str:
 
 def _goal(question: Question) -> str:
     assert question.max_error is not None
-    return f"that true error is at most {exact_percent(question.max_error)}"
+    return f"that {_error(question)} is at most {exact_percent(question.max_error)}"
+
+
+def _error(question: Question) -> str:
+    return "true error" if question.lot_size is None else "the lot's error"
 
 
 def _how_often(chance: float) -> str:
@@ -90,7 +98,8 @@ def _rows_lines(plan: Plan) -> list[str]:
     if question.max_error is None:
         assert plan.error_upper is not None and plan.max_errors is not None
         lines = [
-            f"{rows} can show that true error is at most {percent(plan.error_upper, 'up')}, "
+            f"{rows} can show that {_error(question)} is at most "
+            f"{percent(plan.error_upper, 'up')}, "
             f"{_confidence(question)}.",
             f"  That is with {_allowing(plan.max_errors)}.",
         ]
@@ -155,12 +164,15 @@ def _model_lines(question: Question, verbose: bool) -> list[str]:
 def _meaning(bound: str, question: Question) -> str:
     rate = exact_percent(question.true_error)
     power = f"exact count, {exact_percent(question.power)} of the time"
+    exact = power if question.true_error else "exact count"
     return {
-        "plan": power if question.true_error else "exact count",
+        "lot": exact,
+        "plan": exact if question.lot_size is None else "the same, for an endless source",
         "occam-binomial": f"exact count, if {rate} of the rows are wrong",
         "plan-zero": "exact count, if no row is wrong",
         "binomial": "exact count, on a separate test set",
-        "occam-kl": f"a loss from 0 to 1 that averages {rate}",
+        "occam-kl": f"any losses from 0 to 1 that average {rate}, at worst",
+        "mean": f"a loss of {rate} on every row",
         "finite-erm": "a general rule for any finite class",
         "chebyshev": "a cruder rule for any finite class",
         "vc": "a general rule from how flexible the class is",
@@ -185,17 +197,17 @@ def _alternative_lines(plan: Plan, verbose: bool) -> list[str]:
     return ["  " + line for line in columns([row[:width] for row in table], "><<"[:width])]
 
 
-def _gap_lines(plan: Plan, verbose: bool) -> list[str]:
+def _points(share: Fraction) -> str:
+    points = exact_percent(share).removesuffix("%")
+    return f"{points} percentage point{'s' * (points != '1')}"
+
+
+def _separation_lines(plan: Plan, gap: Fraction, verbose: bool) -> list[str]:
     question, items = plan.question, plural(plan.rows, "item")
-    assert question.gap is not None
-    points = exact_percent(question.gap).removesuffix("%")
-    pair = f"two models that are {points} percentage point{'s' * (points != '1')} apart"
     start = f"Score {items} to separate" if question.rows is None else f"{items} may separate"
     lines = [
-        f"{start} {pair}, {_confidence(question)}.",
+        f"{start} two models that are {_points(gap)} apart, {_confidence(question)}.",
         f"  The better one is then shown to be better {_how_often(plan.chance)}.",
-        f"  Assumes that exactly one of the two is right on "
-        f"{exact_percent(question.disagreement)} of items; set --disagreement from a trial run.",
     ]
     if question.models > 2:
         lines.append(f"  Pays for comparing every pair of {question.models:,} models.")
@@ -205,6 +217,36 @@ def _gap_lines(plan: Plan, verbose: bool) -> list[str]:
             f"  Result used: paired, the exact McNemar test, one-sided at "
             f"{float(question.delta):g}/{pairs:,} (Holm's first step)."
         )
+    return lines
+
+
+def _gate_lines(plan: Plan, gap: Fraction, margin: Fraction, verbose: bool) -> list[str]:
+    question, items = plan.question, plural(plan.rows, "item")
+    start = f"Score {items} to show" if question.rows is None else f"{items} may show"
+    truly = f"{_points(abs(gap))} {'better' if gap > 0 else 'worse'}" if gap else "just as good"
+    passes = f"One that is truly {truly} then passes"
+    if question.models > 2:
+        passes = f"{question.models - 1:,} that are truly {truly} then all pass at least"
+    lines = [
+        f"{start} that a new model is no worse than the old one by more than {_points(margin)}, "
+        f"{_confidence(question)}.",
+        f"  {passes} {_how_often(plan.chance)}.",
+    ]
+    return lines + ["  Result used: gate, Gaffke's bound on the paired differences."] * verbose
+
+
+def _gap_lines(plan: Plan, verbose: bool) -> list[str]:
+    question = plan.question
+    assert question.gap is not None
+    if question.margin is None:
+        lines = _separation_lines(plan, question.gap, verbose)
+    else:
+        lines = _gate_lines(plan, question.gap, question.margin, verbose)
+    lines.insert(
+        2,
+        f"  Assumes that exactly one of the two is right on "
+        f"{exact_percent(question.disagreement)} of items; set --disagreement from a trial run.",
+    )
     if len(plan.alternatives) > 1:
         table = [("items", "if they differ on")]
         table += [(f"{a.rows:,}", exact_percent(a.disagreement or 0)) for a in plan.alternatives]

@@ -16,7 +16,7 @@ _PREFIX = re.compile(r"(.+)[-_/:.#][^-_/:.#]*", re.DOTALL)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Scores:
-    """Models by items, scaled to [0, 1].
+    """Models by items, scaled from 0 for the worst score to 1 for the best.
 
     Each score lies from `low` to `high`. They differ only where a score, or one of its repeats,
     is missing, and are the same array if none is.
@@ -36,15 +36,18 @@ def align(
     span: tuple[float, float] = (0, 1),
     benchmark: int | Sequence[str] | None = None,
 ) -> Scores:
-    """One row a model. `benchmark` is the number of items in all, or their ids, if known."""
+    """One row a model.
+
+    `span` is the worst score and the best. `benchmark` is the number of items in all, or their
+    ids, if known.
+    """
     by_model: dict[str, list[Run]] = defaultdict(list)
     for run in runs:
         by_model[run.model].append(run)
-    if len(by_model) < 2:
-        raise InputError(
-            f"compare needs two models or more, and found {listed(by_model) or 'none'}. "
-            "For the error of a single model, use certify."
-        )
+    if not by_model:
+        raise InputError("These files hold no model's scores. Give a table of scores, or logs.")
+    if choices.lower_is_better and any(run.successes_only for run in runs):
+        raise InputError("These results list successes, so leave out --lower-is-better.")
     _check_metrics(runs)
     catalogue = _Catalogue(runs, benchmark)
     low = high = np.zeros((len(by_model), len(catalogue.items)))
@@ -84,17 +87,25 @@ def only_items(scores: Scores, keep: Mask) -> Scores:
 
 def group_numbers(items: Sequence[Item], group: str) -> Ints:
     """Each item's group, numbered from 0."""
+    return _numbered(items, [item.group for item in items], group, "--group")
+
+
+def stratum_numbers(items: Sequence[Item], task_mean: str) -> Ints:
+    """Each item's task for `--task-mean`, numbered from 0."""
+    return _numbered(items, [item.stratum for item in items], task_mean, "--task-mean")
+
+
+def _numbered(items: Sequence[Item], names: list[str | None], field: str, option: str) -> Ints:
     numbers: dict[str, int] = {}
     found = []
-    for item in items:
-        name = item.group
+    for item, name in zip(items, names, strict=True):
         if name is None and item.id:
-            name = {"task": item.task or None, "prefix": prefix_of(item)}.get(group)
+            name = {"task": item.task or None, "prefix": prefix_of(item)}.get(field)
         if name is None:
             which = f"Item {quoted(item.id)}" if item.id else "An item that no file lists"
             raise InputError(
-                f"{which} has no {quoted(group)} to group by. Use a column or field that every "
-                "item has, or --group prefix. With --items, give a file of ids, not their number."
+                f"{which} has no {quoted(field)} to group by. Use a column or field that every "
+                f"item has, or {option} prefix. With --items, give a file of ids, not their number."
             )
         found.append(numbers.setdefault(name.lower(), len(numbers)))
     return np.array(found, np.int64)
@@ -145,11 +156,12 @@ class _Catalogue:
                     f"{quoted(model)} than for an earlier model. Match documents by content with "
                     "--id doc_hash, or by position regardless with --id doc_id."
                 )
-            if known.group and item.group and known.group.lower() != item.group.lower():
-                raise InputError(
-                    f"Item {quoted(item.id)} is in two groups, {quoted(known.group)} and "
-                    f"{quoted(item.group)}. Give each item an id of its own, and one group."
-                )
+            for one, other in ((known.group, item.group), (known.stratum, item.stratum)):
+                if one and other and one.lower() != other.lower():
+                    raise InputError(
+                        f"Item {quoted(item.id)} is in two groups, {quoted(one)} and "
+                        f"{quoted(other)}. Give each item an id of its own, and one group."
+                    )
             self.items[number] = Item._make((a or b for a, b in zip(known, item, strict=True)))
         return number
 
@@ -203,7 +215,7 @@ def _by_item(
 
 
 def _scaled(run: Run, span: tuple[float, float]) -> Floats:
-    bottom, top = span
+    (worst, best), (bottom, top) = span, sorted(span)
     outside = (run.values < bottom) | (run.values > top)
     if outside.any():
         place = int(outside.argmax())
@@ -213,7 +225,7 @@ def _scaled(run: Run, span: tuple[float, float]) -> Floats:
             f"{bottom:g} to {top:g}. Declare the lowest and highest possible score with --range; "
             "or, if that column is not a model, name it with --id or --drop."
         )
-    return (run.values - bottom) / (top - bottom)
+    return (run.values - worst) / (best - worst)
 
 
 def _contradiction(run: Run) -> str | None:
@@ -251,7 +263,7 @@ def _check_overlap(scores: Scores) -> None:
         if not own.any():
             raise InputError(f"{quoted(model)} has no score at all. Leave it out (see --drop).")
     for model, own in zip(scores.models, scored, strict=True):
-        if not (own & shared).any():
+        if len(scored) > 1 and not (own & shared).any():
             mine, theirs = (_title(scores.items[int(rows.argmax())]) for rows in (own, ~own))
             raise InputError(
                 f"{quoted(model)} shares no item with another model: it has ids such as {mine}, "

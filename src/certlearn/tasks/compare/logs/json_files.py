@@ -1,6 +1,7 @@
 """JSON as harnesses write it: with bare NaN, one object a line, or inside a zip archive."""
 
 import json
+import re
 import struct
 import zipfile
 import zlib
@@ -28,9 +29,18 @@ def parse_json(data: bytes | str, where: str) -> Any:
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each line's place and value. Only a line feed ends a line: text may hold U+2028."""
+    """Each line's place and value; or each entry's, if the file is one array of objects.
+
+    Only a line feed ends a line: text may hold U+2028.
+    """
     file, _ = as_utf8(File(path, str(path)), None)
     with file.path.open(encoding="utf-8-sig") as lines:
+        is_array = re.match(r"\s*\[\s*\{", lines.read(4096))
+        lines.seek(0)
+        if is_array:
+            for number, entry in enumerate(parse_json(lines.read(), str(path)), 1):
+                yield f"{path}, entry {number}", entry
+            return
         for number, line in enumerate(lines, 1):
             if line.strip():
                 where = f"{path}, line {number}"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -13,15 +13,29 @@ from certlearn.tasks.compare.logs.runs import (
     Choices,
     Item,
     Run,
-    group_in,
     label_of,
     listed,
     pick_metric,
+    placed,
     score_of,
+    setup_of,
 )
 
 _NAME = re.compile(r"samples_(?P<task>.+)_(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 _PAYLOAD = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+_WEIGHTS = (
+    *("pretrained", "model", "revision", "subfolder", "peft", "delta", "lora_local_path"),
+    *("gguf_file", "quantization", "autogptq", "load_in_4bit", "load_in_8bit"),
+)
+
+
+class _Origin(NamedTuple):
+    """What a log's name and the summary beside it say."""
+
+    model: str
+    task: str
+    stamp: str
+    summary: dict[str, Any]
 
 
 class _Line(NamedTuple):
@@ -41,28 +55,33 @@ def is_samples(path: Path) -> bool:
 
 def samples_beside(document: object, path: Path) -> list[Path] | None:
     """The logs that belong to a summary, or None if this is not a summary."""
-    if not (isinstance(document, dict) and {"results", "configs"} <= document.keys()):
+    if not _is_summary(document):
         return None
     stamp = path.stem.rpartition("_")[2]
-    return sorted(log for log in path.parent.glob("samples_*.jsonl") if log.stem.endswith(stamp))
+    logs = [log for log in path.parent.glob("samples_*.jsonl") if log.stem.endswith(stamp)]
+    return sorted(
+        logs or (log for log in path.parent.glob("*.jsonl") if _undated_task(log, document))
+    )
+
+
+def _is_summary(document: object) -> TypeGuard[dict[str, Any]]:
+    return isinstance(document, dict) and {"results", "configs"} <= document.keys()
 
 
 def read_samples(path: Path, choices: Choices) -> list[Run]:
     """One model's run on one task. A renamed file is named after itself, and has no task."""
-    named = _NAME.fullmatch(path.name)
-    task, stamp = (named["task"], named["stamp"]) if named else ("", "")
+    model, task, stamp, summary = _origin(path)
     if not choices.wants(task):
         return [Run.unread(task)]
-    summary_path = next(path.parent.glob(f"*_{stamp}.json"), None) if named else None
-    summary = parse_json(summary_path.read_bytes(), str(summary_path)) if summary_path else {}
     filter_name, lines = _one_filter(_lines_by_filter(path, task, choices), choices, path)
     metric, notices = pick_metric(_metrics(lines), choices, str(path))
-    if summary.get("higher_is_better", {}).get(task, {}).get(metric) is False:
+    if summary.get("higher_is_better", {}).get(task, {}).get(metric) is choices.lower_is_better:
+        better, fix = ("higher", "Leave out") if choices.lower_is_better else ("lower", "Give")
         raise InputError(
-            f"{path}: lower is better for {quoted(metric)}, and compare ranks the highest first. "
-            "Choose another --metric."
+            f"{path}: {better} is better for {quoted(metric)}. "
+            f"{fix} --lower-is-better, or choose another --metric."
         )
-    model = _model_name(path, summary_path, summary) if named else path.stem
+    arguments = _model_arguments(summary)
     expected = summary.get("n-samples", {}).get(task, {}).get("effective", 0)
     if len(lines) < expected:
         notices.append(f"{path} has {len(lines):,} documents, but its summary has {expected:,}.")
@@ -78,16 +97,59 @@ def read_samples(path: Path, choices: Choices) -> list[Run]:
         stamp=stamp,
         stated=stated if isinstance(stated, int | float) else None,
         fractional=pooled,
+        weights=setup_of({key: arguments.get(key) for key in _WEIGHTS}),
+        settings=_settings(summary, task),
         notices=notices,
     )
     return [run]
 
 
-def _model_name(path: Path, summary_path: Path | None, summary: dict[str, Any]) -> str:
+def _origin(path: Path) -> _Origin:
     """The lines name no model. An output path of `x.json` gives the summary that stem."""
-    if summary_path and (stem := summary_path.name.rpartition("_")[0]) != "results":
-        return stem
-    return str(summary.get("model_name") or path.resolve().parent.name)
+    if named := _NAME.fullmatch(path.name):
+        beside = next(path.parent.glob(f"*_{named['stamp']}.json"), None)
+        summary = parse_json(beside.read_bytes(), str(beside)) if beside else {}
+        stem = beside.name.rpartition("_")[0] if beside else "results"
+        model = summary.get("model_name") or path.resolve().parent.name
+        return _Origin(
+            str(model) if stem == "results" else stem, named["task"], named["stamp"], summary
+        )
+    for beside in sorted(path.parent.glob("*.json")) if "__" in path.name else ():
+        summary = parse_json(beside.read_bytes(), str(beside))
+        if _is_summary(summary) and (task := _undated_task(path, summary)):
+            arguments = path.stem.removesuffix(f"_{task}")
+            # Models that share a folder overwrite its summary, so it may be another model's.
+            logged = re.sub("[/=]", "__", str(summary.get("config", {}).get("model_args")))
+            model = arguments.removeprefix("pretrained__")
+            return _Origin(model, task, "", summary if logged == arguments else {})
+    return _Origin(path.stem, "", "", {})
+
+
+def _undated_task(path: Path, summary: dict[str, Any]) -> str:
+    """Release 0.4.2 names a log `<model arguments>_<task>.jsonl`; its summary lists the tasks."""
+    tasks = [task for task in summary["configs"] if path.stem.endswith(f"_{task}")]
+    return max(tasks, key=len, default="")
+
+
+def _model_arguments(summary: dict[str, Any]) -> dict[str, Any]:
+    given = summary.get("config", {}).get("model_args") or {}
+    if isinstance(given, str):
+        return dict(part.strip().split("=", 1) for part in given.split(",") if "=" in part)
+    return dict(given)
+
+
+def _settings(summary: dict[str, Any], task: str) -> dict[str, str]:
+    others = {k: v for k, v in _model_arguments(summary).items() if k not in _WEIGHTS}
+    found = {
+        "num_fewshot": summary.get("n-shot", {}).get(task),
+        "task_version": summary.get("versions", {}).get(task),
+        "gen_kwargs": summary.get("config", {}).get("gen_kwargs"),
+        "system_instruction": summary.get("system_instruction"),
+        "apply_chat_template": bool(summary["chat_template"])
+        if "chat_template" in summary
+        else None,
+    }
+    return setup_of(others | found)
 
 
 def _lines_by_filter(path: Path, task: str, choices: Choices) -> dict[str, list[_Line]]:
@@ -111,7 +173,7 @@ def _lines_by_filter(path: Path, task: str, choices: Choices) -> dict[str, list[
         names += [name for name in line if name not in _PAYLOAD and not name.endswith("_hash")]
         filters[str(line.get("filter", seen[position]))].append(
             _Line(
-                item._replace(group=group_in(doc, choices, where)),
+                placed(item, doc, choices, where),
                 {name: line[name] for name in names},
                 where,
             )

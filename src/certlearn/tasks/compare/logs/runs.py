@@ -1,6 +1,9 @@
 """What every reader returns, and the ways of reading a score that they share."""
 
+import json
 import math
+import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +27,13 @@ _WORDS = {
     "p": 0.5,
     **dict.fromkeys(("", "na", "n/a", "nan", "null", "none", "?", "-"), math.nan),
 }
+_MARKED = re.compile(r"\[(pass|fail|error)\]")  # How promptfoo's older exports start an output.
+
+# Options that do not bear on a model's answers, or that may hold a secret and are never printed.
+_RUNTIME = re.compile(
+    r"batch|device|parallel|remote_code|memory|concurren|connections|retries|timeout|cache|_url|"
+    r"key|secret|password|auth|header|(^|_)token$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,18 +49,25 @@ class Choices:
     drop: tuple[str, ...] = ()
     file: FileOptions = AS_FOUND
     schema: Declared = None
+    task_mean: str | None = None
+    lower_is_better: bool = False
 
     def wants(self, task: str) -> bool:
-        return not self.tasks or task in self.tasks
+        """A task such as `t (level=1)` is also chosen by its bare name."""
+        return not self.tasks or task in self.tasks or task.partition(" (")[0] in self.tasks
 
 
 class Item(NamedTuple):
-    """An item is known by its task and id. `digest` is a hash of its content, if logged."""
+    """An item is known by its task and id.
+
+    `digest` is a hash of its content, if logged, and `stratum` is its value for `--task-mean`.
+    """
 
     task: str
     id: str
     group: str | None = None
     digest: str | None = None
+    stratum: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,6 +94,17 @@ class Run:
     """Scores are means, even if each happens to be 0 or 1."""
     successes_only: bool = False
     """Items that it does not list were failed."""
+    weights: dict[str, str] = field(default_factory=dict)
+    """What says which model it is beyond its name, such as a revision."""
+    settings: dict[str, str] = field(default_factory=dict)
+    """How the model was run, such as the number of shots."""
+    arguments: dict[str, str] | None = None
+    """The arguments of an Inspect task; None for other logs."""
+    shuffled: bool = False
+    """Its items were shuffled, and then numbered."""
+    finished: bool = True
+    fault: str = ""
+    """Why it cannot be used. That is an error unless the model ran the task again."""
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -91,6 +119,8 @@ def score_of(value: object) -> float | None:
         return math.nan
     if isinstance(value, str) and (word := value.strip().lower()) in _WORDS:
         return _WORDS[word]
+    if isinstance(value, str) and (mark := _MARKED.match(word)):
+        return _WORDS.get(mark[1], math.nan)
     try:
         return float(value) if isinstance(value, str | int | float) else None
     except (ValueError, OverflowError):
@@ -103,15 +133,35 @@ def label_of(value: object) -> str:
     return f"{value:.0f}" if whole else str(value).strip()
 
 
-def group_in(fields: Mapping[str, Any] | None, choices: Choices, where: str) -> str | None:
-    """An item's group among its logged fields. None leaves a derived group to be worked out."""
-    fields = fields or {}
-    if choices.group is None or (choices.group in DERIVED_GROUPS and choices.group not in fields):
-        return None
-    if fields.get(choices.group) is None:
-        hint = suggestion(choices.group, [*fields, *DERIVED_GROUPS])
-        raise InputError(f"{where} has no field {quoted(choices.group)} to group by. {hint}")
-    return label_of(fields[choices.group])
+def setup_of(options: Mapping[str, Any]) -> dict[str, str]:
+    """Those logged options that are set and may change the answers, as text."""
+    return {
+        key: as_text(value)
+        for key, value in options.items()
+        if value not in (None, "", {}, []) and not _RUNTIME.search(key.lower())
+    }
+
+
+def as_text(value: object) -> str:
+    """A logged value in a line. A long one is cut, and ends in a checksum of the whole."""
+    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+    checksum = zlib.crc32(text.encode(errors="replace"))
+    return text if len(text) <= 60 else f"{text[:48]}…{checksum:08x}"
+
+
+def placed(item: Item, fields: Mapping[str, Any] | None, choices: Choices, where: str) -> Item:
+    """The item with its group and stratum, from its logged fields. Derived ones are left out."""
+    known = fields or {}
+
+    def value(name: str | None) -> str | None:
+        if name is None or (name in DERIVED_GROUPS and name not in known):
+            return None
+        if known.get(name) is None:
+            hint = suggestion(name, [*known, *DERIVED_GROUPS])
+            raise InputError(f"{where} has no field {quoted(name)} to group by. {hint}")
+        return label_of(known[name])
+
+    return item._replace(group=value(choices.group), stratum=value(choices.task_mean))
 
 
 def pick_metric(known: Sequence[str], choices: Choices, where: str) -> tuple[str, list[str]]:

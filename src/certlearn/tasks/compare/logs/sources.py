@@ -1,16 +1,17 @@
-"""From files, folders and frames to runs: which reader, which rerun, and under which name."""
+"""From files, folders and frames to runs, each by the reader for its format."""
 
 import os
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import contextmanager
 from pathlib import Path
 
 from certlearn.data.reading import Source
 from certlearn.support.errors import InputError, quoted, suggestion
-from certlearn.tasks.compare.logs import inspect_ai, lm_eval, swe_bench
+from certlearn.tasks.compare.logs import inspect_ai, lm_eval, promptfoo, swe_bench
+from certlearn.tasks.compare.logs.inspect_items import named_by_arguments, paired_by_input
 from certlearn.tasks.compare.logs.json_files import parse_json
+from certlearn.tasks.compare.logs.reruns import settle_reruns
 from certlearn.tasks.compare.logs.runs import Choices, Run, listed
 from certlearn.tasks.compare.logs.tables import read_table
 
@@ -28,9 +29,11 @@ def read_runs(sources: Sequence[Source], choices: Choices) -> tuple[list[Run], l
         else:
             title = "The table" if len(sources) == 1 else f"table {place}"
             reader.runs += read_table(source, choices, title)
+    runs = named_by_arguments(reader.runs, reader.notices)
     if choices.tasks:
-        _check_tasks(reader.runs, choices)
-    runs = _named_apart(_latest([run for run in reader.runs if run.model], reader.notices))
+        _check_tasks([*reader.runs, *runs], choices)
+    runs = [run for run in runs if run.model and (run.arguments is None or choices.wants(run.task))]
+    runs = paired_by_input(settle_reruns(runs, reader.notices), choices, reader.notices)
     notices = [*(notice for run in runs for notice in run.notices), *reader.notices]
     return runs, list(dict.fromkeys(notices))
 
@@ -78,7 +81,9 @@ class _Reader:
     def _add_table(self, path: Path) -> None:
         if self._is_new(path):
             title = Path(path.name.removesuffix(".gz")).stem
-            self.runs += read_table(path, self.choices, title)
+            with _faults_named(path):
+                export = promptfoo.read_export(path, self.choices)
+            self.runs += read_table(path, self.choices, title) if export is None else export
 
     def _add_log(self, path: Path) -> bool:
         """Read a harness's file. False if it is none."""
@@ -86,17 +91,8 @@ class _Reader:
             return False
         if path.resolve() in self._seen:
             return True
-        try:
+        with _faults_named(path):
             runs = self._read_log(path)
-        except InputError:
-            raise
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-        except _SHAPE_FAULTS as error:
-            raise InputError(
-                f"{path} is damaged, or laid out in a way that compare does not know "
-                f"({type(error).__name__}: {error}). Give its scores as a table."
-            ) from None
         if runs is not None and self._is_new(path):
             self.runs += runs
         return runs is not None
@@ -123,6 +119,21 @@ class _Reader:
         return new
 
 
+@contextmanager
+def _faults_named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except _SHAPE_FAULTS as error:
+        raise InputError(
+            f"{path} is damaged, or laid out in a way that compare does not know "
+            f"({type(error).__name__}: {error}). Give its scores as a table."
+        ) from None
+
+
 def _opens_an_object(path: Path) -> bool:
     return isinstance(parse_json(path.read_bytes(), str(path)), dict)
 
@@ -143,47 +154,3 @@ def _check_tasks(runs: Sequence[Run], choices: Choices) -> None:
         if task not in known:
             hint = suggestion(task, sorted(known - {""})) if known - {""} else "Leave --task out."
             raise InputError(f"There is no task {quoted(task)}. {hint}")
-
-
-def _latest(runs: Sequence[Run], notices: list[str]) -> list[Run]:
-    """Of the reruns in one folder, the last. Picking the best would be selection."""
-    reruns: dict[object, list[Run]] = defaultdict(list)
-    for run in runs:
-        dated = run.stamp and run.path is not None
-        reruns[(run.model, run.task, _folders(run)[1:]) if dated else run].append(run)
-    kept = []
-    for same in reruns.values():
-        kept.append(last := max(same, key=lambda run: run.stamp))
-        if len(same) > 1:
-            notices.append(
-                f"{quoted(last.model)} ran {quoted(last.task)} {len(same)} times; only the latest "
-                f"counts ({last.path}). To compare the runs, put them in separate folders."
-            )
-    return kept
-
-
-def _named_apart(runs: Sequence[Run]) -> list[Run]:
-    """Runs of one name on one task are rivals: each gets the part of its path that differs."""
-    by_model: dict[str, list[Run]] = defaultdict(list)
-    for run in runs:
-        by_model[run.model].append(run)
-    names = {}
-    for model, same in by_model.items():
-        if len({run.task for run in same}) < len(same):
-            start = 1 if all(run.stamp for run in same) else 0
-            places = [_folders(run)[start:] or (f"table {n}",) for n, run in enumerate(same, 1)]
-            for run, place in zip(same, _shortest_distinct(places), strict=True):
-                names[run] = f"{model} ({place})"
-    return [replace(run, model=names[run]) if run in names else run for run in runs]
-
-
-def _folders(run: Run) -> tuple[str, ...]:
-    """The parts of a run's path, from the file's name outwards."""
-    return run.path.resolve().parts[::-1] if run.path else ()
-
-
-def _shortest_distinct(places: Sequence[tuple[str, ...]]) -> list[str]:
-    for level in range(min(map(len, places))):
-        if len({place[level] for place in places}) == len(set(places)):
-            return [place[level] for place in places]
-    return ["/".join(reversed(place)).replace("//", "/") for place in places]

@@ -9,9 +9,11 @@ from unicodedata import normalize
 import numpy as np
 
 from certlearn.data.columns import Column
-from certlearn.data.reading import Source, TypedTable, column_names, read_columns
+from certlearn.data.read.sources import open_table
+from certlearn.data.reading import Source, TypedTable, read_columns
 from certlearn.support.arrays import Codes, Floats, Ints
 from certlearn.support.errors import InputError, quoted, suggestion
+from certlearn.tasks.compare.logs.one_pass import read_repeating
 from certlearn.tasks.compare.logs.runs import (
     DERIVED_GROUPS,
     Choices,
@@ -40,13 +42,16 @@ def read_table(source: Source, choices: Choices, name: str) -> list[Run]:
     """The runs in a table. `name` is the model's, if the table itself names none."""
     path = Path(source) if isinstance(source, str | os.PathLike) and source != "-" else None
     title = str(path or name)
-    header = _Header(column_names(source, file=choices.file), choices, title)
+    raw = open_table(source, choices.file)
+    header = _Header(raw.names, choices, title)
     long = header.model is not None
     if long or choices.metric is not None:
         header.narrow_to_one_score()
-    keys = [*dict.fromkeys(filter(None, (header.id, header.model, header.group, header.task)))]
+    named = header.id, header.model, header.group, header.stratum, header.task
+    keys = [*dict.fromkeys(filter(None, named))]
     wanted = [*keys, *header.rest]
-    table = read_columns(source, wanted, text=keys, file=choices.file, schema=choices.schema)
+    read = read_repeating if long else read_columns
+    table = read(raw, wanted, text=keys, schema=choices.schema)
     notices = [*table.notices, *header.notices]
     if header.id is None:
         header.id = _distinct_column(table, header)
@@ -85,12 +90,12 @@ class _Header:
         self.notices: list[str] = []
         dropped = {self._named(name, "--drop") for name in choices.drop}
         self.rest = [name for name in names if name not in dropped]
-        derived = choices.group in DERIVED_GROUPS and choices.group not in map(_plain, names)
-        self.group = self._take(None if derived else choices.group, "--group", ())
+        self.group = self._take_unless_derived(choices.group, "--group")
+        self.stratum = self._take_unless_derived(choices.task_mean, "--task-mean")
         self.model = self._take(choices.model_column, "--model-column", _MODELS)
         self.id = self._take(choices.id, "--id", _IDS)
-        is_task = self.group is not None and _plain(self.group) in _TASKS
-        self.task = self.group if is_task else self._take(None, "", _TASKS)
+        tasks = [name for name in (self.group, self.stratum) if name and _plain(name) in _TASKS]
+        self.task = tasks[0] if tasks else self._take(None, "", _TASKS)
 
     def narrow_to_one_score(self) -> None:
         """Keep one column of scores, so that prompts and answers beside it are never read."""
@@ -108,6 +113,10 @@ class _Header:
                 f"{suggestion('', self.names)}"
             )
         self.rest = [score or self.rest[0]]
+
+    def _take_unless_derived(self, given: str | None, option: str) -> str | None:
+        derived = given in DERIVED_GROUPS and given not in map(_plain, self.names)
+        return self._take(None if derived else given, option, ())
 
     def _take(self, given: str | None, option: str, usual: Sequence[str]) -> str | None:
         by_plain = {_plain(name): name for name in reversed(self.rest)}
@@ -131,7 +140,11 @@ def _plain(name: str) -> str:
 def _distinct_column(table: TypedTable, header: _Header) -> str | None:
     """The first column, if it numbers the rows or names each differently."""
     column = table.columns.get(header.names[0])
-    if column is None or table.count < 3 or column.name in (header.model, header.group):
+    if (
+        column is None
+        or table.count < 3
+        or column.name in (header.model, header.group, header.stratum)
+    ):
         return None
     if column.kind == "text":
         distinct = len(column.categories) == table.count and _as_scores(column) is None
@@ -144,9 +157,10 @@ def _distinct_column(table: TypedTable, header: _Header) -> str | None:
 
 
 def _items(table: TypedTable, header: _Header, title: str) -> tuple[list[Item], Codes]:
-    """The distinct (task, id, group) of the table, and which of them each row is."""
+    """The distinct (task, id, group, stratum) of the table, and which of them each row is."""
     parts: list[tuple[Sequence[str | None], Codes]] = []
-    for name, absent in ((header.task, ""), (header.id, None), (header.group, None)):
+    columns = (header.task, ""), (header.id, None), (header.group, None), (header.stratum, None)
+    for name, absent in columns:
         if name is not None:
             parts.append(_labels(_filled(table.columns[name], title)))
         elif len(parts) == 1:
@@ -155,15 +169,16 @@ def _items(table: TypedTable, header: _Header, title: str) -> tuple[list[Item], 
         else:
             parts.append(([absent], np.broadcast_to(np.int32(0), table.count)))
     named = _paired(parts[1][1], parts[0])
-    rows = _paired(named, parts[2])
+    rows = _paired(_paired(named, parts[2]), parts[3])
     example = np.full(int(rows.max()) + 1, -1)
     example[rows] = np.arange(table.count, dtype=np.int32)
     fields = [[labels[code] for code in codes[example].tolist()] for labels, codes in parts]
     restarts = rows.max() > named.max()  # Questions numbered afresh in each passage.
-    return [
-        Item(str(task), f"{group}/{name}" if restarts else str(name), group)
-        for task, name, group in zip(*fields, strict=True)
-    ], rows
+    items = []
+    for task, name, group, stratum in zip(*fields, strict=True):
+        within = [stratum, group] if restarts else []
+        items.append(Item(str(task), "/".join(filter(None, [*within, name])), group, None, stratum))
+    return items, rows
 
 
 def _paired(rows: Codes, part: tuple[Sequence[str | None], Codes]) -> Codes:
@@ -194,7 +209,8 @@ def _filled(column: Column, title: str) -> Column:
 def _rows_by_model(models: Column, items: Codes, notices: list[str]) -> dict[str, Ints]:
     """Spellings of one name, such as `GPT` and `gpt`, are one model unless both have an item."""
     ends = np.bincount(models.values, minlength=len(models.categories)).cumsum()
-    parts = np.split(np.argsort(models.values, kind="stable"), ends[:-1])
+    codes = models.values.astype(np.min_scalar_type(len(ends)))  # Small ones sort in linear time.
+    parts = np.split(np.argsort(codes, kind="stable"), ends[:-1])
     found = dict(zip(models.categories, parts, strict=True))
     commonest: dict[str, str] = {}
     for name in sorted(found, key=lambda name: -len(found[name])):
