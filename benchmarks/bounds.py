@@ -1,25 +1,43 @@
-"""Time the bounds, and measure the sequential test. It needs no data.
+"""Time the bounds, set `mean` beside the t-interval, and measure the gate and the sequential test.
 
-python benchmarks/bounds.py
+python benchmarks/bounds.py [--only mean] [--trials 100]
 """
 
 import argparse
 import random
 import statistics
 import time
+import timeit
 from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, sem, t
 
-from certlearn import bounds
+from certlearn import bounds, compare
+from certlearn.bounds.histograms import rounded_up_losses
+from certlearn.bounds.mean import mean_ceiling
 from certlearn.bounds.stopping import stops
 from certlearn.tasks.certify.sequential.betting import sequential
 
 DELTA = Fraction(1, 20)
 TARGET = Fraction(1, 50)
 LOOKS = 5000
+Draw = Callable[[np.random.Generator, int], np.ndarray]
+
+
+def brier(rng: np.random.Generator, n: int) -> np.ndarray:
+    risks = rng.beta(1, 3, n)
+    return (risks - (rng.random(n) < risks)) ** 2
+
+
+SOURCES: dict[str, Draw] = {
+    "A 1 to 5 rubric": lambda rng, n: rng.choice(5, n, p=[0.35, 0.35, 0.17, 0.08, 0.05]) / 4,
+    "Brier score": brier,
+    "Groups of 10": lambda rng, n: rng.binomial(10, rng.beta(2, 10, n)) / 10,
+    "A paired gap": lambda rng, n: rng.choice(3, n, p=[0.05, 0.9, 0.05]) / 2,
+    "Absolute error, 6% of its range": lambda rng, n: np.abs(rng.normal(0, 0.075, n)),
+}
 
 
 def table(*rows: tuple[str, ...]) -> None:
@@ -60,6 +78,50 @@ def timings() -> None:
     )
 
 
+def margins(draws: int = 20) -> None:
+    """Each ceiling's height above the sample mean, over that of the one-sided t-interval."""
+    rng, rows = np.random.default_rng(2), []
+    for name, draw in SOURCES.items():
+        cells = []
+        for n in (300, 3000):
+            ratios = []
+            for losses in (draw(rng, n) for _ in range(draws)):
+                ceilings = (
+                    bounds.mean_upper(losses, DELTA),
+                    bounds.kl_upper(losses.mean(), n, DELTA),
+                )
+                usual = t.isf(float(DELTA), n - 1) * sem(losses)
+                ratios.append((np.array(ceilings) - losses.mean()) / usual)
+            cells.append("{:.2f} ({:.1f})".format(*np.mean(ratios, axis=0)))
+        rows.append((name, *cells, *million_units(draw(rng, 10**6))))
+    heads = "300 units", "3,000 units", "10^6 units: ms once counted", "ms with counting"
+    table(("margin of `mean` (and `occam-kl`) over the t-interval's", *heads), *rows)
+
+
+def million_units(losses: np.ndarray) -> tuple[str, ...]:
+    """Median CPU time from a histogram such as a certificate saves, and from the losses."""
+    values, counts = np.unique(rounded_up_losses(losses), return_counts=True)
+    calls = lambda: mean_ceiling(values, counts, DELTA), lambda: bounds.mean_upper(losses, DELTA)
+    times = (timeit.repeat(call, timer=time.process_time, repeat=5, number=1) for call in calls)
+    return tuple(f"{1000 * statistics.median(taken):.1f}" for taken in times)
+
+
+def gate(trials: int, items: int = 2000) -> None:
+    """How often `compare --margin 1%` passes, beside the paired t-test, which has no guarantee."""
+    rng, rows = np.random.default_rng(3), []
+    for chances in ((0.02, 0.02), (0.015, 0.025), (0, 0.01)):
+        draws = rng.multinomial(items, [*chances, 1 - sum(chances)], trials)
+        passed = np.zeros(2)
+        for counts, times in zip(*np.unique(draws, axis=0, return_counts=True), strict=True):
+            old, new = np.repeat([0, 1, 1], counts), np.repeat([1, 0, 1], counts)
+            ours = compare({"old": old, "new": new}, against="old", margin="1%").ok
+            floor = (new - old).mean() - t.isf(float(DELTA), items - 1) * sem(new - old)
+            passed += times * np.array([ours, floor >= -0.01])
+        rows.append(tuple(f"{share:.1%}" for share in (*chances, *passed / trials)))
+    heads = "only the new model right", "only the old", f"the gate passes, of {trials:,} runs"
+    table((*heads, "the t-test passes"), *rows)
+
+
 def median_stops(trials: int) -> None:
     rng, rows = np.random.default_rng(0), []
     for error, most in ((0, 250), (0.01, 1000), (0.015, 4800)):
@@ -94,10 +156,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="Not used: this benchmark draws its own counts.")
     parser.add_argument("--trials", type=int, default=1000, help="Runs for each median stop.")
-    trials = parser.parse_args().trials
-    timings()
-    median_stops(trials)
-    peeking(20 * trials)
+    parts: dict[str, Callable[[int], None]] = {
+        "timings": lambda _: timings(),
+        "mean": lambda _: margins(),
+        "gate": lambda trials: gate(2 * trials),
+        "stops": median_stops,
+        "peeking": lambda trials: peeking(20 * trials),
+    }
+    parser.add_argument("--only", choices=parts, action="append", help="Run just this part.")
+    options = parser.parse_args()
+    for name in options.only or parts:
+        parts[name](options.trials)
 
 
 if __name__ == "__main__":
