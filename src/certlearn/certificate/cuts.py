@@ -83,7 +83,9 @@ def preset_cuts(
             refer_from=thresholds[below] if below != above else None,
             weight=weight,
         )
-        for above, below, weight in zip(high, low, _whole_weights(shares), strict=True)
+        for above, below, weight in zip(
+            high.tolist(), low.tolist(), _whole_weights(shares), strict=True
+        )
     )
 
 
@@ -100,7 +102,7 @@ class _Design:
     def of(cls, scores: Floats, positive: Mask, masses: Floats, places: Floats) -> "_Design":
         first_reached = np.searchsorted(-places, -scores)
         these, others = (
-            np.cumsum(np.bincount(first_reached, masses * inside, len(places) + 1))
+            np.cumsum(np.bincount(first_reached, masses * inside, len(places) + 1), dtype=float)
             for inside in (positive, ~positive)
         )
         return cls(these[:-1], others[:-1], these[-1], others[-1])
