@@ -26,8 +26,10 @@ So, under the assumptions that it lists, a file is true if it meets these obliga
 Of 3, this file cannot see whether a menu came from its design rows alone. It says so under "Not
 checked"; `certlearn verify --replay` redoes that search.
 
-Parts 1 and 2 below read the file and the rows, and judge no claim. Parts 3 to 6 are the argument.
-Each names its sections of docs/format.md.
+HOW TO READ IT. Start at `Checker.judge` in part 9, which takes the obligations in turn. Parts 4 to
+6 are the argument: the split, the bounds and the kinds of claim. Part 3 prices models, part 7 lists
+the claims that are due, and part 8 redoes the summary. Parts 1 and 2 only read and count. Each part
+names its sections of docs/format.md.
 """
 
 import csv
@@ -559,6 +561,7 @@ class File:
         own = [claim for claim in self.claims if claim.about.kind == "target"]
         self.claims_of_goal = {x: [c for c in own if c.about.figure == x] for x in self.goals}
         self.is_plain = self.schema.group is None and self.weight is None
+        self.is_fixed = self.method in ("fixed", "sequential", "reserved")
         self.is_seeded = self.method in ("ladder", "holdout", "reserved") or self.task == "risk"
 
 
@@ -946,20 +949,22 @@ def spelled_mass(model: Model, found: Evidence) -> F:
 
 def model_mass(file: File, model: Model, rung: "Rung", found: Evidence) -> F:
     """Obligation 3. A tuned model's mass leaves out its cut or half-width: each claim pays that."""
-    is_fixed = file.method in ("fixed", "sequential", "reserved")
     require((rung.code == "menu") == (model.entry is not None), "just a menu's models have entries")
     require(rung.code == "spelled" or not model.pointers, "only the spelled code has pointers")
-    require(model.half_width is None or model.tuned or is_fixed, "its half-width is not paid for")
+    require(
+        model.half_width is None or model.tuned or file.is_fixed, "its half-width is not paid for"
+    )
     require(sum(model.cut_weights) <= CUT_TOTAL, "the weights of its cuts sum to more than 1")
     if model.cuts:
+        require(rung.share, "preset cuts need design rows to come from")
         require(model.tuned and model.cut in model.cuts, "its cut is not one of the preset cuts")
     if model.tuned:
         require((model.cut.threshold, model.half_width) != (None, None), "it has nothing to tune")
         require(model.cuts or not model.refers, "only a preset cut may refer")
     if rung.code == "spelled":
-        require(not (model.cuts or model.base), "the spelled code has no base and no preset cut")
+        require(model.base is None, "only a model from design rows has a base")
         return spelled_mass(model, found)
-    if not is_fixed:
+    if not file.is_fixed:
         cut = model.base[2] if model.base and model.tuned else model.cut
         require(model.base == (model.form, model.scale, cut), "the model is not its base")
     if model.entry is None:
@@ -1070,6 +1075,7 @@ STIRLING_FROM, NEGLIGIBLE, VAST = 300, Decimal("1e-35"), F(10**9)
 BETS = [(F(j, 256), 1 - F(j, 32) ** 2) for j in range(1, 32, 2)]  # A weight, and a factor.
 ROUNDING = 2.0**-48  # The unit of the allowances for float64, whose own unit is 2^-53.
 FEW_TERMS, MOST_TERMS, MOST_WORK = 64, 20_000, 2**17  # Limits on a witness's K, and K × slopes.
+LOOSENESS, ROUNDING_ROOM = F(1, 10**6), F(1, 10**14)  # Only to refuse needlessly loose bounds.
 
 
 @lru_cache(maxsize=4096)
@@ -1159,7 +1165,7 @@ def betting_tail(losses: Losses, p: F, against: bool = False) -> F:
 def mean_tail(losses: Losses, max_weight: float, u: float, a: float, h: float, last: int) -> F:
     """`mean` and `ratio`: Gaffke's tail at u, bounded by a short sum that holds for any a, h, K.
 
-    `slack` exceeds the rounding error of every ln M: see "Rounding in the sum".
+    `slack` exceeds the rounding error of every ln M: see "Rounding in the sum" in docs/bounds.md.
     """
     slopes = [(weight * (x - u), c) for (x, weight), c in losses.histogram.items() if weight]
     slopes.append((max_weight * (1 - u), 1))
@@ -1182,6 +1188,41 @@ def mean_tail(losses: Losses, max_weight: float, u: float, a: float, h: float, l
     sizes = math.fsum(map(abs, terms)) + cut_off
     total = math.fsum(x.real for x in terms) + cut_off + math.expm1(slack) * sizes
     return F(peak + math.log(total / math.pi) + slack)
+
+
+def tail_of(file: File, claim: Claim, losses: Losses) -> Callable[[F], F] | None:
+    """The tail that applies. None stands for `mean_tail`, which needs a witness."""
+    total, rows = F(losses.total), losses.rows
+    if claim.about.kind == "sequential":
+        return partial(betting_tail, losses)
+    if claim.about.kind == "floor":
+        is_grouped, right = file.schema.group is not None, rows - total
+        return (
+            partial(kl_tail, right, rows)
+            if is_grouped
+            else partial(binomial_tail, int(right), rows)
+        )
+    if file.lot_size is not None:
+        return partial(lot_tail, int(total), rows, file.lot_size)
+    is_binomial = file.weight is None and all(x in (0, 1) for x, _ in losses.histogram)
+    return partial(binomial_tail, losses.histogram.get((1, 1), 0), rows) if is_binomial else None
+
+
+def check_bound(file: File, claim: Claim, losses: Losses, level: F) -> None:
+    """Obligation 6. A floor is judged as a ceiling on 1 − the loss."""
+    is_floor, is_test = "lower" in claim.says, claim.says.get("mode") == "test"
+    ceiling = 1 - F(claim.bound) if is_floor else F(claim.bound)
+    tail, witness = tail_of(file, claim, losses), claim.says.get("witness")
+    if tail is None and witness is not None:
+        u, most = witness[0], file.max_weight or 1.0
+        holds = 0 < u <= ceiling and u < 1 and mean_tail(losses, most, *witness) <= level
+        is_tight = claim.bound == (float_below(1 - F(u)) if is_floor else u)
+    else:
+        holds = ceiling == 1 or (tail is not None and tail(ceiling) <= level)
+        inside = ceiling - LOOSENESS * min(ceiling, 1 - ceiling) - ROUNDING_ROOM
+        is_tight = witness is None and (tail is None or inside <= 0 or tail(inside) > level)
+    require(holds, f"the bound of {claim} does not follow from its counts")
+    require(is_tight or is_test, f"the bound of {claim} is not the one that its counts give")
 
 
 # ======== 6. The kinds of claim ("Claims", "Targets") ========
@@ -1433,6 +1474,7 @@ KINDS: dict[str, Callable[["Checker", Claim], Terms]] = {
 
 # ======== 7. What was asked for ("Requests", "Losses", "The list of claims") ========
 
+MOST_UNITS = 10**15
 GOALS = ("error", "sensitivity", "specificity", "precision", "npv", "answered error", "cover")
 
 
@@ -1521,6 +1563,7 @@ def check_request(file: File) -> None:
     is_classifier = file.task == "classification"
     rules = {
         "δ": 0 < file.delta <= HALF,
+        "size": file.units <= MOST_UNITS,
         "task": file.task in (("classification", "risk") if labels else ("regression",))
         and (file.task != "risk" or model.scale),
         "positive label": file.positive in labels
@@ -1749,7 +1792,7 @@ def assumptions_of(file: File) -> Iterator[str]:
     """What a certificate takes on trust, in the words in which it must say so."""
     tried = file.tried
     yield from sampling_of(file)
-    if file.method not in ("fixed", "sequential", "reserved"):
+    if not file.is_fixed:
         yield (
             "The columns, their kinds and the labels were set without looking at these rows: "
             "no column was removed from the file or derived after a look."
@@ -1808,7 +1851,6 @@ def check_summary(file: File, found: Evidence) -> None:
 
 # ======== 9. The judgement ========
 
-LOOSENESS, ROUNDING_ROOM = F(1, 10**6), F(1, 10**14)  # Only to refuse needlessly loose bounds.
 OWN_THEOREMS = ("threshold", "auc", "lot", "sequential")
 
 COUNTS_NOT_CHECKED = "the counts themselves: they came with no table"
@@ -1817,6 +1859,7 @@ RESERVED_NOT_CHECKED = "that its bands and cuts came from the reserved rows alon
 FLOOR_NOT_CHECKED = "that no tree of the floor's class makes fewer errors than its count"
 OPTIMUM_NOT_CHECKED = "that no model has a lower ceiling"
 TEXT_NOT_CHECKED = "that the printed text says the same as the saved form"
+CEILING_RESTS_ON = (COUNTS_NOT_CHECKED, MENU_NOT_CHECKED, RESERVED_NOT_CHECKED)
 
 
 class Checker:
@@ -1886,7 +1929,7 @@ class Checker:
         self.subgroups = sorted(names, key=lambda name: (not name, name))
         plan, floor = list(planned(file, self.subgroups)), About("floor", None)
         is_population = file.weight is None and file.prevalence is None
-        if abouts[-1] == floor and self.saved["search"] and is_population and file.schema.labels:
+        if abouts[-1] == floor and is_population and file.schema.labels and not file.is_fixed:
             plan.append(floor)
         for place, (about, wanted) in enumerate(zip(abouts, plan, strict=False)):
             require(
@@ -1927,42 +1970,7 @@ class Checker:
             seen = sum(x * weight for x, weight in cells) / (sum(w for _, w in cells) or 1)
             is_seen = math.isclose(says["weighted_mean"], abs(is_flipped - seen), abs_tol=1e-9)
             require(is_seen, f"{claim} has the wrong weighted mean")
-        self.check_bound(claim, losses, log(chance, up=False))
-
-    def check_bound(self, claim: Claim, losses: Losses, level: F) -> None:
-        """Obligation 6. A floor is judged as a ceiling on 1 − the loss."""
-        is_floor, is_test = "lower" in claim.says, claim.says.get("mode") == "test"
-        ceiling, witness = (
-            1 - F(claim.bound) if is_floor else F(claim.bound),
-            claim.says.get("witness"),
-        )
-        tail = self.tail(claim, losses)
-        if tail is None and witness is not None:
-            u, most = witness[0], self.file.max_weight or 1.0
-            holds = 0 < u <= ceiling and u < 1 and mean_tail(losses, most, *witness) <= level
-            is_tight = claim.bound == (float_below(1 - F(u)) if is_floor else u)
-        else:
-            holds = ceiling == 1 or (tail is not None and tail(ceiling) <= level)
-            inside = ceiling - LOOSENESS * min(ceiling, 1 - ceiling) - ROUNDING_ROOM
-            is_tight = tail is None or inside <= 0 or tail(inside) > level
-            require(witness is None, f"{claim} has no use for a witness")
-        require(holds, f"the bound of {claim} does not follow from its counts")
-        require(is_tight or is_test, f"the bound of {claim} is not the one that its counts give")
-
-    def tail(self, claim: Claim, losses: Losses) -> Callable[[F], F] | None:
-        """The tail that applies. None stands for `mean_tail`, which needs a witness."""
-        file, total, rows = self.file, F(losses.total), losses.rows
-        if claim.about.kind == "sequential":
-            return partial(betting_tail, losses)
-        if claim.about.kind == "floor":
-            total = rows - total
-            if file.schema.group:
-                return partial(kl_tail, total, rows)
-        if file.lot_size is not None:
-            return partial(lot_tail, int(total), rows, file.lot_size)
-        is_binomial = file.weight is None and all(x in (0, 1) for x, _ in losses.histogram)
-        ones = losses.histogram.get((1.0, 1.0), 0) if losses.histogram else int(total)
-        return partial(binomial_tail, ones, rows) if is_binomial else None
+        check_bound(file, claim, losses, log(chance, up=False))
 
     # ---- What the kinds of claim ask for ----
 
@@ -2055,13 +2063,16 @@ def main(paths: list[str]) -> int:
         for key, value in certificate.items()
         if key.endswith(("_upper", "_lower", "_floor")) and value is not None
     ]
-    rests_on = [item for item in left if item in (MENU_NOT_CHECKED, RESERVED_NOT_CHECKED)]
-    print(f"Valid, provided {rests_on[0]}." if rests_on else "Valid.")
-    headings = f"Each with confidence {certificate['confidence']}", "Checked", "Not checked"
-    for heading, items in zip(
-        headings, (certificate["warnings"] + figures, checked, left), strict=True
-    ):
-        print(f"{heading}:", *map(printable, items), sep="\n  ")
+    doubts = [item for item in left if item in CEILING_RESTS_ON]
+    print(f"Valid, but unconfirmed. Not checked: {doubts[0]}." if doubts else "Valid.")
+    sections = {
+        "Warnings": certificate["warnings"],
+        f"Each with confidence {certificate['confidence']}": figures,
+        "Checked": checked,
+        "Not checked": left,
+    }
+    for heading in filter(sections.get, sections):
+        print(f"{heading}:", *map(printable, sections[heading]), sep="\n  ")
     return 0
 
 

@@ -1,9 +1,9 @@
 """The stand-alone checker for certlearn's saved files, format 1. It needs only Python 3.11.
 
-    python checker.py MODEL.json [ROWS.csv]
+    python checker_v1.py MODEL.json [ROWS.csv]
 
 ROWS.csv is plain UTF-8 CSV; `certlearn export MODEL TABLE --to rows` writes it from any table.
-Exit status: 0 valid, 1 rejected, 2 unreadable. docs/format.md specifies all that is redone here.
+Exit status: 0 valid, 1 rejected, 2 unreadable. docs/format-1.md specifies all that it redoes.
 
 It shares no code with the package and trusts no figure in the file. In order below: models and
 their predictions, their lengths in bits, the split, the pass over the rows, the tail
@@ -260,6 +260,14 @@ def conditions(form: Form) -> list[Condition]:
 
 def size(form: Form) -> int:
     return sum(len(t) for _, t in form.scores) if isinstance(form, Sum) else len(conditions(form))
+
+
+def is_tree(form: Form, depth: int) -> bool:
+    """Whether a form is a tree of the class that a floor speaks of."""
+    if not isinstance(form, Branch):
+        return isinstance(form, str)
+    is_split = depth > 0 and len(form.when) == 1 and len(form.when[0].keys) <= 1
+    return is_split and is_tree(form.then, depth - 1) and is_tree(form.otherwise, depth - 1)
 
 
 def families(form: Form) -> list[str]:
@@ -704,6 +712,56 @@ class Checker:
         for claim, count in zip(self.claims, found.counts, strict=True):
             self._judge_claim(claim, count, masses, found)
         self._judge_summary(found)
+        self._judge_list(found)
+        self._judge_assumptions()
+
+    def _judge_list(self, found: Evidence) -> None:
+        """Readers match claims to rules and labels by position, so none may be copied or lost."""
+        problem, by = self.problem, self.certificate["by"]
+        listed = defaultdict(list)
+        for claim in self.claims:
+            name = claim.get("subgroup") and problem.key(by, claim["subgroup"])
+            own = claim.get("rule", claim.get("label", claim.get("model")))
+            listed[claim["kind"]].append(name if claim["kind"] == "subgroup" else own)
+        due: dict[str, list[Any]] = {
+            "error": list(range(len(self.subjects))),
+            "class": problem.labels,
+            "rest": [self.certificate["positive"]],
+            "precision": problem.labels,
+            "rule": list(range(len(problem.answers(self.forms[0])))),
+            "floor": [None],
+            "sequential": [0],
+        }
+        for kind, subjects in listed.items():
+            is_whole = Counter(subjects) == Counter(due.get(kind, found.subgroups))
+            in_order = kind not in ("error", "rule") or subjects == due[kind]
+            require(is_whole and in_order, f"one of its {kind} claims is copied, moved or missing")
+        for floor in (claim for claim in self.claims if claim["kind"] == "floor"):
+            for claim in (claim for claim in self.claims if claim["kind"] == "error"):
+                is_inside = is_tree(self.forms[claim["model"]], floor["depth"])
+                crosses = is_inside and floor["lower"] > claim["upper"]
+                require(not crosses, "its floor is above the ceiling of such a tree")
+
+    def _judge_assumptions(self) -> None:
+        method, tried = self.certificate["method"], self.certificate["tried"]
+        is_fixed, has_split = method in ("fixed", "sequential"), method in ("ladder", "holdout")
+        units = "groups" if self.problem.group else "rows"
+        due = {
+            f"These {units} and future ones are independent draws from one source.": True,
+            "The model was fixed before these rows were seen.": is_fixed and tried == 1,
+            f"All {tried:,} models tried were fixed before these rows": is_fixed and tried > 1,
+            "The columns, their kinds and the labels were set without looking": not is_fixed,
+            "This result was picked from one run": has_split and tried == 1,
+            f"This result was picked from at most {tried:,} runs": has_split and tried > 1,
+            "The rows are in the order in which they were labelled.": method == "sequential",
+            "The declared range was set in advance": self.problem.range is not None,
+            ("The list of subgroups in" if self.problem.group else "The subgroups of"): (
+                self.certificate["by"] is not None
+            ),
+        }
+        for start in filter(due.get, due):
+            is_said = any(text.startswith(start) for text in self.certificate["assumptions"])
+            require(is_said, f"it lacks the assumption {start!r}")
 
     def _judge_rungs(self, found: Evidence) -> None:
         same("the number of rungs", len(self.saved["rungs"]), len(self.rungs))

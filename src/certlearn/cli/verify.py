@@ -1,6 +1,9 @@
 """`certlearn verify`."""
 
 from dataclasses import asdict
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from certlearn.cli.common import (
     NO_FLAGS,
@@ -16,6 +19,8 @@ from certlearn.cli.common import (
     show,
 )
 
+Strict = Annotated[bool, Parameter(help="Exit 1 if anything is left unconfirmed. Add --replay.")]
+
 
 def verify(
     model: ModelFile,
@@ -23,6 +28,7 @@ def verify(
     /,
     *,
     replay: Replay = False,
+    strict: Strict = False,
     file: FileFlags = NO_FLAGS,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -33,5 +39,7 @@ def verify(
     """Check a saved certificate against its table, trusting nothing in it."""
     from certlearn.tasks.verify.run import verify as run
 
-    result = run(model, table, replay=replay, **asdict(file), jobs=jobs, scheduler=scheduler)
+    result = run(
+        model, table, replay=replay, strict=strict, **asdict(file), jobs=jobs, scheduler=scheduler
+    )
     return show(result, json, verbose)

@@ -8,7 +8,7 @@ from certlearn.data.columns import Rows
 from certlearn.models.forms import BlackBox
 from certlearn.models.text.parser import parse_rules
 from certlearn.models.text.printing import model_text
-from certlearn.support.errors import InputError, quoted
+from certlearn.support.errors import InputError, inert, quoted
 from certlearn.support.parallel import Workers
 from certlearn.tasks.verify.evidence import fast_evidence, plain_evidence
 from certlearn.tasks.verify.result import Verification
@@ -46,14 +46,23 @@ def verify_rows(
         return Verification(saved, False, reason=f"its parts do not fit together ({error!r})")
     left = [item for item in left if item not in confirmed]
     hints = _hints(saved, left, replay and rows is not None)
-    left += judge.trusted()
-    return Verification(saved, True, (*checked, *confirmed), (*left,), None, fast, (*hints,))
+    return Verification(
+        saved,
+        True,
+        checked=(*checked, *confirmed),
+        not_checked=(*left, *map(inert, judge.trusted())),
+        fast=fast,
+        hints=(*hints,),
+        unconfirmed=(*left,),
+    )
 
 
 def _hints(saved: Saved, left: list[str], replayed: bool) -> list[str]:
     """How to check what is `left`."""
-    if not left or saved.search is None:
+    if not left or saved.schema is None:
         return []
+    if saved.search is None and checker.RESERVED_NOT_CHECKED not in left:
+        return ["The file has no record of its search, so nothing can replay it."]
     doubted = checker.FLOOR_NOT_CHECKED in left and floor_may_be_too_high(saved)
     hints = []
     if saved.release == __version__ or (can_replay(saved) and not replayed):

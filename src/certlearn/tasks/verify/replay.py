@@ -1,15 +1,19 @@
 """`verify --replay`: redo the searches that the stand-alone checker has to take on trust."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
 from certlearn import __version__, checker
+from certlearn.certificate.candidate import Subject
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.contents import Saved, Search
 from certlearn.certificate.format.releases import can_replay
 from certlearn.certificate.issue import spec_of
+from certlearn.certificate.menu import MenuEntry
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Rows
-from certlearn.models.forms import respelled
+from certlearn.models.forms import Columns, respelled
 from certlearn.support.errors import InputError
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.ladder import fit_rows, search_context
@@ -22,18 +26,20 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
 
     Searches improve from release to release, so a failure on another's file proves nothing.
     """
-    if saved.search is None or not can_replay(saved):
+    if not can_replay(saved):
         return []
-    options = _options_of(saved, saved.search)
-    checks = {
-        checker.MENU_NOT_CHECKED: _replay_menus,
-        checker.FLOOR_NOT_CHECKED: _replay_floor,
-        checker.OPTIMUM_NOT_CHECKED: _replay_optimum,
-    }
+    checks: dict[str, Callable[[], None]] = {}
+    if saved.search is not None:
+        fit = _Fit(saved, rows, _options_of(saved, saved.search), workers)
+        checks |= {
+            checker.MENU_NOT_CHECKED: fit.replay_menus,
+            checker.FLOOR_NOT_CHECKED: fit.replay_floor,
+            checker.OPTIMUM_NOT_CHECKED: fit.replay_optimum,
+        }
     confirmed = []
     for item in (item for item in wanted if item in checks):
         try:
-            checks[item](saved, rows, options, workers)
+            checks[item]()
         except checker.Rejected:
             if saved.release == __version__:
                 raise
@@ -64,33 +70,59 @@ def _options_of(saved: Saved, search: Search) -> FitOptions:
         raise checker.Rejected(f"fit cannot have run with its options. {error}") from None
 
 
-def _replay_menus(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    context, rungs = search_context(rows, options, workers, spec_of(saved))
-    columns = context.sample.data.by_name
-    used = sorted({subject.rung for subject in saved.subjects if rungs[subject.rung].share})
-    menus = workers.map(partial(menu_of, context), [rungs[index] for index in used])
-    for index, menu in zip(used, menus, strict=True):
-        weights = tuple(entry.weight for entry in menu) if rungs[index].code == "menu" else ()
-        agrees = saved.rungs[index].menu == weights and all(
-            subject.base is not None
-            and respelled(subject.base, columns)
-            == respelled(menu[subject.entry or 0].form, columns)
-            for subject in saved.subjects
-            if subject.rung == index
-        )
-        checker.require(agrees, "its menu is not the one that the design rows give")
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """The fit that a file records, ready to be run again on the file's own split."""
+
+    saved: Saved
+    rows: Rows
+    options: FitOptions
+    workers: Workers
+
+    @property
+    def spec(self) -> ClaimSpec:
+        """A shrunk file has lost the targets that shaped its menus, but its options have not."""
+        spec = spec_of(self.saved)
+        if self.saved.version == 1:
+            return spec
+        try:
+            asked = self.options.spec(spec.method, self.rows.schema, risk=spec.task == "risk")
+        except InputError as error:
+            raise checker.Rejected(f"fit cannot have run with its options. {error}") from None
+        return replace(asked, version=spec.version, split_seed=spec.split_seed)
+
+    def replay_menus(self) -> None:
+        saved = self.saved
+        context, rungs = search_context(self.rows, self.options, self.workers, self.spec)
+        columns = context.sample.data.by_name
+        used = sorted({subject.rung for subject in saved.subjects if rungs[subject.rung].share})
+        menus = self.workers.map(partial(menu_of, context), [rungs[index] for index in used])
+        for index, menu in zip(used, menus, strict=True):
+            weights = tuple(entry.weight for entry in menu) if rungs[index].code == "menu" else ()
+            agrees = saved.rungs[index].menu == weights and all(
+                _is_entry(subject, menu[subject.entry or 0], columns)
+                for subject in saved.subjects
+                if subject.rung == index
+            )
+            checker.require(agrees, "its menu is not the one that the design rows give")
+
+    def replay_floor(self) -> None:
+        floors = search_floors(search_context(self.rows, self.options, self.workers, self.spec)[0])
+        for claim in self.saved.certificate.of_kind(FloorClaim):
+            found = floors.get(claim.depth or 0)
+            proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
+            checker.require(proven, "the search does not prove its floor")
+
+    def replay_optimum(self) -> None:
+        again = fit_rows(self.rows, self.options, self.workers, floor=False, spec=self.spec)
+        proven = again.search is not None and again.search.optimal
+        agrees = again.certificate.error_upper == self.saved.certificate.error_upper
+        checker.require(proven and agrees, "the search does not prove its model the best")
 
 
-def _replay_floor(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    floors = search_floors(search_context(rows, options, workers, spec_of(saved))[0])
-    for claim in saved.certificate.of_kind(FloorClaim):
-        found = floors.get(claim.depth or 0)
-        proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors
-        checker.require(proven, "the search does not prove its floor")
-
-
-def _replay_optimum(saved: Saved, rows: Rows, options: FitOptions, workers: Workers) -> None:
-    again = fit_rows(rows, options, workers, floor=False, spec=spec_of(saved))
-    proven = again.search is not None and again.search.optimal
-    agrees = again.certificate.error_upper == saved.certificate.error_upper
-    checker.require(proven and agrees, "the search does not prove its model the best")
+def _is_entry(subject: Subject, entry: MenuEntry, columns: Columns) -> bool:
+    return (
+        subject.base is not None
+        and respelled(subject.base, columns) == respelled(entry.form, columns)
+        and (subject.tuned, subject.cuts) == (entry.tuned, entry.cuts)
+    )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from certlearn.certificate.contents import Saved
+from certlearn.checker import CEILING_RESTS_ON
 from certlearn.display.result import Result
 from certlearn.tasks.verify.text import verification_text
 
@@ -16,6 +17,8 @@ class Verification(Result):
     """Whether a certificate is `valid`, and what was `checked` and `not_checked`.
 
     `reason` says why it is not valid. `fast` says that the package hashed and counted the rows.
+    `unconfirmed` is the part of `not_checked` that is the file's own word, and no assumption. With
+    `strict`, only a `complete` verification is `ok`.
     """
 
     saved: Saved
@@ -25,17 +28,31 @@ class Verification(Result):
     reason: str | None = None
     fast: bool = False
     hints: tuple[str, ...] = ()
+    unconfirmed: tuple[str, ...] = ()
+    strict: bool = False
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is valid, and nothing is left to trust but its listed assumptions."""
+        return self.valid and not self.unconfirmed
+
+    @property
+    def rests_on(self) -> str | None:
+        """What the ceiling itself rests on that has not been confirmed, if anything."""
+        return next((item for item in self.unconfirmed if item in CEILING_RESTS_ON), None)
 
     @property
     def ok(self) -> bool:
-        return self.valid
+        return self.complete if self.strict else self.valid
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "valid": self.valid,
+            "complete": self.complete,
             "reason": self.reason,
             "checked": list(self.checked),
             "not_checked": list(self.not_checked),
+            "unconfirmed": list(self.unconfirmed),
             "counted_by": "package" if self.fast else "checker",
             "error_upper": self.saved.certificate.error_upper if self.valid else None,
             "confidence": self.saved.certificate.confidence if self.valid else None,
@@ -50,4 +67,4 @@ class Verification(Result):
         return verified_page(self)
 
     def __bool__(self) -> bool:
-        return self.valid
+        return self.ok

@@ -1,7 +1,7 @@
 """`verify`: check a saved certificate against its table."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Rows
@@ -16,15 +16,13 @@ from certlearn.tasks.certified.result import Certified, opened
 from certlearn.tasks.verify.checking import verify_rows
 from certlearn.tasks.verify.result import Verification
 
-if TYPE_CHECKING:
-    pass
-
 
 def verify(
     model: PathLike | Certified,
     table: Source | None = None,
     *,
     replay: bool = False,
+    strict: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -35,17 +33,20 @@ def verify(
 ) -> Verification:
     """Redo a certificate's split, bits, counts and inequalities from the rows it was issued for.
 
-    `replay` also redoes the searches. Only a certificate of bare counts needs no table.
+    Only a certificate of bare counts needs no table.
 
     Args:
         model: A saved file, or the result of `fit`, `certify` or `load`.
         table: The table that it was issued for.
+        replay: Also redo the searches, on which the ceiling of a ladder or a holdout rests.
+        strict: Make the result false unless it is `complete`, with nothing left unconfirmed.
         sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
         jobs: Local workers. Default: every core.
         scheduler: The address of a Dask scheduler to run on.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
-    return verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
+    outcome = verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
+    return replace(outcome, strict=strict)
 
 
 def verified(

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from certlearn.checker import COUNTS_NOT_CHECKED, FLOOR_NOT_CHECKED, OPTIMUM_NOT_CHECKED
 from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import claim_table, headline
 
@@ -14,14 +15,33 @@ FAST_PATH = (
 )
 
 
+_BESIDE_THE_CEILING = {FLOOR_NOT_CHECKED: "the floor", OPTIMUM_NOT_CHECKED: "that it is the lowest"}
+
+
+def verdict(outcome: "Verification") -> str:
+    """The first line about a valid certificate: what its ceiling still rests on."""
+    if outcome.rests_on == COUNTS_NOT_CHECKED:
+        return "Valid, but the ceiling is unconfirmed: its counts came with no table."
+    if outcome.rests_on is not None:
+        return f"Valid, but the ceiling is unconfirmed: nothing has checked {outcome.rests_on}."
+    if outcome.unconfirmed:
+        rest = " or ".join(_BESIDE_THE_CEILING[item] for item in outcome.unconfirmed)
+        return f"Valid. The ceiling is confirmed, but not {rest}."
+    return "Valid."
+
+
 def verification_text(outcome: "Verification", verbose: bool = False) -> str:
     if not outcome.valid:
         return (
             f"Rejected: {inert(str(outcome.reason))}.\n"
             "Check that this is the table it was issued for, and that neither file was edited."
         )
-    lines = [f"Valid. {headline(outcome.saved)}"]
+    lines = [verdict(outcome), headline(outcome.saved)]
+    if outcome.complete:
+        lines = [" ".join(lines)]
     for heading, items in (("Checked:", outcome.checked), ("Not checked:", outcome.not_checked)):
         lines += [heading, *(f"  {item}" for item in items)]
     lines += [FAST_PATH] * outcome.fast + list(outcome.hints)
+    if not outcome.ok:
+        lines.append("It fails --strict, which accepts nothing unconfirmed.")
     return "\n".join(lines + (["", *claim_table(outcome.saved)] if verbose else []))
