@@ -122,9 +122,12 @@ class Candidate:
 
     def subject(self, schema: Schema | None) -> Subject:
         form, shared = self.form, (field.name for field in fields(self) if field.name != "mass")
+        text = ""
+        if schema is not None and not isinstance(form, BlackBox):
+            text = model_text(form, schema, half_width=self.half_width)
         return Subject(
             conditions=self.conditions,
-            text="" if schema is None or isinstance(form, BlackBox) else model_text(form, schema),
+            text=text,
             threshold=threshold_of(form),
             **{name: getattr(self, name) for name in shared},
         )

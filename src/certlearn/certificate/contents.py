@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from certlearn.certificate.candidate import Subject, model_loss
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.registry import AnyClaim
+from certlearn.certificate.curves import Curve
 from certlearn.certificate.record import Record
 from certlearn.certificate.rungs import Code, Method
 from certlearn.certificate.spec import Figure, Task
@@ -137,6 +138,7 @@ class Saved(Record, frozen=True, kw_only=True):
     schema: Schema | None
     rungs: tuple[RungRecord, ...]
     front: tuple[Subject, ...] = ()
+    curves: tuple[Curve, ...] = ()
 
     @property
     def subjects(self) -> tuple[Subject, ...]:

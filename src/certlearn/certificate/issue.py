@@ -17,6 +17,7 @@ from certlearn.certificate.claims.registry import KINDS
 from certlearn.certificate.claims.sequential import CONTRADICTED, SequentialClaim
 from certlearn.certificate.contents import Baseline, Certificate, RungRecord, Saved
 from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.curves import curves_of
 from certlearn.certificate.figures import claims_behind, deciding_claim, summary_of, targets_of
 from certlearn.certificate.format.base import Format
 from certlearn.certificate.format.registry import FORMATS, VERSION
@@ -131,7 +132,7 @@ def issue_counted(
         commonest = int(counts.label_rows.argmax())
         others = rows.count - int(counts.label_rows[commonest])
         baseline = Baseline(label=schema.labels[commonest], errors=others)
-    return replace(saved, notices=tuple(rows.notices), baseline=baseline)
+    return replace(saved, notices=tuple(rows.notices), baseline=baseline, curves=curves_of(first))
 
 
 def assemble(

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from certlearn.data.columns import Schema
 from certlearn.models.code import SpelledCode
-from certlearn.models.forms import AnyForm, Form, Scored, Sum, size
+from certlearn.models.forms import AnyForm, BlackBox, Form, Scored, Sum, core_of, size
 from certlearn.models.validity import belongs
 
 
@@ -32,7 +32,7 @@ class Model:
     def text(self) -> str:
         from certlearn.models.text.printing import model_text
 
-        return model_text(self.form, self.schema)
+        return model_text(self.form, self.schema, half_width=self.half_width)
 
     def __str__(self) -> str:
         return self.text
@@ -44,9 +44,14 @@ def threshold_of(form: AnyForm) -> float | None:
     return None
 
 
-def cheapest_model(form: Form, schema: Schema) -> Model:
+def cheapest_model(form: Form | Scored, schema: Schema) -> Model:
     """`form` in the family that spells it in the fewest bits. One code prices them all."""
+    core = core_of(form)
+    if isinstance(core, BlackBox):
+        return Model("black box", form, schema)
+    names = ("score", "linear") if isinstance(core, Sum) else ("tree", "rules")
+    fitting = [name for name in names if belongs(name, core)]
+    if isinstance(form, Scored):
+        return Model(fitting[0], form, schema)
     code = SpelledCode(schema)
-    names = ("score", "linear") if isinstance(form, Sum) else ("tree", "rules")
-    fitting = [name for name in names if belongs(name, form)]
     return Model(max(fitting, key=lambda name: code.mass(name, form)), form, schema)

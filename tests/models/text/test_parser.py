@@ -122,7 +122,7 @@ def test_typed_sums():
         ("if age > 1:\n  if age > 2: good\n  else: 1\n  else: 1", 'the "if" of line 1'),
         ("if age > 1: good\nelse: 1\nelse: 1", "line 3, column 1: the model is complete"),
         ("if __import__('os').system('x') > 0: good\nelse: 1", "there is no column"),
-        ("score = 1 + 0.5 * age\nif score >= 0: good\nelse: 1", "only whole points"),
+        ("score = 1 + 0.5 * age\nif score >= 0: good\nelse: 1", "is for two labels"),
         ("points:\n+1 if age > 1\nif points > 0: 1\nelse: 1", "used twice"),
         ("points:\n+1 if age = 1\nif points > 0: 1\nelse: good", "one condition"),
         ("score = 1 + 2 * colour", "text cannot be multiplied"),

@@ -1,5 +1,6 @@
 """Reading the conditions and labels of a rules file."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
@@ -7,10 +8,11 @@ from itertools import product
 
 from certlearn.data.columns import Field, Schema, text_key
 from certlearn.models.condition import Condition, Operator
+from certlearn.models.forms import REFER
 from certlearn.models.text.cursor import Cursor, Names
-from certlearn.models.text.values import name_text
+from certlearn.models.text.values import answer_text, name_text
 from certlearn.models.validity import MAX_SIZE
-from certlearn.support.errors import quoted
+from certlearn.support.errors import quoted, suggestion
 
 MAX_BRACKETS = 20
 
@@ -24,6 +26,9 @@ _ORDER = r"<=|=<|≤|>=|=>|≥|<(?!>)|>"
 _AFTER_COLUMN = r"[<>=!≤≥≠:]|\b(is|in|not|between)\b"
 _AFTER_CATEGORY = r"[:,(){}\[\]]|\s(and|or|then)\b"
 _AFTER_LABEL = r"$|(?<=\s)(#|//|(else|elif|otherwise)\b)"
+_AFTER_RANK = r"[:,()]|\s(and|or|then|to)\b"
+_AFTER_LEADING = r"(?<=\s)|:|$"
+_BEFORE_BINS = r"\s\s|\t|:|\s(?=(up to|under|over|missing)\b|[\d<>≤≥\"])"
 _OR_MISSING = r"\(\s*or\s+missing\s*\)|or\s+missing\b(?!\s*([<>=!≤≥≠]|is\b|in\b|not\b))"
 
 
@@ -40,6 +45,31 @@ class RulesReader(Cursor):
     def label(self, until: str = _AFTER_LABEL) -> str:
         return self.name(self.labels, until)
 
+    @property
+    def at_label(self) -> bool:
+        start = self.place
+        found = self.known(self.labels, _AFTER_LABEL) or self.string()
+        is_label, self.place = found is not None and self.at_line_end, start
+        return is_label and self.labels.find(str(found)) is not None
+
+    def answer(self) -> str:
+        """A label, or the word for no answer."""
+        word = re.escape(answer_text(REFER, self.schema))
+        if self.take(rf"{word}(?=\s*($|#|//|(else|elif|otherwise)\b))"):
+            return REFER
+        return self.label()
+
+    @property
+    def at_column(self) -> bool:
+        start = self.place
+        found = self.known(self._columns, _AFTER_LEADING) or self.string()
+        self.place = start
+        return found is not None and self._columns.find(found) is not None
+
+    def leading_column(self) -> Field:
+        """The column that starts a line of a card."""
+        return self.column(_AFTER_LEADING if self.at_column else _BEFORE_BINS)
+
     def column(self, until: str) -> Field:
         start = self.place
         field = self._fields.get(self.name(self._columns, until))
@@ -49,8 +79,17 @@ class RulesReader(Cursor):
             self.fail(f"the column {quoted(field.name)} is dropped or names the groups.", start)
         return field
 
-    def value(self, field: Field, *, in_list: bool = False) -> Decimal:
-        return self.date() if field.kind == "date" else self.decimal(in_list=in_list)
+    def value(self, field: Field, *, in_list: bool = False, loose: bool = False) -> Decimal:
+        return self.date() if field.kind == "date" else self.decimal(in_list=in_list, loose=loose)
+
+    def rank(self, field: Field, until: str = _AFTER_RANK) -> int:
+        """The place of a category in an ordered column."""
+        start, keys = self.place, [text_key(name, field.exact_case) for name in field.order]
+        category = self.category(field, until)
+        if (key := text_key(category, field.exact_case)) not in keys:
+            hint = suggestion(category[:100], field.order)
+            self.fail(f"{quoted(category[:100])} is not in this column's order. {hint}", start)
+        return keys.index(key)
 
     def test(self, brackets: int = 0) -> Alternatives:
         """Conditions joined by `and` and `or`; `and` binds tighter."""
@@ -119,23 +158,37 @@ class RulesReader(Cursor):
             missing = Condition.is_missing(field.name)
             return [(missing.negated() if "not" in asked.lower() else missing,)]
         if self.sees(rf"{_ORDER}|between\b"):
-            self._need_order(field)
+            if not field.order:
+                self._need_order(field)
             if order := self.take(_ORDER):
-                return [(Condition(field.name, _ORDERS[order], self.value(field)),)]
+                return [(self._cut(field, _ORDERS[order]),)]
             self.take("between")
-            low = self.value(field)
+            low = self._cut(field, ">=")
             self.need(r"and\b", '"and"')
-            return [_between(field.name, low, self.value(field))]
+            return [(low, self._cut(field, "<="))]
         if found := self.take(r"(is\s+)?(not\s+)?in\b"):
             return self._membership(field, "not" in found.lower(), listed=True)
         found = self.need(r"!=|<>|≠|==?|is\s+not\b|is\b", "a comparison such as <=, = or in")
         return self._membership(field, found.lower() not in ("=", "==", "is"), listed=False)
 
+    def _cut(self, field: Field, op: Operator) -> Condition:
+        """On an ordered column, a cut is the set of the categories below it."""
+        if field.kind != "text":
+            return Condition(field.name, op, self.value(field))
+        start = self.place
+        if not (lower := field.order[: self.rank(field) + (op in ("<=", ">"))]):
+            self.fail("no category is below this one. Cut at a higher one.", start)
+        return Condition(field.name, "in" if op in ("<=", "<") else "not in", categories=lower)
+
     def _membership(self, field: Field, negated: bool, *, listed: bool) -> Alternatives:
         if field.kind == "text":
             by_key: dict[str, str] = {}
             for _ in self._items(listed):
-                category = self._category(field)
+                category = (
+                    field.order[self.rank(field, _AFTER_CATEGORY)]
+                    if field.order
+                    else self.category(field)
+                )
                 by_key.setdefault(text_key(category, field.exact_case), category)
             op: Operator = "not in" if negated else "in"
             return [(Condition(field.name, op, categories=tuple(by_key.values())),)]
@@ -161,9 +214,9 @@ class RulesReader(Cursor):
             if not comma:
                 self.expected(f'"," or "{closer}"')
 
-    def _category(self, field: Field) -> str:
+    def category(self, field: Field, until: str = _AFTER_CATEGORY) -> str:
         start = self.place
-        category = unicodedata.normalize("NFC", self.words(_AFTER_CATEGORY)).strip()
+        category = unicodedata.normalize("NFC", self.words(until)).strip()
         if self.place == start:
             self.expected("a category")
         if not category:

@@ -85,9 +85,9 @@ class Cursor:
         found = self.take(pattern)
         return self.expected(what) if found is None else found
 
-    def fail(self, message: str, place: int | None = None) -> NoReturn:
+    def fail(self, message: str, place: int | None = None, line: int | None = None) -> NoReturn:
         column = 1 + (self.place if place is None else place)
-        raise InputError(f"{self._source}, line {self.number}, column {column}: {message}")
+        raise InputError(f"{self._source}, line {line or self.number}, column {column}: {message}")
 
     def expected(self, what: str) -> NoReturn:
         if self.finished or self.at_line_end:
@@ -153,13 +153,14 @@ class Cursor:
     def at_number(self) -> bool:
         return _NUMBER.match(self.line, self.place) is not None
 
-    def decimal(self, *, in_list: bool = False) -> Decimal:
-        """A number, with every digit kept."""
+    def decimal(self, *, in_list: bool = False, loose: bool = False) -> Decimal:
+        """A number, with every digit kept. If `loose`, a "%" or another number may follow it."""
         match = _NUMBER.match(self.line, self.place)
         if match is None:
             self.expected("a number")
         rest = self.line[match.end() : match.end() + 2]
-        if re.match(r"[\w%.]|[-/'’ ][0-9]", rest) or (not in_list and re.match(r",\d", rest)):
+        runs_on = r"[\w.]|[/'’][0-9]" if loose else r"[\w%.]|[-/'’ ][0-9]"
+        if re.match(runs_on, rest) or (not in_list and re.match(r",\d", rest)):
             self.fail("write a number with digits and a decimal point only, such as 1234.5.")
         negative = match.group(1) not in ("", "+")
         number = plain(Decimal(f"{'-' * negative}{match.group(2)}"))

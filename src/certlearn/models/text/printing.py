@@ -7,10 +7,19 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from certlearn.data.columns import Schema
+from certlearn.models.card import card_of
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import decimal_of
-from certlearn.models.forms import Branch, Form, Leaf, Node, Score, Scored, Sum, Term
-from certlearn.models.text.values import date_text, label_text, name_text, number_text
+from certlearn.models.forms import BlackBox, Branch, Form, Leaf, Node, Score, Scored, Sum, Term
+from certlearn.models.text.scored_printing import card_lines, reading_paragraphs, score_name
+from certlearn.models.text.values import (
+    answer_text,
+    label_text,
+    name_text,
+    number_text,
+    ranks_of,
+    value_text,
+)
 from certlearn.support.errors import inert, quoted
 
 INDENT = "    "
@@ -21,11 +30,26 @@ class _Printed(NamedTuple):
     is_rule: bool = False
 
 
-def model_text(form: Form | Scored, schema: Schema, notes: Sequence[str] = ()) -> str:
-    """The model, with no final line break. `notes` has one comment a rule, in rule order."""
+def model_text(
+    form: Form | Scored,
+    schema: Schema,
+    notes: Sequence[str] = (),
+    *,
+    half_width: Decimal | None = None,
+    beside_bands: Sequence[Sequence[str]] = (),
+) -> str:
+    """The model, with no final line break.
+
+    `notes` has one comment a rule, in rule order. `beside_bands` has more cells for the heading
+    and each row of a band table. Neither is part of the model, and the parser skips both.
+    """
     if isinstance(form, Scored):
-        return repr(form)
+        card = card_of(form, schema)
+        reading = reading_paragraphs(form, schema, card, beside_bands)
+        return "\n\n".join(map("\n".join, (scorer_lines(form, schema), *reading)))
     lines = list(_sum_lines(form, schema) if isinstance(form, Sum) else _node_lines(form, schema))
+    if half_width is not None:
+        lines.append(_Printed(f"give or take {number_text(half_width)}"))
     rules = [place for place, line in enumerate(lines) if line.is_rule]
     noted = {place: note for place, note in zip(rules, notes, strict=False) if note}
     texts = [line.text for line in lines]
@@ -34,6 +58,25 @@ def model_text(form: Form | Scored, schema: Schema, notes: Sequence[str] = ()) -
         gap = " " * (width - cell_len(texts[place]))
         texts[place] += f"{gap}  # {inert(note)}"
     return "\n".join(texts)
+
+
+def scorer_lines(form: Scored, schema: Schema) -> list[str]:
+    """How a row gets its score."""
+    scorer = form.scorer
+    if card := card_of(form, schema):
+        constant = [f"score = {number_text(card.start)}"]
+        return list(card_lines(card, schema)) if card.columns else constant
+    if isinstance(scorer, BlackBox):
+        return [f"score = {name_text(str(scorer.column))}"]
+    if isinstance(scorer, Branch):
+        return ["score:", *(line.text for line in _node_lines(scorer, schema, INDENT))]
+    score = scorer.scores[0] if isinstance(scorer, Sum) else Score(scorer.value or Decimal(0), ())
+    terms = (INDENT + term_text(term, schema) for term in score.terms)
+    return [f"score = {number_text(score.intercept)}", *terms]
+
+
+def leaf_text(leaf: Leaf, schema: Schema) -> str:
+    return answer_text(leaf.label, schema) if leaf.value is None else number_text(leaf.value)
 
 
 def condition_text(condition: Condition, schema: Schema) -> str:
@@ -45,6 +88,8 @@ def condition_text(condition: Condition, schema: Schema) -> str:
         return f"{name} is not missing" if negated else f"{name} is missing"
     elif len(condition.categories) == 1:
         test = f"{'!=' if negated else '='} {quoted(condition.categories[0])}"
+    elif top := _top_of_cut(condition, schema):
+        test = f"{'>' if negated else '<='} {quoted(top)}"
     else:
         test = f"{condition.op} {{{', '.join(map(quoted, condition.categories))}}}"
     return f"{name} {test}{' (or missing)' if condition.missing else ''}"
@@ -60,8 +105,10 @@ def term_text(term: Term, schema: Schema) -> str:
     return f"{weight} * {name_text(column)}{fill}"
 
 
-def rule_texts(form: Form, schema: Schema) -> list[str]:
+def rule_texts(form: Form | Scored, schema: Schema) -> list[str]:
     """For each rule, the rows that it answers, in words that stand alone and without its label."""
+    if isinstance(form, Scored):
+        return _scored_regions(form, score_name(card_of(form, schema)))
     if not isinstance(form, Sum):
         return list(_regions(form, schema, ()))
     if schema.is_regression:
@@ -81,8 +128,17 @@ def adds_whole_points(score: Score) -> bool:
 
 
 def _value_text(value: Decimal, column: str, schema: Schema) -> str:
-    is_date = any(field.kind == "date" for field in schema.columns if field.name == column)
-    return date_text(value) if is_date else number_text(value)
+    field = next((field for field in schema.columns if field.name == column), None)
+    return number_text(value) if field is None else value_text(value, field)
+
+
+def _top_of_cut(condition: Condition, schema: Schema) -> str | None:
+    """The highest of its categories, if they are the lowest few of an ordered column."""
+    for field in schema.columns:
+        if field.order and field.name == condition.column:
+            ranks = ranks_of(condition.categories, field)
+            return field.order[ranks[-1]] if ranks and ranks[-1] == len(ranks) - 1 else None
+    return None
 
 
 def _all_text(when: Sequence[Condition], schema: Schema) -> str:
@@ -91,18 +147,18 @@ def _all_text(when: Sequence[Condition], schema: Schema) -> str:
 
 def _node_lines(node: Node, schema: Schema, indent: str = "") -> Iterator[_Printed]:
     if isinstance(node, Leaf):
-        yield _Printed(label_text(node.label), is_rule=True)
+        yield _Printed(leaf_text(node, schema), is_rule=True)
         return
     word = "if"
     while isinstance(node, Branch):
         head = f"{indent}{word} {_all_text(node.when, schema)}:"
         if isinstance(node.then, Leaf):
-            yield _Printed(f"{head}  {label_text(node.then.label)}", is_rule=True)
+            yield _Printed(f"{head}  {leaf_text(node.then, schema)}", is_rule=True)
         else:
             yield _Printed(head)
             yield from _node_lines(node.then, schema, indent + INDENT)
         node, word = node.otherwise, "elif"
-    yield _Printed(f"{indent}else:  {label_text(node.label)}", is_rule=True)
+    yield _Printed(f"{indent}else:  {leaf_text(node, schema)}", is_rule=True)
 
 
 def _threshold(score: Score) -> tuple[str, str]:
@@ -117,11 +173,12 @@ def _sum_lines(form: Sum, schema: Schema) -> Iterator[_Printed]:
         return [_Printed(INDENT + term_text(term, schema)) for term in score.terms]
 
     first = form.scores[0]
-    if schema.range is not None:
-        low, high = (number_text(decimal_of(end)) for end in schema.range)
+    if schema.is_regression:
         yield _Printed(f"{name_text(schema.target.name)} = {number_text(first.intercept)}")
         yield from terms(first)
-        yield _Printed(f"kept between {low} and {high}", is_rule=True)
+        if schema.range is not None:
+            low, high = (number_text(decimal_of(end)) for end in schema.range)
+            yield _Printed(f"kept between {low} and {high}", is_rule=True)
         return
     if len(form.scores) == 1:
         name, cutoff = _threshold(first)
@@ -135,6 +192,16 @@ def _sum_lines(form: Sum, schema: Schema) -> Iterator[_Printed]:
             yield from terms(score)
         yield _Printed("if highest score > 0:  its label")
     yield _Printed(f"else:  {label_text(str(form.otherwise))}", is_rule=True)
+
+
+def _scored_regions(form: Scored, name: str) -> list[str]:
+    if form.threshold is None:
+        return ["risk > 50%", "risk <= 50%"]
+    high = number_text(form.threshold)
+    if form.refer_from is None:
+        return [f"{name} >= {high}", f"{name} < {high}"]
+    low = number_text(form.refer_from)
+    return [f"{name} >= {high}", f"{name} < {low}", f"{low} <= {name} < {high}"]
 
 
 def _regions(node: Node, schema: Schema, path: tuple[Condition | str, ...]) -> Iterator[str]:

@@ -1,10 +1,13 @@
 """How names, labels, numbers and dates are written in a model's text. Each reads back exactly."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+from certlearn.data.columns import Field, Schema, text_key
 from certlearn.models.decimals import decimal_of, plain
+from certlearn.models.forms import REFER
 from certlearn.support.errors import quoted
 
 _KEYWORD = re.compile(
@@ -26,6 +29,34 @@ def name_text(name: str) -> str:
 def label_text(label: str) -> str:
     """A label, quoted unless it is one plain word or number."""
     return label if _LABEL.fullmatch(label) and not _KEYWORD.match(label) else quoted(label)
+
+
+def answer_text(label: str, schema: Schema) -> str:
+    """A label, or `refer` for no answer, in brackets if that word is a label too."""
+    if label != REFER:
+        return label_text(label)
+    return "(refer)" if "refer" in map(text_key, schema.labels) else "refer"
+
+
+def value_text(value: Decimal, field: Field) -> str:
+    return date_text(value) if field.kind == "date" else number_text(value)
+
+
+def ranks_of(categories: Iterable[str], field: Field) -> list[int] | None:
+    """The categories' places in an ordered column, lowest first. None unless all have one."""
+    places = {text_key(name, field.exact_case): at for at, name in enumerate(field.order)}
+    keys = [text_key(name, field.exact_case) for name in categories]
+    return sorted(map(places.__getitem__, keys)) if keys and places.keys() >= {*keys} else None
+
+
+def shifted(number: Decimal, places: int) -> Decimal:
+    """Times 10^places, with no digit lost."""
+    sign, digits, exponent = number.as_tuple()
+    return plain(Decimal((sign, digits, int(exponent) + places)))
+
+
+def percent_text(share: Decimal) -> str:
+    return f"{number_text(shifted(share, 2))}%"
 
 
 def number_text(number: Decimal) -> str:

@@ -5,9 +5,14 @@ from fractions import Fraction
 from certlearn.bounds.sizes import rows_needed
 from certlearn.certificate.contents import Saved, Target
 from certlearn.certificate.figures import deciding_claim
-from certlearn.display.words import Side, exact_percent, percent, plural, rounded
-from certlearn.models.forms import Leaf
+from certlearn.certificate.spec import CEILINGS
+from certlearn.display.words import exact_percent, plural
+from certlearn.models.forms import REFER, Leaf
 from certlearn.support.errors import quoted
+from certlearn.tasks.certified.stated import asked_figures, name_of, seen_value, stated_figures
+
+_OUT_OF_REACH = 20
+"""A table so many times larger is more than most users can collect."""
 
 
 def target_lines(saved: Saved) -> list[str]:
@@ -27,7 +32,7 @@ def advice(saved: Saved) -> list[str]:
     refit = []
     if not saved.model.conditions:
         refit = _about_constant(saved)
-    elif not saved.targets and saved.search.cost is None:
+    elif not saved.targets and saved.search.cost is None and asked_figures(saved) == ["error"]:
         lines += _about_baseline(saved)
     if (refit or not all(t.met for t in saved.targets)) and saved.certificate.method != "occam":
         again = saved.certificate.tried + 1
@@ -36,26 +41,51 @@ def advice(saved: Saved) -> list[str]:
 
 
 def _target_line(saved: Saved, target: Target) -> str:
-    has_range = saved.loss.has_units
-    side: Side = "up" if target.figure == "error" else "down"
-    wanted = f"{target.wanted:g}" if has_range else exact_percent(target.wanted)
-    reached = rounded(target.reached, side, 4) if has_range else percent(target.reached, side)
-    name = target.figure + ("" if saved.certificate.groups is None else ", averaged over groups,")
-    goal = f"{name} {'at most' if side == 'up' else 'at least'} {wanted}"
+    stated, certificate = stated_figures(saved)[target.figure], saved.certificate
+    has_units = target.figure == "error" and saved.loss.has_units
+    wanted = f"{target.wanted:g}" if has_units else exact_percent(target.wanted)
+    name = name_of(target.figure) + ", averaged over groups," * (certificate.groups is not None)
+    goal = f"{name} {stated.side} {wanted}"
     if target.met:
         return f"Target met: {goal}."
-    missed = f"Target not met: {goal}. The certified figure is {reached}."
-    certificate = saved.certificate
-    unit = saved.unit
-    if target.rows_needed is not None:
-        more = plural(target.rows_needed - (certificate.groups or certificate.rows), f"more {unit}")
-        return f"{missed} At this rate it takes about {more}, {target.rows_needed:,} in all."
     claim = deciding_claim(target.figure, certificate.claims, certificate.positive)
-    if claim is None or not claim.rows:
-        return f"{missed} No counted {unit} bears on it yet."
-    if claim.kind == "sequential":
+    where = ""
+    if claim is not None and claim.subgroup is not None:
+        where = f", in the subgroup {quoted(claim.subgroup) if claim.subgroup else '(missing)'}"
+    missed = f"Target not met: {goal}. The certified figure is {stated.bound}{where}."
+    if claim is not None and claim.kind == "sequential":
         return missed
-    return f"{missed} The rate seen misses it too, so more {unit}s alone would not help."
+    return f"{missed} {_why_missed(saved, target, stated.seen)}"
+
+
+def _why_missed(saved: Saved, target: Target, seen_text: str) -> str:
+    certificate, unit = saved.certificate, saved.unit
+    units, seen = certificate.groups or certificate.rows, seen_value(saved, target.figure)
+    if target.rows_needed is not None:
+        more = plural(target.rows_needed - units, f"more {unit}")
+        line = f"At this rate it takes about {more}, {target.rows_needed:,} in all."
+        if target.rows_needed > _OUT_OF_REACH * units > 10_000:
+            return f"{line} The rate seen, {seen_text}, barely meets it. {_remedy(saved)}"
+        return line
+    if seen is None:
+        return f"No counted {unit} bears on it yet."
+    is_ceiling = target.figure in CEILINGS
+    if seen > target.wanted if is_ceiling else seen < target.wanted:
+        return (
+            f"The rate seen, {seen_text}, misses it too, so more {unit}s alone would not help. "
+            + _remedy(saved)
+        )
+    if target.wanted == (0 if is_ceiling else 1):
+        return f"No number of {unit}s can show that a model never errs. Set an easier target."
+    return f"The rate seen, {seen_text}, meets it, but by too little. {_remedy(saved)}"
+
+
+def _remedy(saved: Saved) -> str:
+    if saved.search is not None:
+        return "It takes better columns, or an easier target."
+    if len(saved.targets) > 1 and saved.model.tuned:
+        return "It takes a better score, or easier or fewer targets."
+    return f"It takes a better {'score' if saved.model.tuned else 'model'}, or an easier target."
 
 
 def _about_constant(saved: Saved) -> list[str]:
@@ -63,6 +93,11 @@ def _about_constant(saved: Saved) -> list[str]:
     assert saved.search is not None and schema is not None
     if not saved.search.max_conditions:
         return ["The model is a constant, since no condition was allowed."]
+    if saved.certificate.task == "risk":
+        return [
+            "Every row gets the same risk: no column ranked them well enough to pay for itself. "
+            "More rows, above all with the outcome, or better columns would help."
+        ]
     if not isinstance(form, Leaf):
         return [
             "The best model is a constant: no column lowered the error enough to pay for itself."
@@ -70,6 +105,8 @@ def _about_constant(saved: Saved) -> list[str]:
     answer = quoted(form.label)
     if len(schema.labels) == 1:
         return [f"The model is a constant, since every row has the label {answer}."]
+    if form.label == REFER:
+        return ["The model refers every row. More rows or an easier target would help."]
     if saved.targets or saved.search.cost is not None:
         return [
             f"The best model is a constant: always answering {answer} does as well as any "
@@ -80,6 +117,7 @@ def _about_constant(saved: Saved) -> list[str]:
     return [
         "The best model is a constant: on accuracy, no condition gained enough to pay for itself. "
         f"It finds no {rare} at all.",
+        *[f"To rank the rows by their risk of {rare}, use --task risk."] * (len(others) == 1),
         f"If finding those matters, set a sensitivity target: --positive {rare} "
         "--min-sensitivity 0.8. Otherwise more rows or better columns would help.",
     ]
@@ -88,6 +126,8 @@ def _about_constant(saved: Saved) -> list[str]:
 def _about_baseline(saved: Saved) -> list[str]:
     certificate = saved.certificate
     if saved.baseline is None or not certificate.rows_counted or certificate.groups:
+        return []
+    if certificate.weight is not None or certificate.prevalence is not None:
         return []
     if certificate.error_upper is None or certificate.errors is None or certificate.bits is None:
         return []

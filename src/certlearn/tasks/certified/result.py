@@ -74,8 +74,11 @@ class Certified(Result):
         return certificate_page(self.saved)
 
     def __repr__(self) -> str:
-        model, ceiling = self.saved.model, self.certificate.error_upper
-        return f"<Certified {model.family}, {model.conditions} conditions, error_upper={ceiling}>"
+        model, certificate = self.saved.model, self.certificate
+        names = ("auc_lower", "half_width", "error_upper", "brier_upper")
+        name = next((n for n in names if getattr(certificate, n) is not None), "error_upper")
+        figure = f"{name}={getattr(certificate, name)}"
+        return f"<Certified {model.family}, {model.conditions} conditions, {figure}>"
 
 
 def load(path: PathLike) -> Certified:

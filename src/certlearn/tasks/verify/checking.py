@@ -146,7 +146,7 @@ def _confirm_text(saved: Saved) -> list[str]:
         return []
     for subject in saved.subjects:
         assert not isinstance(subject.form, BlackBox)
-        text = model_text(subject.form, saved.schema)
+        text = model_text(subject.form, saved.schema, half_width=subject.half_width)
         try:
             agrees = subject.text == text or parse_rules(subject.text, saved.schema).text == text
         except InputError:
