@@ -20,6 +20,11 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
+class Subheading:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Bullets:
     items: Sequence[str]
     title: str = ""
@@ -73,7 +78,22 @@ class Plot:
     description: str
 
 
-Block = Text | Bullets | Listing | DataTable | Plot
+class Chip(NamedTuple):
+    """A bin of a points card. `shade` is its points as a share of the most in any bin."""
+
+    values: str
+    points: str
+    shade: float
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    """Each column's name, and its bins."""
+
+    columns: Sequence[tuple[str, Sequence[Chip]]]
+
+
+Block = Text | Subheading | Bullets | Listing | DataTable | Plot | Scorecard
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +108,4 @@ class Tile(NamedTuple):
     name: str
     figure: str
     note: str
+    mark: Literal["", "guaranteed", "seen"] = ""

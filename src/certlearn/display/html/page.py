@@ -15,7 +15,10 @@ from certlearn.support.errors import inert
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """The `claim` comes first, with its `proviso`; `stamps` are outcomes not to be missed."""
+    """The `claim` comes first, with its `proviso`; `stamps` are outcomes not to be missed.
+
+    `warnings` undo the claim, and stand above it.
+    """
 
     kind: str
     title: str
@@ -24,6 +27,7 @@ class Page:
     stamps: Sequence[Text] = ()
     tiles: Sequence[Tile] = ()
     sections: Sequence[Section] = ()
+    warnings: Sequence[str] = ()
 
     def document(self) -> str:
         return _templates().get_template("document.html").render(page=self, folded=False)

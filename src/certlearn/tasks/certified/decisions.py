@@ -28,6 +28,15 @@ def is_decision(saved: Saved) -> bool:
     return certificate.prevalence is not None or asked_figures(saved) != ["error"]
 
 
+def is_about_error(saved: Saved) -> bool:
+    return asked_figures(saved) == ["error"] and not is_decision(saved)
+
+
+def is_about_risks(saved: Saved) -> bool:
+    """Whether risks are all that is wanted. The claims on its likelier label are then clutter."""
+    return saved.certificate.task == "risk" and not is_decision(saved)
+
+
 def other_figures(saved: Saved) -> list[Stated]:
     asked = asked_figures(saved)
     return [one for name, one in stated_figures(saved).items() if name not in asked]

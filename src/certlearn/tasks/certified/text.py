@@ -32,6 +32,8 @@ from certlearn.tasks.certified.advice import advice, target_lines
 from certlearn.tasks.certified.decisions import (
     count_table,
     decision_notes,
+    is_about_error,
+    is_about_risks,
     is_decision,
     other_figures,
     target_table,
@@ -112,27 +114,30 @@ def headline(saved: Saved) -> str:
 def details(saved: Saved) -> list[str]:
     """What lies behind the headline, and the claims that are made beside it."""
     certificate, asked = saved.certificate, asked_figures(saved)
-    is_about_error = asked == ["error"] and not is_decision(saved)
     lines = risk_lines(saved, in_headline=not asked)
     if is_decision(saved):
         lines = decision_notes(saved) + lines
-    lines.append(_counts(saved, is_about_error))
-    if asked and not (is_about_error or is_decision(saved)):
+    lines.append(_counts(saved))
+    if asked and not (is_about_error(saved) or is_decision(saved)):
         lines += [f"True {o.name} is {o.limit} {separate(saved)}." for o in other_figures(saved)]
     if certificate.error_lower is not None:
         floor = figure(saved, certificate.error_lower, "down")
         lines.append(f"It is at least {floor} {separate(saved)}.")
-    if is_about_error and (baseline := saved.baseline) is not None and certificate.weight is None:
+    if (
+        is_about_error(saved)
+        and (baseline := saved.baseline) is not None
+        and certificate.weight is None
+    ):
         share = percent(Fraction(baseline.errors, certificate.rows))
         lines.append(f"Always answering {quoted(baseline.label)} is wrong on {share} of all rows.")
     if certificate.groups is not None:
         lines.append(
             "Each group counts once: all certified figures are means over groups, not rows."
         )
-    lines += _floor_lines(saved) + _class_lines(saved) * is_about_error
+    lines += _floor_lines(saved) + _class_lines(saved) * is_about_error(saved)
     if len(certificate.of_kind(RuleClaim)) > 1:
         lines.append(f"The rules' own ceilings hold all at once {separate(saved)}.")
-    return lines + _search_lines(saved, is_about_error)
+    return lines + _search_lines(saved)
 
 
 def front_of(saved: Saved) -> list[tuple[int, float]]:
@@ -155,7 +160,7 @@ def subgroup_lines(saved: Saved) -> list[str]:
         seen = seen_text(saved, "error", seen_in(saved, "error", claim))
         errors.append([claim.among, f"{claim.rows:,}", seen, ceiling])
     is_plain = asked_figures(saved) == ["error"]
-    shows_error = is_decision(saved) or saved.certificate.task != "risk"
+    shows_error = not is_about_risks(saved)
     tables = {
         "Targets by subgroup; the claim is about the worst:": target_table(saved),
         f"Risks by subgroup; each column of limits holds {at_once}:": subgroup_table(saved),
@@ -230,11 +235,11 @@ def _rule_note(claim: Claim, unit: str, label: str) -> str:
     return f"{plural(claim.rows, unit)}, {seen} wrong, at most {most}"
 
 
-def _counts(saved: Saved, is_about_error: bool) -> str:
+def _counts(saved: Saved) -> str:
     certificate, unit, asked = saved.certificate, saved.unit, asked_figures(saved)
     units, rung = certificate.groups or certificate.rows, saved.rungs[saved.model.rung]
     counted = plural(certificate.rows_counted, f"counted {unit}")
-    if is_about_error and isinstance(certificate.errors, int) and certificate.weight is None:
+    if is_about_error(saved) and isinstance(certificate.errors, int) and certificate.weight is None:
         seen = f"{plural(certificate.errors, 'error')} on {counted}"
     elif asked and not is_decision(saved):
         seen = f"It was {stated_figures(saved)[asked[0]].seen} on {counted}"
@@ -288,13 +293,13 @@ def _class_lines(saved: Saved) -> list[str]:
     ]
 
 
-def _search_lines(saved: Saved, is_about_error: bool) -> list[str]:
+def _search_lines(saved: Saved) -> list[str]:
     if saved.search is None or not saved.model.conditions:
         return []
     proof = "none allowed has a lower ceiling" if saved.search.optimal else "not proven optimal"
     noun = noun_of(saved.model.family, saved.search.family)
     lines = [f"A {noun} of {plural(saved.model.conditions, 'condition')}; {proof}."]
-    if is_about_error and (smaller := [point for point in front_of(saved)[:-1] if point[0]]):
+    if is_about_error(saved) and (smaller := [point for point in front_of(saved)[:-1] if point[0]]):
         shown = smaller[:: -(-len(smaller) // 5)]
         ceilings = ", ".join(f"{figure(saved, upper, 'up')} with {size}" for size, upper in shown)
         lines.append(f"With fewer conditions the ceiling is {ceilings}.")

@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Sequence
 
-from certlearn.certificate.assumptions import assumptions_of
+from certlearn.certificate.assumptions import FIXED_METHODS, assumptions_of
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import spec_of
-from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text, Tile
+from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text
 from certlearn.display.html.page import Page, assumptions_section, notice_stamps
-from certlearn.display.words import exact_percent, percent, plural
+from certlearn.display.words import plural
 from certlearn.families.registry import noun_of
-from certlearn.models.forms import BlackBox
+from certlearn.models.forms import BlackBox, Scored
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.advice import advice, target_lines
 from certlearn.tasks.certified.page.claims import (
@@ -18,10 +18,11 @@ from certlearn.tasks.certified.page.claims import (
     every_claim_section,
     front_section,
     origin_section,
-    shown,
 )
+from certlearn.tasks.certified.page.decisions import decision_section, tiles
 from certlearn.tasks.certified.page.model import model_section
-from certlearn.tasks.certified.text import details, figure, headline
+from certlearn.tasks.certified.page.risks import risk_sections
+from certlearn.tasks.certified.text import details, headline, warning_lines
 
 ANY_FILES = ("MODEL.json", "TABLE")
 
@@ -44,15 +45,19 @@ def certificate_page(
     claim = headline(saved) if claim is None else claim
     behind = [*details(saved), *advice(saved)] if behind is None else behind
     stamps = target_stamps(saved) if stamps is None else list(stamps)
+    stamps = [stamp for stamp in stamps if stamp.text not in saved.certificate.warnings]
     stamps += notice_stamps(saved.notices)
     # Worked out afresh: the wording in a saved file is not verified, and could have been edited.
     assumed = assumptions_of(spec_of(saved), saved.schema)
-    proviso = f"That is about new {saved.unit}s, not only those counted here. It holds if "
+    about = "the whole lot" if saved.certificate.lot_size else f"new {saved.unit}s"
+    proviso = f"That is about {about}, not only the {saved.unit}s counted here. It holds if "
     proviso += assumed[0][0].lower() + assumed[0][1:]
-    if saved.certificate.method in ("fixed", "sequential"):
+    if saved.certificate.method in FIXED_METHODS:
         proviso += f" Also assumed: {assumed[1][0].lower()}{assumed[1][1:]}"
     sections = [
         model_section(saved),
+        decision_section(saved),
+        *risk_sections(saved),
         origin_section(saved),
         Section("The figures in words", [Bullets(behind)]),
         *breakdown_sections(saved),
@@ -68,8 +73,9 @@ def certificate_page(
         claim,
         proviso,
         stamps,
-        _tiles(saved),
+        tiles(saved),
         [section for section in sections if section],
+        warning_lines(saved),
     )
 
 
@@ -85,30 +91,13 @@ def _title(saved: Saved) -> str:
     noun = noun_of(saved.model.family, saved.search.family if saved.search else "auto")
     if schema is None or (isinstance(form, BlackBox) and form.known_by != "predictions"):
         return "A model made elsewhere"
+    if isinstance(form, Scored) and isinstance(form.scorer, BlackBox):
+        return f"A score for {quoted(schema.target.name)}, made elsewhere"
     size = f" of {plural(saved.model.conditions, 'condition')}" if saved.model.conditions else ""
+    if isinstance(form, Scored) and saved.certificate.task == "risk":
+        outcome = f"{quoted(schema.target.name)} is {quoted(form.positive)}"
+        return f"A {noun}{size} for the risk that {outcome}"
     return f"A {noun}{size} that predicts {quoted(schema.target.name)}"
-
-
-def _tiles(saved: Saved) -> list[Tile]:
-    certificate, claim = saved.certificate, saved.certificate.claims[0]
-    sure = f"with {exact_percent(certificate.confidence)} confidence"
-    assert certificate.error_upper is not None
-    tiles = [Tile("Ceiling", figure(saved, certificate.error_upper, "up"), sure)]
-    if claim.rows:
-        counted = f"on {plural(claim.rows, f'counted {saved.unit}')}"
-        tiles.append(Tile("Error seen", shown(saved, claim.errors / claim.rows), counted))
-    floors = {"Sensitivity": certificate.sensitivity_lower}
-    floors["Specificity"] = certificate.specificity_lower
-    about = f"for {quoted(str(certificate.positive))}; separate claim"
-    tiles += [
-        Tile(name, f"≥ {percent(floor, 'down')}", about)
-        for name, floor in floors.items()
-        if floor is not None
-    ]
-    if saved.baseline is not None and len(tiles) < 4:
-        guess = percent(saved.baseline.errors / certificate.rows)
-        tiles.append(Tile("Error of a guess", guess, f"always {quoted(saved.baseline.label)}"))
-    return tiles
 
 
 def _verify_section(saved: Saved, checks: Sequence[Block], files: Sequence[str]) -> Section:

@@ -12,7 +12,9 @@ from certlearn.display.html.scale import Scale
 from certlearn.display.words import Side, exact_percent, percent, plural, rounded
 from certlearn.support.errors import quoted
 from certlearn.support.rounding import rounded_up
-from certlearn.tasks.certified.text import figure, front_of
+from certlearn.tasks.certified.decisions import is_about_error, is_about_risks
+from certlearn.tasks.certified.stated import figure
+from certlearn.tasks.certified.text import front_of
 
 
 def shown(saved: Saved, share: float, side: Side = "nearest") -> str:
@@ -41,7 +43,7 @@ class ClaimCells:
         ceiling = shown(self._saved, upper, "up")
         if not claim.rows:
             return ["0", "–", ceiling, Bar(0, place(upper), tone="quiet")]
-        seen = claim.errors / claim.rows
+        seen = claim.seen
         bar = Bar(0, place(upper), place(seen))
         return [f"{claim.rows:,}", shown(self._saved, seen), ceiling, bar]
 
@@ -49,15 +51,11 @@ class ClaimCells:
 def origin_section(saved: Saved) -> Section | None:
     """The ceiling as what was seen, plus the price of the sample, plus that of the choice."""
     claim, unit = saved.certificate.claims[0], saved.unit
-    if not claim.rows or claim.upper is None:
+    if not (is_about_error(saved) and claim.rows) or claim.upper is None:
         return None
-    seen, upper = claim.errors / claim.rows, claim.upper
-    if claim.theorem in ("occam-kl", "grouped"):
-        alone = bounds.kl_upper(Fraction(claim.errors) / claim.rows, claim.rows, claim.delta)
-    else:
-        alone = bounds.binomial_upper(int(claim.errors), claim.rows, claim.delta)
-    alone = min(alone, upper)
-    baseline = saved.baseline if saved.certificate.groups is None else None
+    seen, upper, alone = claim.seen, claim.upper, _unchosen(saved, claim)
+    is_plain = saved.certificate.groups is None and saved.certificate.weight is None
+    baseline = saved.baseline if is_plain else None
     guess = 0.0 if baseline is None else baseline.errors / saved.certificate.rows
     end = max(upper, guess) or 1.0
     width = float(saved.loss.width)
@@ -70,11 +68,19 @@ def origin_section(saved: Saved) -> Section | None:
         return [name, f"+ {amount}", bar(low, high)]
 
     counted = plural(claim.rows, f"counted {unit}")
-    errors = plural(claim.errors, "error") if isinstance(claim.errors, int) else "The mean"
+    errors = "The mean"
+    if isinstance(claim.errors, int) and is_plain:
+        errors = plural(claim.errors, "error")
+    if alone is None:
+        prices = [price(f"Price of the sample and of the choice. {_choice(saved)}", seen, upper)]
+    else:
+        prices = [
+            price("Price of the sample. Luck in the draw can flatter any model.", seen, alone),
+            price(f"Price of the choice. {_choice(saved)}", alone, upper),
+        ]
     rows: list[list[str | Bar]] = [
         [f"Errors seen. {errors} on {counted}.", shown(saved, seen), bar(0, seen)],
-        price("Price of the sample. Luck in the draw can flatter any model.", seen, alone),
-        price(f"Price of the choice. {_choice(saved)}", alone, upper),
+        *prices,
         ["Ceiling", shown(saved, upper, "up"), bar(0, upper)],
     ]
     note = "The ceiling is the sum of the exact parts, rounded up."
@@ -82,6 +88,17 @@ def origin_section(saved: Saved) -> Section | None:
         note += f" The upright line is always answering {quoted(baseline.label)}: {percent(guess)}."
     table = DataTable(["Part", "Amount", ""], rows)
     return Section("Where the ceiling comes from", [table, Text(note, "quiet")])
+
+
+def _unchosen(saved: Saved, claim: Claim) -> float | None:
+    """The ceiling of a model fixed in advance. None if that takes more than the summed loss."""
+    upper, is_whole = claim.upper or 0.0, isinstance(claim.errors, int)
+    if is_whole and claim.theorem in ("occam-binomial", "sequential"):
+        return min(bounds.binomial_upper(int(claim.errors), claim.rows, claim.delta), upper)
+    if saved.version == 1:
+        mean = Fraction(claim.errors) / claim.rows
+        return min(bounds.kl_upper(mean, claim.rows, claim.delta), upper)
+    return None if claim.bits or claim.theorem == "sequential" else upper
 
 
 def _choice(saved: Saved) -> str:
@@ -101,6 +118,8 @@ def _choice(saved: Saved) -> str:
 def breakdown_sections(saved: Saved) -> list[Section]:
     """Classes and subgroups, with a table for each set of claims that hold together."""
     certificate = saved.certificate
+    if is_about_risks(saved):
+        return []
     by_set: dict[str, list[Claim]] = {}
     for claim in certificate.claims:
         if claim.kind in ("class", "rest", "precision", "subgroup"):
@@ -127,7 +146,7 @@ def breakdown_sections(saved: Saved) -> list[Section]:
 
 def front_section(saved: Saved) -> Section | None:
     front = front_of(saved)
-    if len(front) < 2:
+    if len(front) < 2 or not is_about_error(saved):
         return None
     listing = "; ".join(f"{size}: {figure(saved, ceiling, 'up')}" for size, ceiling in front)
     caption = (

@@ -1,18 +1,56 @@
 """A model drawn, with the rows and the ceiling of each rule."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from msgspec.structs import replace
 
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.rule import RuleClaim
 from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Schema
-from certlearn.display.html.blocks import Bar, Block, DataTable, Listing, Section, Step, Text
+from certlearn.display.html.blocks import (
+    Bar,
+    Block,
+    Chip,
+    DataTable,
+    Listing,
+    Scorecard,
+    Section,
+    Step,
+    Text,
+)
 from certlearn.display.words import exact_percent
-from certlearn.models.forms import BlackBox, Branch, Leaf, Node, Score, Scored, Sum, rule_labels
-from certlearn.models.text.printing import adds_whole_points, condition_text, model_text, rule_texts
-from certlearn.models.text.values import number_text
+from certlearn.models.card import Bin, Card, card_of
+from certlearn.models.forms import (
+    REFER,
+    BlackBox,
+    Branch,
+    Leaf,
+    Node,
+    Score,
+    Scored,
+    Sum,
+    rule_labels,
+)
+from certlearn.models.text.printing import (
+    adds_whole_points,
+    condition_text,
+    model_text,
+    rule_texts,
+    scorer_lines,
+)
+from certlearn.models.text.scored_printing import (
+    bin_text,
+    points_text,
+    reading_paragraphs,
+)
+from certlearn.models.text.values import answer_text, number_text
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.page.claims import ClaimCells
+
+_REFERS = -1
+"""The last of the colours, which is grey."""
 
 _BLACK_BOXES = {
     "predictions": "its predictions, in the column {column}",
@@ -30,10 +68,11 @@ def model_section(saved: Saved) -> Section:
             "The model", [Text(f"The model was made elsewhere. It is known by {known}.")]
         )
     assert schema is not None
-    assert not isinstance(form, Scored)
+    if isinstance(form, Scored):
+        return Section("The model", _scored_blocks(form, schema))
     claims = saved.certificate.of_kind(RuleClaim)
     if isinstance(form, Sum):
-        blocks = _sum_blocks(form, schema)
+        blocks = _sum_blocks(form, schema, saved.model.half_width)
         answers = zip(rule_texts(form, schema), rule_labels(form), strict=False)
         steps = [Step("if", [text], label, schema.labels.index(label)) for text, label in answers]
     else:
@@ -58,6 +97,9 @@ def _rule_grid(steps: list[Step], claims: Sequence[Claim], saved: Saved) -> Data
     cells = ClaimCells(saved, claims)
     figures = map(cells.of, claims)
     rows = [[step, *(next(figures) if step.answer is not None else ())] for step in steps]
+    for step, row in zip(steps, rows, strict=True):
+        if step.colour == _REFERS:  # It gives no answer, so it has no error to show.
+            row[2:] = "–", "–", Bar(0, 0)
     return DataTable(["Rule", *cells.header], rows)
 
 
@@ -77,14 +119,44 @@ def _steps(node: Node, schema: Schema, depth: int = 0) -> Iterator[Step]:
 
 
 def _answering(step: Step, leaf: Leaf, schema: Schema) -> Step:
+    if leaf.label == REFER:
+        return step._replace(answer=answer_text(REFER, schema), colour=_REFERS)
     return step._replace(answer=leaf.label, colour=schema.labels.index(leaf.label))
 
 
-def _sum_blocks(form: Sum, schema: Schema) -> list[Block]:
+def _scored_blocks(form: Scored, schema: Schema) -> list[Block]:
+    """The bands have a section of their own."""
+    card, blocks = card_of(form, schema), list[Block]()
+    if card and card.columns:
+        start = f"Start at {number_text(card.start)}. " * bool(card.start)
+        blocks += [
+            Text(f"{start}Add up the points of one box in each line."),
+            _by_column(card, schema),
+        ]
+    elif isinstance(form.scorer, BlackBox):
+        column = quoted(str(form.scorer.column))
+        blocks.append(Text(f"The model was made elsewhere. Its score is the column {column}."))
+    else:
+        blocks.append(Listing("\n".join(scorer_lines(form, schema))))
+    reading = reading_paragraphs(replace(form, edges=(), risks=()), schema, card)
+    return [*blocks, Listing("\n\n".join(map("\n".join, reading)))]
+
+
+def _by_column(card: Card, schema: Schema) -> Scorecard:
+    fields = {field.name: field for field in schema.columns}
+    most = max(one.points for column in card.columns for one in column.bins)
+
+    def chip(one: Bin, name: str) -> Chip:
+        return Chip(bin_text(one, fields[name]), points_text(one.points), float(one.points / most))
+
+    return Scorecard([(c.name, [chip(one, c.name) for one in c.bins]) for c in card.columns])
+
+
+def _sum_blocks(form: Sum, schema: Schema, half_width: Decimal | None) -> list[Block]:
     """A points card is a table. Other sums are formulas, and read best as printed."""
-    if schema.range is None and len(form.scores) == 1 and adds_whole_points(form.scores[0]):
+    if not schema.is_regression and len(form.scores) == 1 and adds_whole_points(form.scores[0]):
         return [Text("Add up the points of each line that holds."), _card(form.scores[0], schema)]
-    return [Listing(model_text(form, schema))]
+    return [Listing(model_text(form, schema, half_width=half_width))]
 
 
 def _card(score: Score, schema: Schema) -> DataTable:
