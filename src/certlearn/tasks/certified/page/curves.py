@@ -1,6 +1,6 @@
 """The charts of a risk: calibration, the ROC curve and the decision curve."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from certlearn.tasks.certified.risks import RiskFigures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Corner = Literal["upper left", "upper right", "lower right"]
 
 
 def risk_plots(figures: RiskFigures, size: float, point: tuple[float, float] | None) -> list[Plot]:
@@ -25,7 +27,7 @@ def risk_plots(figures: RiskFigures, size: float, point: tuple[float, float] | N
 
 
 def net_benefit(curve: Curve, thresholds: Floats) -> Floats:
-    """Of acting at each risk or above: true positives a row, less false ones weighed by the odds."""
+    """Of acting from each risk up: true positives a row, less false ones weighed by the odds."""
     positives, negatives, risks = np.array(curve.steps, float).T
     acts = risks >= thresholds[:, None]
     return acts @ positives - acts @ negatives * thresholds / (1 - thresholds)
@@ -82,7 +84,7 @@ def _decisions(curve: Curve, size: float) -> Plot:
     return Plot(chart, "Net benefit against the risk at which one acts")
 
 
-def _finish(axes: "Axes", title: str, in_percent: str, legend: str = "upper left") -> None:
+def _finish(axes: "Axes", title: str, in_percent: str, legend: Corner = "upper left") -> None:
     axes.set_title(title, fontsize=10)
     axes.locator_params(nbins=4)
     axes.tick_params(labelsize=8)
