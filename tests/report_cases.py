@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 import certlearn
+from tests.typed_models import issued
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 LONG = "W" * 90
@@ -57,7 +58,28 @@ def _drift():
     return certlearn.certify(later, model=case("tree"))
 
 
+def _card(**options):
+    """A typed card, with bands and a threshold or a range of referral."""
+    x, other, site = (json.dumps(name) for name in (MARKUP, LONG, f"site{MARKUP}"))
+    no, yes = map(json.dumps, LABELS)
+    text = f"""
+    {x}      up to 30: 0   over 30 to 50: 1   over 50: 5
+    {other}  over 30: 4
+    {site}   {json.dumps(MARKUP)}, {json.dumps(LONG)}: 1
+    points   risk
+    0 to 4   3%
+    5 to 8   6%
+    9 to 10  93%
+    if points >= 9: {yes}
+    {"elif points >= 6: refer" * options.pop("refers", False)}
+    else: {no}
+    """
+    return issued(table(), f"y{MARKUP}", text, positive=LABELS[1], **options)
+
+
 _MAKERS = {
+    "risk": lambda: _card(risk=True, by=f"site{MARKUP}", min_sensitivity=0.5),
+    "referral": lambda: _card(refers=True, max_error=0.01, abstain=True),
     "tree": lambda: _fit("tree"),
     "card": lambda: _fit("score"),
     "regression": _regression,

@@ -66,7 +66,7 @@ def test_a_page_is_quiet_and_whole(tab, name, tmp_path):
     assert tab.events == [address]
 
 
-@pytest.mark.parametrize("name", ["tree", "card", "deep", "regression", "comparison"])
+@pytest.mark.parametrize("name", ["tree", "card", "deep", "regression", "comparison", "risk"])
 def test_markup_in_a_name_stays_text(tab, name):
     """As in a notebook, where no security policy stands behind the escaping."""
     tab.set_content(f"<p id=outside>Text</p>{case(name)._repr_html_()}")

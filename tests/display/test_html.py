@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 
 import polars as pl
 import pytest
+from msgspec.structs import replace
 
 from certlearn.bounds import binomial_upper
 from certlearn.cli import main
@@ -11,6 +12,7 @@ from certlearn.display.html.blocks import Step
 from certlearn.display.html.scale import Scale
 from certlearn.display.words import percent
 from certlearn.models.forms import leaves
+from certlearn.tasks.certified.result import Certified
 from certlearn.tasks.certified.text import headline
 from tests.report_cases import CASES, MARKUP, case, table
 
@@ -95,10 +97,30 @@ def test_the_parts_of_the_ceiling():
         ("comparison", "2 of 3 models could be the best"),
         ("audit", "No certified method"),
         ("plan", "149"),
+        ("referral", "Error among the rows answered is at most"),
+        *(("risk", part) for part in ("Gini", "KS", "Decision curve (seen)", "Risks by subgroup")),
     ],
 )
 def test_outcomes_are_on_the_page(name, words):
     assert words in text_of(name)
+
+
+def test_the_card_and_its_bands_are_those_of_the_certificate():
+    card = blocks("risk", "The model")[1]
+    assert [chip.points for chip in card.columns[0][1]] == ["0", "+1", "+5", "0"]
+    rows = blocks("risk", "Risk by band")[0].rows
+    for row, band in zip(rows, case("risk").certificate.bands, strict=True):
+        assert row[2:4] == [str(band.rows), str(band.positives)]
+        low, high = (float(end.rstrip("%")) / 100 for end in row[5].split(" to "))
+        assert low <= band.lower < band.upper <= high
+
+
+def test_a_warning_stands_above_the_claim():
+    saved = case("counts").saved
+    warned = replace(saved, certificate=replace(saved.certificate, warnings=("Void.",)))
+    text = Parsed(Certified(warned)._repr_html_()).text
+    assert text.index("Warning: Void.") < text.index(headline(saved))
+    assert Certified(warned).text().startswith("Warning: Void.")
 
 
 def test_a_rejected_certificate_shows_no_claim():

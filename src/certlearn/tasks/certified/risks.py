@@ -10,7 +10,7 @@ from certlearn.certificate.contents import Band, Saved
 from certlearn.certificate.curves import Curve
 from certlearn.certificate.figures import bands_of, brier_upper
 from certlearn.certificate.issue import spec_of
-from certlearn.display.words import Side, Table, percent, proportion, rounded
+from certlearn.display.words import Side, Table, listed, percent, proportion, rounded
 from certlearn.tasks.certified.stated import confidence, separate
 
 _LEAST_FLOOR = 1e-5
@@ -105,11 +105,12 @@ def risk_lines(saved: Saved, *, in_headline: bool) -> list[str]:
         line = (
             f"The Brier score is at most {brier_text(figures.brier_upper, 'up')} {separate(saved)}"
         )
+        seen = f"It was {brier_text(figures.brier_seen)} here"
         if figures.base_brier is not None:
-            line += f"; the base rate alone scores {brier_text(figures.base_brier)}"
-        lines.append(f"{line}.")
+            seen += f", against {brier_text(figures.base_brier)} for the base rate alone"
+        lines.append(f"{line}." + f" {seen}." * (figures.brier_seen is not None))
     if off := misprinted_bands(figures):
-        which = f"band {off[0]}" if len(off) == 1 else f"bands {', '.join(map(str, off))}"
+        which = f"band {off[0]}" if len(off) == 1 else f"bands {listed([*map(str, off)])}"
         lines.append(f"The printed risk is outside its interval in {which}. Go by the interval.")
     return lines
 

@@ -82,9 +82,12 @@ def _band_grid(saved: Saved, figures: RiskFigures) -> DataTable:
     for at, (name, band) in enumerate(zip(band_texts(form, card), figures.bands, strict=True)):
         seen, stated = (x if x is None else scale.place(x) for x in (figures.seen[at], band.risk))
         bar = Bar(scale.place(band.lower), scale.place(band.upper), seen, stated)
-        rows.append([name, *map(percent_text, form.risks[at : at + 1]), *beside[at], bar])
+        units, *rates = beside[at]
+        counts = [units, *[f"{band.positives:,}"] * (saved.unit == "row")]
+        rows.append([name, *map(percent_text, form.risks[at : at + 1]), *counts, *rates, bar])
     header = [score_name(card).capitalize(), *["Stated risk"] * bool(form.risks)]
-    header += [f"{saved.unit.capitalize()}s", "Seen", "Guaranteed", f"0% to {100 * scale.high:g}%"]
+    header += ["Rows", "Positives"] if saved.unit == "row" else ["Groups"]
+    header += ["Seen", "True risk, guaranteed", f"0% to {100 * scale.high:g}%"]
     return DataTable(header, rows)
 
 
