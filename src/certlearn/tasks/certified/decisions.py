@@ -88,10 +88,10 @@ def target_table(saved: Saved) -> Table:
     rows: dict[str, list[str]] = {}
     for claim in claims:
         seen = seen_text(saved, claim.figure, seen_in(saved, claim.figure, claim))
-        rows.setdefault(claim.subgroup or "(missing)", []).append(f"{seen} of {claim.rows:,}")
+        rows.setdefault(claim.subgroup or "", []).append(f"{seen} of {claim.rows:,}")
     names = dict.fromkeys(f"{name_of(claim.figure)} seen" for claim in claims)
     header = [str(saved.certificate.by), *names]
-    return [header, *([name, *cells] for name, cells in rows.items())] if rows else []
+    return [header, *([name or "(missing)", *rows[name]] for name in rows)] if rows else []
 
 
 def _positive_share(saved: Saved) -> float | None:

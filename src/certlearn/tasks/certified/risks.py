@@ -1,5 +1,6 @@
 """The words for a score's risks: its bands, its AUC and its Brier score."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from certlearn.certificate.claims.base import Claim
@@ -11,9 +12,10 @@ from certlearn.certificate.curves import Curve
 from certlearn.certificate.figures import bands_of, brier_upper
 from certlearn.certificate.issue import spec_of
 from certlearn.display.words import Side, Table, listed, percent, proportion, rounded
+from certlearn.models.text.values import percent_text
 from certlearn.tasks.certified.stated import confidence, separate
 
-_LEAST_FLOOR = 1e-5
+_LEAST_FLOOR = 1e-4
 
 
 class RiskFigures(NamedTuple):
@@ -50,10 +52,10 @@ def risk_figures(saved: Saved, subgroup: str | None = None) -> RiskFigures:
     )
 
 
-def risk_subgroups(saved: Saved) -> dict[str, RiskFigures]:
-    """By the name to show."""
+def risk_subgroups(saved: Saved) -> list[tuple[str, RiskFigures]]:
+    """Each with the name to show."""
     names = dict.fromkeys(claim.subgroup for claim in saved.certificate.of_kind(BandClaim))
-    return {name or "(missing)": risk_figures(saved, name) for name in names if name is not None}
+    return [(name or "(missing)", risk_figures(saved, name)) for name in names if name is not None]
 
 
 def band_table(saved: Saved, figures: RiskFigures) -> Table:
@@ -66,8 +68,13 @@ def band_table(saved: Saved, figures: RiskFigures) -> Table:
 
 
 def interval_text(band: Band) -> str:
+    return " to ".join(map(percent_text, _interval(band)))
+
+
+def _interval(band: Band) -> tuple[Decimal, Decimal]:
+    """As it is printed: rounded outwards, to two digits."""
     lower = band.lower if band.lower >= _LEAST_FLOOR else 0.0
-    return f"{percent(lower, 'down', 2)} to {percent(band.upper, 'up', 2)}"
+    return Decimal(rounded(lower, "down", 2)), Decimal(rounded(band.upper, "up", 2))
 
 
 def auc_text(value: float | None, side: Side = "nearest") -> str:
@@ -117,10 +124,11 @@ def risk_lines(saved: Saved, *, in_headline: bool) -> list[str]:
 
 def misprinted_bands(figures: RiskFigures) -> list[int]:
     """The bands, from 1, whose printed risk the counted rows rule out."""
+    ends = ((band.risk, *map(float, _interval(band))) for band in figures.bands)
     return [
         place
-        for place, band in enumerate(figures.bands, start=1)
-        if band.risk is not None and not band.lower <= band.risk <= band.upper
+        for place, (risk, low, high) in enumerate(ends, start=1)
+        if risk is not None and not low <= risk <= high
     ]
 
 
@@ -129,7 +137,7 @@ def subgroup_table(saved: Saved) -> Table:
     if not subgroups:
         return []
     table = [[str(saved.certificate.by), "AUC seen", "at least", "Brier seen", "at most"]]
-    for name, one in subgroups.items():
+    for name, one in subgroups:
         auc = auc_text(one.auc_seen), auc_text(one.auc_lower, "down")
         table.append([name, *auc, brier_text(one.brier_seen), brier_text(one.brier_upper, "up")])
     kept = [0, *(place for place in range(1, 5) if any(row[place] != "-" for row in table[1:]))]

@@ -63,7 +63,7 @@ def _subgroup_sections(saved: Saved) -> list[Section]:
         "their AUC floors, and so do their Brier ceilings: three separate claims."
     )
     blocks: list[Block] = [Text(note, "quiet")]
-    for name, figures in subgroups.items():
+    for name, figures in subgroups:
         blocks += [Subheading(f"{saved.certificate.by}: {name}"), _band_grid(saved, figures)]
         if len(subgroups) <= MOST_SUBGROUPS:
             blocks += risk_plots(figures, _PLOT_INCHES, None)
