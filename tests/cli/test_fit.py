@@ -141,7 +141,7 @@ def test_the_table_is_never_overwritten(capsys):
     ("damage", "message"),
     [
         (lambda text: text[: len(text) // 2], "is damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer certlearn"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer certlearn"),
         (lambda text: text.replace('"column": "size"', '"column": "sise"'), "is damaged"),
         (lambda text: text.replace('"rows": 400', '"rows": 1, "rows": 400'), "key is repeated"),
         (lambda text: '{"format":' * 100_000, "nested too deeply"),

@@ -51,7 +51,7 @@ def banded(
     masses = np.array(
         [np.bincount(cells, weights * part, count) for part in (1 - expected, expected)]
     )
-    masses *= rates[:, None]
+    masses = masses * rates[:, None]
     starts = _best_starts(masses * (max(units, 1) / masses.sum()))
     form = replace(form, edges=tuple(form.edges[start - 1] for start in starts))
     if form.link == "none":

@@ -2,10 +2,11 @@
 
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -81,8 +82,15 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         max_depth: The deepest tree allowed. None is 8.
         max_conditions: The most conditions or linear terms allowed.
         positive: The label that sensitivity is about.
-        min_sensitivity, min_specificity, min_precision: Shares to certify. A miss gives a warning.
+        min_sensitivity, min_specificity, min_precision, min_npv: Shares to certify.
+        max_error: The error to certify. Any target that is missed gives a warning.
+        abstain: Refer the hardest rows, so that the rest meet `max_error`. Their label is None.
         cost: What a missed positive costs, in false alarms.
+        prevalence: The true share of positives, if the classes were sampled at different rates.
+        by: A column of `X`, whose subgroups are certified too.
+        weight, max_weight: The column of `X` that has sampling weights, and the most they can be.
+        increasing, decreasing: Columns with which the answer may only rise, or only fall.
+        require: Columns that the model must use.
         tried: The number of settings compared on the same rows, as in a grid search.
         n_jobs: The number of workers. None is one and -1 is all.
 
@@ -108,6 +116,16 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         min_specificity: Share | None = None,
         min_precision: Share | None = None,
         cost: float | None = None,
+        min_npv: Share | None = None,
+        abstain: bool = False,
+        prevalence: Share | None = None,
+        max_error: Share | None = None,
+        by: str | None = None,
+        weight: str | None = None,
+        max_weight: float | None = None,
+        increasing: str | Iterable[str] | None = (),
+        decreasing: str | Iterable[str] | None = (),
+        require: str | Iterable[str] | None = (),
         tried: int = 1,
         n_jobs: int | None = None,
     ) -> None:
@@ -122,6 +140,16 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         self.min_specificity = min_specificity
         self.min_precision = min_precision
         self.cost = cost
+        self.min_npv = min_npv
+        self.abstain = abstain
+        self.prevalence = prevalence
+        self.max_error = max_error
+        self.by = by
+        self.weight = weight
+        self.max_weight = max_weight
+        self.increasing = increasing
+        self.decreasing = decreasing
+        self.require = require
         self.tried = tried
         self.n_jobs = n_jobs
 
@@ -134,7 +162,8 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each row of `X`. A frame's columns are matched by name."""
         labels = self._answers(X)
-        return self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
+        found = self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
+        return np.where(labels < 0, np.array(None), found) if self.abstain else found
 
 
 class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
@@ -146,7 +175,10 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
         range: The least and the greatest that the target can ever be. It is required, and must not
             be read off the rows. Predictions are kept inside it.
         max_conditions: The most terms allowed.
+        cover: Certify an interval that covers this share of rows: see `predict_interval`.
+        max_error: The mean absolute error to certify.
         method, confidence, random_state, tried, n_jobs: As for `CertifiedClassifier`.
+        by, weight, max_weight, increasing, decreasing, require: Likewise.
     """
 
     __module__ = "certlearn"
@@ -159,6 +191,14 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
         random_state: Any = 0,
         *,
         max_conditions: int = 15,
+        cover: Share | None = None,
+        max_error: Share | None = None,
+        by: str | None = None,
+        weight: str | None = None,
+        max_weight: float | None = None,
+        increasing: str | Iterable[str] | None = (),
+        decreasing: str | Iterable[str] | None = (),
+        require: str | Iterable[str] | None = (),
         tried: int = 1,
         n_jobs: int | None = None,
     ) -> None:
@@ -167,6 +207,14 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
         self.confidence = confidence
         self.random_state = random_state
         self.max_conditions = max_conditions
+        self.cover = cover
+        self.max_error = max_error
+        self.by = by
+        self.weight = weight
+        self.max_weight = max_weight
+        self.increasing = increasing
+        self.decreasing = decreasing
+        self.require = require
         self.tried = tried
         self.n_jobs = n_jobs
 
@@ -183,3 +231,10 @@ class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The value for each row of `X`. A frame's columns are matched by name."""
         return self._answers(X)
+
+    def predict_interval(self, X: Any) -> NDArray[Any]:
+        """The lower and upper end of the certified interval, for each row of `X`."""
+        values = self._answers(X)
+        if (reach := self.certificate_.half_width) is None:
+            raise InputError("No interval was certified. Set cover, such as 0.9, and fit again.")
+        return np.column_stack([values - reach, values + reach])

@@ -7,6 +7,7 @@ from certlearn.data.columns import Schema
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import AnyForm, BlackBox, Form, Scored, Sum, core_of, size
 from certlearn.models.validity import belongs
+from certlearn.support.notebook import show_as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ class Model:
         from certlearn.models.text.printing import model_text
 
         return model_text(self.form, self.schema, half_width=self.half_width)
+
+    _repr_pretty_ = show_as_text
 
     def __str__(self) -> str:
         return self.text

@@ -118,7 +118,8 @@ def test_repeated_ids_in_an_unread_column_get_a_notice():
 def test_losses_and_number_predictions_are_bounded_in_their_own_units(certified):
     table = {"loss": [1.0, 3.0] * 200, "truth": [2.0] * 400, "p": [None, 3.0, 2.0, 2.0] * 100}
     result = certified(table, loss="loss", range=(1, 5), max_error=2.5)
-    assert result.certificate.error_upper == pytest.approx(1 + 4 * bounds.kl_upper(0.25, 400, 0.05))
+    upper = bounds.mean_upper([0, 0.5] * 200, 0.05)
+    assert result.certificate.error_upper == pytest.approx(1 + 4 * upper)
     assert result.ok
     result = certified(table, "truth", prediction="p", range=(0, 4))
     assert result.certificate.errors == 100 * (1 + 0.25)

@@ -20,6 +20,7 @@ DEFAULTS = {each.name: each.default for each in fields(FitOptions)}
 # An estimator's class settles its task, `random_state` is its seed, and it has no clock.
 NOT_IN_ESTIMATORS = {"task", "seed", "time_limit"}
 ABOUT_CLASSES = {"positive", "cost", "min_sensitivity", "min_specificity", "min_precision"}
+ABOUT_CLASSES |= {"min_npv", "abstain", "prevalence"}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ ABOUT_CLASSES = {"positive", "cost", "min_sensitivity", "min_specificity", "min_
         (fit.fit, set()),
         (certlearn.audit, {"method"}),  # It takes several.
         (audit.audit, {"method"}),
-        (certlearn.CertifiedClassifier, NOT_IN_ESTIMATORS),
+        (certlearn.CertifiedClassifier, NOT_IN_ESTIMATORS | {"cover"}),
         (certlearn.CertifiedRegressor, NOT_IN_ESTIMATORS | ABOUT_CLASSES | {"family", "max_depth"}),
     ],
 )

@@ -50,6 +50,9 @@ def audit(
     confidence: Share = 0.95,
     max_depth: int | None = None,
     max_conditions: int = 15,
+    increasing: str | Iterable[str] | None = (),
+    decreasing: str | Iterable[str] | None = (),
+    require: str | Iterable[str] | None = (),
     drop: str | Iterable[str] | None = None,
     group: str | None = None,
     positive: object = None,
@@ -108,6 +111,7 @@ def audit(
         confidence, max_depth, max_conditions, drop, group: As for `fit`.
         positive, min_sensitivity, min_specificity, min_precision, min_npv, cost: As for `fit`.
         max_error, abstain, cover, by, prevalence, weight, max_weight: As for `fit`.
+        increasing, decreasing, require: As for `fit`.
         task, range, tried, time_limit: As for `fit`. The time limit is for each fit.
         schema, sheet, encoding, separator, header_row, missing_value: As for `fit`.
         plot: Also draw the trials to this SVG, PNG or PDF file.
@@ -204,9 +208,9 @@ def _read(
 def _refuse_fit_options(arguments: dict[str, Any]) -> None:
     """Statements are about a class and independent rows, so these would be silently ignored."""
     unused = {"method", "group", "range", "cost", "time_limit", "max_error", "cover", "by"}
-    unused |= {"prevalence", "weight", "max_weight"}
+    unused |= {"prevalence", "weight", "max_weight", "increasing", "decreasing", "require"}
     for name, value in arguments.items():
-        if value is not None and (name in unused or name.startswith("min_")):
+        if (name in unused or name.startswith("min_")) and value is not None and value != ():
             raise InputError(f"--{name.replace('_', '-')} is for auditing fit, not statements.")
 
 
