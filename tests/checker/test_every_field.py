@@ -1,7 +1,7 @@
 """Each field of each saved sample is altered in turn. Only those listed here may go unnoticed.
 
-By default a field is altered once for each sort of place that it occurs in, in the first sample that
-has it. `EVERY_FIELD=1` alters every occurrence in every sample, and takes a few minutes.
+By default a field is altered once for each sort of place that it occurs in, in the first sample
+that has it. `EVERY_FIELD=1` alters every occurrence in every sample, and takes a few minutes.
 """
 
 import json

@@ -46,7 +46,7 @@ def test_replay_checks_what_the_checker_cannot(capsys):
     main(FIT)
     plain, replayed = printed(capsys, VERIFY), printed(capsys, [*VERIFY, "--replay"])
     assert plain["valid"] and replayed["valid"]
-    assert len(replayed["not_checked"]) == 3 < len(plain["not_checked"])
+    assert len(replayed["not_checked"]) == 4 < len(plain["not_checked"])
     assert set(plain["not_checked"]) <= {*replayed["checked"], *replayed["not_checked"]}
 
 
@@ -82,7 +82,7 @@ def test_a_floor_from_the_first_release_is_doubted_until_a_replay_confirms_it(ca
     edit_model(lambda saved: saved.update(release="0.1.0"))
     assert "too high" in said() and "Add --replay" in said()
     assert "too high" not in said("--replay")
-    assert len(printed(capsys, [*VERIFY, "--replay"])["not_checked"]) == 3
+    assert len(printed(capsys, [*VERIFY, "--replay"])["not_checked"]) == 4
 
 
 def test_text_that_is_not_the_model_is_rejected(capsys):

@@ -124,11 +124,11 @@ def risk_lines(saved: Saved, *, in_headline: bool) -> list[str]:
 
 def misprinted_bands(figures: RiskFigures) -> list[int]:
     """The bands, from 1, whose printed risk the counted rows rule out."""
-    ends = ((band.risk, *map(float, _interval(band))) for band in figures.bands)
+    ends = ((band.risk, _interval(band)) for band in figures.bands)
     return [
         place
-        for place, (risk, low, high) in enumerate(ends, start=1)
-        if risk is not None and not low <= risk <= high
+        for place, (risk, (low, high)) in enumerate(ends, start=1)
+        if risk is not None and not float(low) <= risk <= float(high)
     ]
 
 
