@@ -132,7 +132,7 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     pl.DataFrame(table()).write_csv("my rows.csv")
     case("tree").save("loans.model.json")
     saved = json.loads((tmp_path / "loans.model.json").read_text("utf-8"))
-    saved["certificate"]["assumptions"] = ["Nothing is assumed."]
+    saved["certificate"]["assumptions"] += ["Nothing is assumed."]
     (tmp_path / "loans.model.json").write_text(json.dumps(saved))
     status = main(["report", "loans.model.json", str(tmp_path / "my rows.csv"), "--json"])
     assert json.loads(capsys.readouterr().out)["report"] == "loans.html"
