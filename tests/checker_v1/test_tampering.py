@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from certlearn import checker_v1 as checker
+from certlearn.bounds import binomial_lower
 from certlearn.certificate.format.files import as_json
 from certlearn.data.reading import read_rows, read_rows_as
 from certlearn.support.errors import InputError
@@ -163,3 +164,31 @@ def test_what_cannot_be_checked_depends_on_the_method():
         for name in ("occam", "black box")
     }
     assert "fixed before" in trusted["black box"] and "fixed before" not in trusted["occam"]
+
+
+@pytest.mark.parametrize("kind", ["class", "precision", "rule", "subgroup"])
+@pytest.mark.parametrize("edit", ["copy", "drop"])
+def test_a_claim_copied_over_another_or_dropped_is_rejected(kind, edit):
+    saved = as_json(certificate(name := "occam" if kind == "rule" else "black box"))
+    claims = saved["certificate"]["claims"]
+    at = [claim["kind"] for claim in claims].index(kind)
+    claims[at + 1 : at + 2] = [claims[at]] * (edit == "copy")
+    assert not accepted(saved, rows_of(name))
+
+
+@pytest.mark.parametrize("name", ["ladder", "groups", "regression", "black box", "sequential"])
+def test_no_assumption_can_be_removed(name):
+    for place in range(len(certificate(name).certificate.assumptions)):
+        saved = as_json(certificate(name))
+        del saved["certificate"]["assumptions"][place]
+        assert not accepted(saved, rows_of(name))
+
+
+def test_a_floor_above_the_ceiling_of_a_tree_in_its_class_is_rejected():
+    saved = as_json(certificate("occam"))
+    floor = saved["certificate"]["claims"][-1]
+    floor |= {"errors": 190, "lower": binomial_lower(190, 400, Fraction(1, 20), floor["bits"])}
+    saved["certificate"]["error_floor"] = floor["lower"]
+    judge = checker.Checker(saved)
+    with pytest.raises(checker.Rejected, match="floor is above"):
+        judge.judge(plain_evidence(judge, rows_of("occam")))

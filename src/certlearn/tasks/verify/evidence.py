@@ -55,16 +55,17 @@ def fast_evidence(saved: Saved, rows: Rows, workers: Workers) -> Any:
         "design": counts.design.tolist(),
         "pointed": dict(zip(places, pointed, strict=True)),
     }
-    if saved.version == 1:
-        return _for_format_1(counted, counts, shared)
-    _require_predictions_in_range(saved, rows)
     exact_case = any(field.exact_case for field in rows.schema.columns if field.name == spec.by)
+    subgroups = {text_key(name, exact_case) for name in counts.subgroups[0]}
+    if saved.version == 1:
+        return _for_format_1(counted, subgroups, shared)
+    _require_predictions_in_range(saved, rows)
     return checker.Evidence(
         **shared,
         losses=counted.losses,
         scores=counted.scores,
         split_seed=spec.split_seed,
-        subgroups={text_key(name, exact_case) for name in counts.subgroups[0]},
+        subgroups=subgroups,
     )
 
 
@@ -111,7 +112,7 @@ class _Counted:
         return scores
 
 
-def _for_format_1(counted: _Counted, counts: Counts, shared: dict[str, Any]) -> checker_v1.Evidence:
+def _for_format_1(counted: _Counted, subgroups: set[str], shared: dict[str, Any]) -> checker_v1.Evidence:
     """Format 1 prices an edit of a menu model by the design rows, and its claims by sums alone."""
     saved, spec = counted.saved, counted.models[0].spec
     rungs = rungs_for(counted.rows, spec)
@@ -125,7 +126,7 @@ def _for_format_1(counted: _Counted, counts: Counts, shared: dict[str, Any]) -> 
     )
     return checker_v1.Evidence(
         **shared,
-        subgroups={name or None for name in counts.subgroups[0]} or {None},
+        subgroups={name or None for name in subgroups} or {None},
         design_rows=design_rows,
         counts=[None if count is None else (count.rows, count.errors) for count in found],
     )

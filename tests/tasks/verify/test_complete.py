@@ -1,0 +1,59 @@
+"""`verify` leads with what a ceiling rests on, and only `--strict` makes that an exit status."""
+
+import json
+
+import polars as pl
+import pytest
+
+import certlearn
+from certlearn.certificate.format.files import as_json, from_json
+from certlearn.cli import main
+from certlearn.support.parallel import Workers
+from certlearn.tasks.verify.checking import verify_rows
+from tests.certificates import certificate, columns, rows_of
+
+
+def verified(saved, name, replay=True):
+    return verify_rows(saved, rows_of(name), [], Workers(1), replay)
+
+
+@pytest.mark.parametrize("name", ["ladder", "holdout", "shrunk", "target", "groups"])
+def test_a_ceiling_from_design_rows_is_unconfirmed_until_it_is_replayed(name):
+    before, after = (verified(certificate(name), name, replay) for replay in (False, True))
+    assert before.valid and not before.complete and "unconfirmed" in before.text().splitlines()[0]
+    assert after.complete and after.text().startswith("Valid. ")
+
+
+def test_a_spelled_ceiling_needs_no_replay_though_its_floor_does():
+    outcome = verified(certificate("occam"), "occam", replay=False)
+    assert outcome.rests_on is None and not outcome.complete
+    assert outcome.text().startswith("Valid. The ceiling is confirmed, but not the floor")
+    assert verified(certificate("black box"), "black box", replay=False).complete
+
+
+def with_another_menu():
+    saved = as_json(certificate("ladder"))
+    menu = saved["rungs"][saved["model"]["rung"]]["menu"]
+    menu[-1:] = [menu[-1] - 1, 1]
+    used = {model["entry"] for model in (saved["model"], *saved["front"]) if "entry" in model}
+    assert len(menu) - 2 not in used
+    return saved
+
+
+@pytest.mark.parametrize("disguise", [{"release": "0.1.1"}, {"release": "9"}, {"search": None}])
+def test_a_menu_that_fails_its_replay_cannot_hide(disguise):
+    forged = with_another_menu()
+    assert "menu" in verified(from_json(forged, "m"), "ladder").reason
+    outcome = verified(from_json(forged | disguise, "m"), "ladder")
+    assert outcome.valid and not outcome.to_dict()["complete"]
+    assert "ceiling is unconfirmed" in outcome.text().splitlines()[0]
+
+
+def test_strict_changes_the_exit_status_of_an_unconfirmed_file_alone(tmp_path, capsys):
+    model, table = str(tmp_path / "m.json"), str(tmp_path / "t.parquet")
+    pl.DataFrame(columns()).write_parquet(table)
+    (tmp_path / "m.json").write_text(json.dumps(as_json(certificate("holdout"))))
+    flags = ([], ["--strict"], ["--strict", "--replay"])
+    assert [main(["verify", model, table, "--jobs", "1", *more]) for more in flags] == [0, 1, 0]
+    assert capsys.readouterr().out.count("fails --strict") == 1
+    assert certlearn.verify(model, table) and not certlearn.verify(model, table, strict=True)
