@@ -36,10 +36,8 @@ MAY_STAY_TRUE = {
     "max_error": "likewise",
     "depth": "a floor's count is for a replay",
     "entry": "another entry of equal weight",
-    "cuts": "a cut that no claim uses, or one between the same scores",
-    "base": "the threshold that a tuned model replaces",
-    "form": "a model that gives the same counts; its text then differs",
-    "range": "a limit that no claim's loss is scaled by",
+    "cuts": "a cut that no claim uses; a replay compares them all",
+    "value": "a ranking in the same order; verify sees that its text differs",
 }
 DROPPED_NAME = ("schema", "columns", "name")  # Of a column that is never read.
 
