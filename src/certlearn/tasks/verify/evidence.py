@@ -13,7 +13,7 @@ from certlearn.bounds.histograms import rounded_up_losses
 from certlearn.certificate.candidate import Candidate, Cut
 from certlearn.certificate.claims.base import Issuing
 from certlearn.certificate.contents import Saved
-from certlearn.certificate.counting import Counter, Counts
+from certlearn.certificate.counting import Counter
 from certlearn.certificate.issue import rungs_for, seeded, spec_of
 from certlearn.certificate.plain_rows import plain_columns
 from certlearn.certificate.sample import sample_of
@@ -112,7 +112,9 @@ class _Counted:
         return scores
 
 
-def _for_format_1(counted: _Counted, subgroups: set[str], shared: dict[str, Any]) -> checker_v1.Evidence:
+def _for_format_1(
+    counted: _Counted, subgroups: set[str], shared: dict[str, Any]
+) -> checker_v1.Evidence:
     """Format 1 prices an edit of a menu model by the design rows, and its claims by sums alone."""
     saved, spec = counted.saved, counted.models[0].spec
     rungs = rungs_for(counted.rows, spec)
