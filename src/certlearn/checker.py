@@ -89,6 +89,8 @@ def float_below(value: F) -> float:
 COMPARE = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
 MOST_DIGITS = 800
 MOST_LOG_ODDS = 700
+# Bare counts come with no table. They stand for some black box and two classes.
+BARE: Json = {"columns": [], "target": {"name": "", "kind": "text"}, "labels": ["0", "1"]}
 
 # The keys that each kind of object may have. Another might change what the object means.
 KEYS = {
@@ -161,7 +163,8 @@ def as_written(value: float) -> F:
 class Schema:
     """The columns, their kinds and the labels, which a certificate takes as given."""
 
-    def __init__(self, saved: Json) -> None:
+    def __init__(self, given: Json | None) -> None:
+        self.is_bare, saved = given is None, BARE if given is None else given
         self.target: str = saved["target"]["name"]
         self.fields = {entry["name"]: entry for entry in (*saved["columns"], saved["target"])}
         self.kinds: dict[str, str] = {entry["name"]: entry["kind"] for entry in saved["columns"]}
@@ -172,7 +175,8 @@ class Schema:
         require(len(self.fields) == len(saved["columns"]) + 1, "two columns have one name")
         require(len(self.label_of.keys() - {REFER}) == len(self.labels), "two labels are the same")
         same("the target's kind", saved["target"]["kind"], "text" if self.labels else "number")
-        require(self.group is None or self.kinds[self.group] == "dropped", "the group is in use")
+        if self.group is not None:
+            require(self.group and self.kinds[self.group] == "dropped", "its group is not usable")
         if self.range is not None:
             low, high = self.range
             require(0 < high - low < math.inf and not self.labels, "its range is not usable")
@@ -321,7 +325,7 @@ class Model:
         """The score, the number predicted (NaN if there is none), or the index of the rule."""
         form, schema = self.form, self.schema
         if isinstance(form, BlackBox):
-            cell = row[form.column or schema.target]
+            cell = row[schema.target if form.column is None else form.column]
             if self.scale or not schema.labels:
                 return (-math.inf if self.scale else math.nan) if cell is None else float(cell)
             label = schema.label_of.get(schema.key(schema.target, cell or ""), REFER)
@@ -385,6 +389,7 @@ def read_condition(saved: Json, schema: Schema) -> Condition:
 def read_term(saved: Json, schema: Schema) -> Term:
     weight = number(known_keys(saved, "term")["weight"])
     if "when" in saved:
+        require(saved.keys() == {"weight", "when"}, "a term has both a condition and a column")
         when = read_condition(saved["when"], schema)
         return Term(weight, when.column, Decimal(0), when)
     require(schema.kinds[saved["column"]] in ("number", "date"), "a term is not on a number")
@@ -407,12 +412,12 @@ def read_node(saved: Json, schema: Schema, rules: Iterator[int], is_scorer: bool
 def read_form(saved: Json, schema: Schema, is_scorer: bool = False) -> Form:
     if saved["form"] == "black box":
         box = BlackBox(known_keys(saved, "black box")["known_by"], saved["column"])
-        kind = schema.kinds.get(box.column or "")
+        kind = None if box.column is None else schema.kinds[box.column]
         suits = {
             "predictions": kind == ("text" if schema.labels else "number"),
             "scores": kind == "number",
             "losses": box.column is None and schema.range is not None,
-            "counts": box.column is None and not schema.target,
+            "counts": box.column is None and schema.is_bare,
         }[box.known_by]
         require(suits and is_scorer == (box.known_by == "scores"), "its black box is out of place")
         return box
@@ -474,7 +479,8 @@ def read_model(saved: Json, schema: Schema) -> Model:
     same("the number of conditions", saved["conditions"], size(form))
     same("the threshold", saved["threshold"], None if cut[0] is None else float(cut[0]))
     require(saved["family"] in families(form), "the model is not of the family that it names")
-    require("half_width" not in saved or not schema.labels, "only a number has an interval")
+    predicts_numbers = not schema.labels and form != BlackBox("losses", None)
+    require("half_width" not in saved or predicts_numbers, "only a number has an interval")
     return Model(
         schema,
         saved["family"],
@@ -537,9 +543,7 @@ class File:
     def __init__(self, saved: Json) -> None:
         require((saved["format"], saved["version"]) == ("certlearn", 2), "it is not in format 2")
         self.saved, self.certificate = saved, (certificate := saved["certificate"])
-        # Bare counts come with no table. They stand for some black box and two classes.
-        bare = {"columns": [], "target": {"name": "", "kind": "text"}, "labels": ["0", "1"]}
-        self.schema = Schema(bare if saved["schema"] is None else saved["schema"])
+        self.schema = Schema(saved["schema"])
         self.models = [read_model(each, self.schema) for each in (saved["model"], *saved["front"])]
         self.model = self.models[0]
         self.claims = [read_claim(*each) for each in enumerate(certificate["claims"])]
@@ -1111,6 +1115,7 @@ def log_series(k: int, ratio: Callable[[int], tuple[int, int]]) -> F:
     return log(F(total), up=True)
 
 
+@lru_cache(maxsize=4096)
 def binomial_tail(k: int, n: int, p: F) -> F:
     """`binomial`: k mistakes among n independent rows."""
     if k >= n * p:
@@ -1804,7 +1809,7 @@ def assumptions_of(file: File) -> Iterator[str]:
             f"All {tried:,} models tried were fixed before these rows were seen. "
             "Picking the best is paid for; tuning against these rows is not."
         )
-    if file.method in ("ladder", "holdout", "reserved"):
+    if file.is_seeded:
         runs = "one run" if tried == 1 else f"at most {tried:,} runs"
         yield f"This result was picked from {runs}: other seeds or options count as runs."
     if file.method == "sequential":

@@ -196,3 +196,13 @@ def test_a_witness_out_of_range_is_refused_at_once(witness):
     saved = content("losses")
     saved["certificate"]["claims"][0]["witness"][1:] = witness
     assert "witness is out of range" in objection(saved, "losses")
+
+
+@pytest.mark.parametrize("known_by", ["predictions", "counts"])
+def test_a_black_box_cannot_answer_with_the_target_itself(known_by):
+    saved = content("lot")
+    unnamed = saved["schema"]["target"] if known_by == "counts" else saved["schema"]["columns"][1]
+    unnamed["name"] = ""
+    saved["model"]["form"] |= {"known_by": known_by, "column": None}
+    with pytest.raises(checker.Rejected, match="out of place"):
+        checker.Checker(saved)

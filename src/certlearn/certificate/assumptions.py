@@ -13,7 +13,7 @@ def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
     """The first is the one that every result prints."""
     grouped = schema is not None and schema.group is not None
     said = [_about_sampling(spec, "groups" if grouped else "rows"), _about_model(spec)]
-    if spec.method in ("ladder", "holdout", "reserved"):
+    if spec.is_seeded:
         runs = "one run" if spec.tried == 1 else f"at most {spec.tried:,} runs"
         said.append(f"This result was picked from {runs}: other seeds or options count as runs.")
     if spec.method == "sequential":
