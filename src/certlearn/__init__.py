@@ -14,6 +14,7 @@ _MODULES = ("bounds", "classes", "covers", "plots")
 _HOMES = {
     "CertifiedClassifier": "estimators.certified",
     "CertifiedRegressor": "estimators.certified",
+    "CertifiedRiskClassifier": "estimators.certified_risk",
     "InputError": "support.errors",
     "Monitor": "tasks.certify.sequential.monitor",
     "OptimalTreeClassifier": "estimators.optimal_tree.classifier",

@@ -26,14 +26,14 @@ from certlearn.tasks.fit.ladder import fit_rows
 from certlearn.tasks.fit.options import FitOptions
 
 
-class _Certifying(BaseEstimator):  # type: ignore[misc]
+class Certifying(BaseEstimator):  # type: ignore[misc]
     """Every parameter but `random_state`, `n_jobs` and `range` is the option of `fit` so named."""
 
-    def _certify(self, data: Dataset, task: str) -> Self:
+    def _certify(self, data: Dataset, task: str, **settled: object) -> Self:
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        options = FitOptions.among({**self.get_params(), "task": task, "seed": seed})
+        options = FitOptions.among({**self.get_params(), "task": task, "seed": seed, **settled})
         self.result_ = Certified(fit_rows(data, options, Workers(effective_n_jobs(self.n_jobs))))
         self.model_, self.certificate_ = self.result_.model, self.result_.certificate
         for target in self.result_.saved.targets:
@@ -69,7 +69,7 @@ class _Certifying(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
+class CertifiedClassifier(ClassifierMixin, Certifying):  # type: ignore[misc]
     """A small readable classifier, with a ceiling on its true error.
 
     The ceiling is void if anything before this estimator was fitted on the same rows.
@@ -166,7 +166,7 @@ class CertifiedClassifier(ClassifierMixin, _Certifying):  # type: ignore[misc]
         return np.where(labels < 0, np.array(None), found) if self.abstain else found
 
 
-class CertifiedRegressor(RegressorMixin, _Certifying):  # type: ignore[misc]
+class CertifiedRegressor(RegressorMixin, Certifying):  # type: ignore[misc]
     """A short linear model, with a ceiling on its true mean absolute error.
 
     Its fitted attributes are those of `CertifiedClassifier`.

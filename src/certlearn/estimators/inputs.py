@@ -95,6 +95,16 @@ def classes_of(y: Any) -> NDArray[Any]:
     return np.unique(y)
 
 
+def check_two_classes(classes: int) -> None:
+    if classes > 2:
+        raise InputError(
+            f"Only binary classification is supported, but y has {classes:,} labels. "
+            "Pass y == label for the one whose risk you want."
+        )
+    if classes < 2:
+        raise InputError("A risk needs rows with and without the outcome, but y has one class.")
+
+
 def labelled(y: NDArray[Any]) -> tuple[NDArray[Any], Codes]:
     """The distinct labels in order, and each row's place among them."""
     if y.dtype.kind in "bi" and y.min() >= 0 and y.max() < 2**16:  # Counting beats sorting.

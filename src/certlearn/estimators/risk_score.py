@@ -13,7 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from certlearn import _card
 from certlearn.data.columns import Field, Schema
-from certlearn.estimators.inputs import columns_for, field_of, labelled, typed_for_fit
+from certlearn.estimators.inputs import (
+    check_two_classes,
+    columns_for,
+    field_of,
+    labelled,
+    typed_for_fit,
+)
 from certlearn.estimators.optimal_tree.costs import row_weights
 from certlearn.estimators.pickling import restore, with_model_as_json
 from certlearn.families.family import Budget
@@ -77,7 +83,7 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         columns, y = typed_for_fit(self, X, y)
         classes, labels = labelled(y)
-        _check_two(len(classes))
+        check_two_classes(len(classes))
         fields = tuple(field_of(column) for column in columns)
         schema = Schema(fields, Field("y", "text", True), tuple(map(str, classes.tolist())))
         constraints = Constraints(
@@ -93,7 +99,7 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             columns, labels = [column.take(kept) for column in columns], labels[kept]
             mean = weights[kept].mean()  # Weights that cannot be counts of rows are rescaled.
             weights = weights[kept] / (1 if 1 <= mean <= 1000 else mean)
-            _check_two(len(np.unique(labels)))
+            check_two_classes(len(np.unique(labels)))
         cards = search.cards(columns, labels.astype(float), weights, constraints, Budget())
         if (card := next(cards, None)) is None:
             raise InputError(
@@ -145,16 +151,6 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def _names(given: Names) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(map(str, () if given is None else given))
-
-
-def _check_two(classes: int) -> None:
-    if classes > 2:
-        raise InputError(
-            f"Only binary classification is supported, but y has {classes:,} labels. "
-            "Pass y == label for the one whose risk you want."
-        )
-    if classes < 2:
-        raise InputError("A risk needs rows with and without the outcome, but y has one class.")
 
 
 def _model(card: Card, schema: Schema) -> Model:

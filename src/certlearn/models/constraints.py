@@ -10,13 +10,13 @@ import numpy as np
 from certlearn.data.columns import Column, Field, Schema, text_key
 from certlearn.models.condition import Condition
 from certlearn.models.forms import (
+    AnyForm,
     BlackBox,
     Branch,
     Form,
     Leaf,
     Node,
     Score,
-    Scored,
     Sum,
     conditions,
     core_of,
@@ -68,7 +68,7 @@ class Constraints:
                     "true; or make it an ordered categorical column of a frame."
                 )
 
-    def allows(self, form: Form | Scored, schema: Schema) -> bool:
+    def allows(self, form: AnyForm, schema: Schema) -> bool:
         """Whether a model keeps every constraint, on all rows that there could ever be."""
         if not self:
             return True

@@ -13,6 +13,7 @@ from certlearn.data.columns import Rows
 from certlearn.models.spelling import bits_of
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.objective import FitObjective
+from certlearn.tasks.fit.risk import best_risk
 from certlearn.tasks.fit.searches import SearchContext
 
 _FINALISTS = 4
@@ -27,6 +28,9 @@ def choose(
 ) -> tuple[list[Candidate], Counts]:
     """Rank on the sample, count the finalists on the whole table, and rank those exactly."""
     sample, objective = context.sample, context.objective
+    if objective.spec.task == "risk":
+        best = [best_risk(candidates, rungs, context)]
+        return best, Counter(best, rungs, objective.spec).count(rows, workers)
     tallies = Counter(candidates, rungs, objective.spec).tallies(sample.data, sample.positions)
     held = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
     estimate = replace(objective, scale=sample.units / held)

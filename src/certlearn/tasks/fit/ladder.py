@@ -13,9 +13,10 @@ from certlearn.certificate.issue import issue_counted, rungs_for, seeded
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample, sample_of
 from certlearn.certificate.spec import ClaimSpec
-from certlearn.data.columns import Rows
+from certlearn.data.columns import Rows, Schema
 from certlearn.families.family import Budget
 from certlearn.families.registry import FAMILIES
+from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Form, Leaf, Score, Sum
 from certlearn.support.errors import InputError
@@ -23,6 +24,7 @@ from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.fit.choice import choose
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.options import FitOptions
+from certlearn.tasks.fit.risk import constant_risks, search_spelled_risks
 from certlearn.tasks.fit.running import run_until_stopped
 from certlearn.tasks.fit.searches import (
     SearchContext,
@@ -48,27 +50,27 @@ def fit_rows(
     `spec` takes the place of the options' own, to pin the split or the format.
     """
     context, rungs = search_context(rows, options, workers, spec)
-    stop = context.budget.stop
+    stop, constraints = context.budget.stop, options.constraints(rows.schema)
     searches = list(_searches(context, rungs))
     is_population = options.weight is None and options.prevalence is None
     if floor and is_population and options.task != "risk" and len(rows.schema.labels) > 1:
         searches.append(partial(search_floor, context))
     results = run_until_stopped(searches, workers, stop, options.time_limit, progress)
     candidates = [candidate for result in results for candidate in result.candidates]
-    if rungs[0].code == "spelled":
+    if rungs[0].code == "spelled" and options.task == "risk":
+        candidates = candidates or constant_risks(context)
+    elif rungs[0].code == "spelled":
         family = FAMILIES[options.families(rows.schema)[0]].code
         candidates += [spelled(family, f, context.sample) for f in _constants(context.sample)]
-    elif not candidates:
-        raise InputError(
-            "The search was stopped before the holdout's one model was ready. "
-            "Allow more time, or use --method ladder, which always has a model to give."
-        )
+    candidates = _allowed(candidates, constraints, rows.schema, was_stopped=stop.is_set())
     models, counts = choose(_distinct(candidates), rungs, context, rows, workers)
     menus = dict(result.menu for result in results if result.menu)
     least_errors = next((result.floor for result in results if result.floor), None)
     weights = [menus.get(index, ()) for index in range(len(rungs))]
     saved = issue_counted(rows, models, counts, context.objective.spec, weights, least_errors)
-    proven = options.method == "occam" and all(result.optimal for result in results)
+    proven = (
+        options.method == "occam" and not constraints and all(result.optimal for result in results)
+    )
     search = Search(
         family=options.family,
         max_depth=options.depth_limit,
@@ -101,10 +103,32 @@ def _searches(
     designed = [(index, rung) for index, rung in enumerate(rungs) if rung.share]
     for index, rung in designed[:1] + designed[:0:-1]:
         yield partial(search_rung, context, index, rung)
-    if options.method == "occam":
+    if options.task == "risk":
+        yield from [partial(search_spelled_risks, context)] * (options.method == "occam")
+    elif options.method == "occam":
         yield from (partial(search_spelled, context, family) for family in families)
     elif options.method == "ladder" and context.sample.units < families[0].spelled_below:
         yield partial(search_spelled, context, families[0])
+
+
+def _allowed(
+    candidates: list[Candidate], constraints: Constraints, schema: Schema, *, was_stopped: bool
+) -> list[Candidate]:
+    """The one gate for constraints. Searches heed them only to find better models."""
+    if allowed := [each for each in candidates if constraints.allows(each.form, schema)]:
+        return allowed
+    if constraints and not was_stopped:
+        raise InputError(
+            "No model that was found keeps every constraint. A required column needs two values "
+            "among the rows set aside, and a tree or a linear model takes one only where it helps "
+            "or agrees with its direction. Use --task risk with --family score, or require less."
+        )
+    raise InputError(
+        "The search was stopped before a model was ready. Allow more time, or use --method "
+        "ladder, which always has a model to give if no column is required."
+        if was_stopped
+        else "The rows set aside give no model. Use --method ladder, which always has one."
+    )
 
 
 def _constants(sample: Sample) -> list[Form]:

@@ -81,10 +81,26 @@ class FitOptions(ClaimOptions):
             object.__setattr__(self, "family", "score" if self.task == "risk" else "auto")
         super().__post_init__()
 
-    def constraints(self, positive: str | None) -> "Constraints":
+    def constraints(self, schema: "Schema") -> "Constraints":
+        """What a model of this table must keep. Constraints that make no sense are refused."""
+        from certlearn.certificate.spec import column_named, positive_label
         from certlearn.models.constraints import Constraints
 
-        return Constraints(self.increasing, self.decreasing, self.require, positive)
+        given = {"--increasing": self.increasing, "--decreasing": self.decreasing}
+        rising, falling, required = (
+            tuple(str(column_named(name, schema, flag)) for name in names)
+            for flag, names in (given | {"--require": self.require}).items()
+        )
+        needs_positive = bool((rising or falling) and schema.labels)
+        positive = positive_label(self.positive, schema, needed=True) if needs_positive else None
+        constraints = Constraints(rising, falling, required, positive)
+        constraints.check(schema)
+        if len(set(required)) > self.max_conditions:
+            raise InputError(
+                f"Each of the {len(set(required))} required columns needs a condition of its own. "
+                "Raise --max-conditions, or require fewer."
+            )
+        return constraints
 
     @property
     def depth_limit(self) -> int:

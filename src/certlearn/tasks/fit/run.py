@@ -6,12 +6,14 @@ from msgspec.structs import replace
 
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared, Source, read_rows
+from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike, check_output
 from certlearn.support.options import Share
 from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.certified.result import Certified
 from certlearn.tasks.fit.ladder import fit_rows
 from certlearn.tasks.fit.options import USUAL_FAMILY, FitOptions
+from certlearn.tasks.fit.risk import too_few
 
 
 def fit(
@@ -125,6 +127,8 @@ def fit(
         file=file,
         workers=workers,
     )
+    if options.task == "risk" and (message := too_few(rows)):
+        raise InputError(message)
     result = Certified(replace(fit_rows(rows, options, workers, progress), file=file))
     if out is not None:
         result.save(out)

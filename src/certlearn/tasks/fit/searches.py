@@ -24,6 +24,7 @@ from certlearn.models.losses import is_binomial
 from certlearn.models.model import Model
 from certlearn.support.rounding import rounded_down
 from certlearn.tasks.fit.menus.build import build_menu
+from certlearn.tasks.fit.menus.risk import risk_menu
 from certlearn.tasks.fit.menus.targets import target_menu
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.operating import operating_points
@@ -69,6 +70,8 @@ def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
     """A rung's menu. It depends on the design rows and on the number of counted units alone."""
     sample, options = context.sample, context.options
     design, counted = sample.design(rung), sample.counted_units(rung)
+    if options.task == "risk":
+        return risk_menu(design, options, context.objective.spec, counted, context.budget)
     if options.is_cost_sensitive:
         return target_menu(design, context.objective, options, counted, context.budget)
     families = options.families(design.schema)
@@ -78,7 +81,7 @@ def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
 def search_rung(context: SearchContext, index: int, rung: Rung) -> SearchResult:
     """The models of a rung's menu. A menu that was stopped before its end is discarded."""
     menu = menu_of(context, rung)
-    if context.budget.stop.is_set():
+    if context.budget.stop.is_set() or not menu:
         return SearchResult()
 
     def candidate(entry: MenuEntry, mass: Fraction, place: int | None) -> Candidate:

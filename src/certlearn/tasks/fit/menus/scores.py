@@ -43,7 +43,7 @@ def risk_problem(design: Dataset, options: FitOptions, spec: ClaimSpec) -> RiskP
         return None
     if design.groups is not None:  # A group tells more than one row, and less than all its rows.
         sizes = np.bincount(design.groups)
-        weights = np.sqrt(sizes.mean()) / sizes[design.groups]
+        weights = np.sqrt(sizes[sizes > 0].mean()) / sizes[design.groups]
     else:  # Their sum becomes Kish's effective number of rows.
         weights = np.maximum(weights / weights.max(), 1e-9)
         weights *= weights.sum() / np.sum(weights**2)
@@ -53,7 +53,7 @@ def risk_problem(design: Dataset, options: FitOptions, spec: ClaimSpec) -> RiskP
         weights,
         options.depth_limit,
         options.max_conditions,
-        options.constraints(spec.positive or design.schema.labels[1]),
+        options.constraints(design.schema),
         None if spec.prevalence is None else float(spec.prevalence),
     )
 

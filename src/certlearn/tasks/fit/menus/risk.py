@@ -1,0 +1,60 @@
+"""A rung's menu for a risk: a few unlike scores, each whole with its risks and bands.
+
+The menu is short, since each model on it lowers the floors of the others. docs/risk.md has the
+measurements.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from certlearn.certificate.bands import banded
+from certlearn.certificate.cuts import preset_cuts
+from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
+from certlearn.certificate.spec import ClaimSpec
+from certlearn.data.columns import Dataset
+from certlearn.families.family import Budget
+from certlearn.families.risk.problem import RiskProblem
+from certlearn.models.forms import Scored, scores_of
+from certlearn.tasks.fit.menus.scores import proposed_scores, risk_problem
+from certlearn.tasks.fit.options import FitOptions
+
+FAMILY_SHARES = {"score": 2.0, "linear": 2.0, "tree": 1.0}
+EVEN_EVENTS = 600
+"""With so many of the rarer outcome, a family's plain series weighs as much as its steadiest."""
+_USUAL_BITS = 2.0
+
+
+def risk_menu(
+    design: Dataset, options: FitOptions, spec: ClaimSpec, counted: int, budget: Budget
+) -> list[MenuEntry]:
+    """The likeliest to be kept comes first. It is empty if no model keeps the constraints."""
+    if (problem := risk_problem(design, options, spec)) is None:
+        return []
+    shares: dict[tuple[str, Scored], float] = {}
+    for series in proposed_scores(problem, options.families(design.schema), budget):
+        key = code, _ = series.family.code, series.forms[0]
+        is_first = all(code != other for other, _ in shares)
+        share = FAMILY_SHARES[code] * (1 if is_first else min(problem.events / EVEN_EVENTS, 2))
+        shares[key] = shares.get(key, 0) + share
+    if not (ranked := sorted(shares, key=lambda key: -shares[key])):
+        return []
+    spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())
+    weights = [1 + int(shares[key] * spare) for key in ranked]
+    weights[0] += MENU_TOTAL - sum(weights)
+    entries = (entry_of(*key, problem, spec, counted) for key in ranked)
+    return [replace(entry, weight=weight) for entry, weight in zip(entries, weights, strict=True)]
+
+
+def entry_of(
+    code: str, form: Scored, problem: RiskProblem, spec: ClaimSpec, counted: int
+) -> MenuEntry:
+    """The score with its bands. With a target or a cost, the counted rows set its threshold."""
+    scores = scores_of(form.scorer, problem.data.by_name, problem.data.count)
+    positive = problem.outcomes.astype(np.bool_)
+    weights = None if spec.weight is None and problem.data.groups is None else problem.weights
+    form = banded(form, scores, positive, weights, counted, spec.prevalence)
+    if spec.cost is None and not spec.goals.keys() - {"error"}:
+        return MenuEntry(code, form, MENU_TOTAL)
+    cuts = preset_cuts(scores, positive, weights, spec, counted, _USUAL_BITS)
+    return MenuEntry(code, form, MENU_TOTAL, tuned=True, cuts=cuts)
