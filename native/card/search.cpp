@@ -235,9 +235,10 @@ class Search {
       budget_.spend(cells.size * (3000 + 10 * std::int64_t(cells.patterns.size())));
 
       std::vector<Condition> slid = node.conditions;
-      if (!settings_.every_cut || slides == kMostSlides) return;
+      if (slides == kMostSlides) return;
       budget_.spend(std::int64_t{table_.rows} * cells.size);
-      if (!slide_cuts(table_, partition_, node.fit, slid) || !has_full_bins(slid)) return;
+      if (!slide_cuts(table_, partition_, node.fit, settings_.per_slide, slid)) return;
+      if (!has_full_bins(slid)) return;
       const int more_turns = turns(slid, signs) - turns(node.conditions, signs);
       if (settings_.per_turn > 0 && more_turns != 0) return;
       divide(node.conditions = slid);

@@ -8,7 +8,7 @@ struct Settings {
   int max_conditions = 5;
   int max_points = 5;
   int breadth = 4;        // The cards of each size whose neighbours are tried.
-  bool every_cut = true;  // Otherwise only round numbers near the quantiles.
+  double per_slide = 0;   // What a cut must save to leave the round numbers near the quantiles.
   double least_bin = 0;   // The weight of the lightest bin that a condition may make.
   double ridge = 0;       // Charged on half the square of each condition's log odds.
   double per_choice = 0;  // Charged on the log of the number of conditions that a column offers.

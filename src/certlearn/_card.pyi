@@ -22,7 +22,7 @@ def search(
     max_conditions: int,
     max_points: int,
     breadth: int,
-    every_cut: bool,
+    per_slide: float,
     least_bin: float,
     ridge: float,
     per_choice: float,

@@ -3,7 +3,7 @@
 namespace certlearn::card {
 
 bool slide_cuts(const Table& table, const Partition& partition, const Calibrated& card,
-                std::vector<Condition>& conditions) {
+                double least_saving, std::vector<Condition>& conditions) {
   const auto can_slide = [&](const Condition& condition) {
     const RankedInput& column = table.columns[condition.column];
     return condition.cut && column.bins.size() - column.has_missing() < column.missing();
@@ -28,7 +28,7 @@ bool slide_cuts(const Table& table, const Partition& partition, const Calibrated
     const RankedInput& column = table.columns[condition.column];
     const double missing = condition.named ? column.weight_of(column.missing()) : 0;
     Index best = condition.cut;
-    double lowest = -1e-6;
+    double lowest = -least_saving - 1e-6;
     for (const int way : {1, -1}) {
       const int points = way * card.points[j];
       double change = 0;

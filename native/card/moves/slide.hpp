@@ -5,8 +5,9 @@
 namespace certlearn::card {
 
 // The points and their risks stay as they are, so one running sum along a column gives the exact
-// loss at every cut. `partition` must be that of `conditions`. Returns whether any cut moved.
+// loss at every cut. `partition` must be that of `conditions`. A cut moves only if that saves
+// `least_saving` nats. Returns whether any did.
 bool slide_cuts(const Table& table, const Partition& partition, const Calibrated& card,
-                std::vector<Condition>& conditions);
+                double least_saving, std::vector<Condition>& conditions);
 
 }  // namespace certlearn::card

@@ -86,7 +86,7 @@ def test_every_instruction_set_gives_the_same_cards():
         targets = drawn(rng, (cells / cells.std(axis=1, keepdims=True)).sum(axis=0) / 2 - 1)
         cells[rng.random(cells.shape) < 0.05] = np.nan
         columns = [(values, place == 1, 0, False) for place, values in enumerate(cells)]
-        settings = {"max_conditions": most, "max_points": 5, "breadth": 3, "every_cut": True}
+        settings = {"max_conditions": most, "max_points": 5, "breadth": 3, "per_slide": 0.0}
         settings |= {"least_bin": 0, "ridge": 0, "per_choice": 0, "per_turn": 0, "work": 2**60}
         weights = rng.uniform(0.5, 2, 700)
         found = [
@@ -106,7 +106,7 @@ def test_a_cut_is_the_shortest_decimal_between_the_rows():
 def test_round_cuts_and_full_bins_can_be_asked_for():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 1000, 4000)
-    settings = {"max_conditions": 6, "every_cut": False, "least_bin": 300}
+    settings = {"max_conditions": 6, "per_slide": 1e9, "least_bin": 300}
     card = path({"x": x}, drawn(rng, x / 200 - 3), **settings)[0]
     cuts = [float(term.when.cut) for term in card.points.terms]
     assert len(cuts) >= 4

@@ -19,7 +19,7 @@ from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Score, Scored, Sum, mapped, size
 from certlearn.support.arrays import Floats
 
-RIDGE, STEPS = 1.0, 7
+RIDGE = 0.5
 PER_TERM, NATS = 0.008, 0.25
 """A term must add this share to what the largest model explains, and these nats."""
 
@@ -77,9 +77,7 @@ def _refitted(terms: list[FittedTerm], problem: RiskProblem) -> tuple[Scored, fl
     means = np.average(inputs, axis=0, weights=problem.weights)
     scales = np.array([term.scale if isinstance(term.what, str) else 1.0 for term in terms])
     model = Logistic((inputs - means) / scales, problem.smoothed, problem.weights)
-    for _ in range(STEPS):
-        model.step(np.full(len(terms), RIDGE))
-    agreement = model.slopes[:-1] * [_sign(term, problem) for term in terms]
+    agreement = model.fitted(np.full(len(terms), RIDGE))[:-1] * [_sign(term, problem) for term in terms]
     if (agreement < 0).any():
         return _refitted([t for at, t in enumerate(terms) if at != agreement.argmin()], problem)
     fitted = tuple(

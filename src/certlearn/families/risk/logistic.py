@@ -4,6 +4,7 @@ import numpy as np
 
 from certlearn.support.arrays import Floats
 
+_MOST_STEPS = 30
 _LONGEST_STEP = 4.0
 """In the log odds of any row."""
 
@@ -27,6 +28,15 @@ class Logistic:
         """The weighted sum of the log losses."""
         odds = self._log_odds
         return float(np.sum(self._weights * (np.logaddexp(0, odds) - self._targets * odds)))
+
+    def fitted(self, ridges: Floats) -> Floats:
+        """The `slopes`, once further steps would hardly move them."""
+        for _ in range(_MOST_STEPS):
+            before = self._log_odds.copy()
+            self.step(ridges)
+            if np.abs(self._log_odds - before).max() < 1e-4:
+                break
+        return self.slopes
 
     def step(self, ridges: Floats) -> Floats:
         """Take one step. Returns how far the rows, and not its ridge, decide each slope: 0 to 1."""

@@ -11,7 +11,7 @@ from certlearn.families.family import Problem
 from certlearn.families.risk.teacher import taught_risks
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import decimal_of
-from certlearn.models.forms import Form, Scored
+from certlearn.models.forms import Form, Scored, scores_of
 from certlearn.support.arrays import Floats
 
 TAUGHT_SHARE, TAUGHT_EVENTS = 0.9, 1_500
@@ -57,6 +57,13 @@ class RiskProblem:
         part = TAUGHT_SHARE / (1 + self.events / TAUGHT_EVENTS)
         risks = taught_risks(self.data.columns, self.outcomes, self.weights)
         return part * risks + (1 - part) * self.outcomes
+
+    def loss(self, form: Scored) -> float:
+        """The model's log loss on these rows, summed."""
+        risks = form.risks_at(scores_of(form.scorer, self.data.by_name, self.data.count))
+        risks = np.clip(risks, 1e-12, 1 - 1e-12)
+        odds = np.log(risks / (1 - risks)) - self.to_population
+        return float(np.sum(self.weights * (np.logaddexp(0, odds) - self.outcomes * odds)))
 
     @property
     def to_population(self) -> float:

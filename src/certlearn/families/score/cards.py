@@ -37,7 +37,7 @@ class CardSearch:
     max_conditions: int = 5
     max_points: int = 5
     breadth: int = 2
-    every_cut: bool = True
+    per_slide: float = 0.0
     least_bin: float = 0.0
     ridge: float = 0.0
     per_choice: float = 0.0
@@ -72,7 +72,7 @@ class CardSearch:
             max_conditions=min(self.max_conditions, _card.MOST_CONDITIONS),
             max_points=self.max_points,
             breadth=self.breadth,
-            every_cut=self.every_cut,
+            per_slide=self.per_slide,
             least_bin=self.least_bin,
             ridge=self.ridge,
             per_choice=self.per_choice,

@@ -1,4 +1,4 @@
-"""Risk cards that should do well on new rows."""
+"""Risk cards that should do well on new rows. docs/risk.md says how the constants were measured."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,12 +13,14 @@ from certlearn.models.condition import Condition
 from certlearn.models.forms import Scored, Sum, mapped
 from certlearn.support.arrays import Floats
 
-MOST_POINTS = range(5, 10)
-"""For one condition. A card of many conditions needs finer steps."""
+FEW_POINTS, MOST_POINTS = 5, 9
+"""For one condition. A card has the larger steps only if they are worth a condition."""
 LEAST_BIN, ENOUGH_ROWS = 0.03, 100
 """A bin holds this share of the rows, or so many, or a quarter as many as the rarer outcome."""
 PER_CONDITION = 0.008
 """Besides its nats, a condition must add this share to what the largest card explains."""
+SHORT, NATS_BEYOND = 7, 0.35
+"""Each condition beyond so many must save these further nats."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,25 +33,32 @@ class Series:
     def cards(self, problem: RiskProblem, targets: Floats, budget: Budget) -> list[Card]:
         """The card to keep, then each smaller one."""
         total = float(problem.weights.sum())
-        search = replace(
-            self.search,
-            max_conditions=problem.max_conditions,
-            max_points=min(max(problem.max_conditions - 2, MOST_POINTS[0]), MOST_POINTS[-1]),
-            least_bin=min(LEAST_BIN * total, ENOUGH_ROWS, max(problem.events / 4, 5)),
-        )
-        columns, constraints = problem.data.columns, problem.constraints
-        if not (
-            cards := list(search.cards(columns, targets, problem.weights, constraints, budget))
-        ):
+        least_bin = min(LEAST_BIN * total, ENOUGH_ROWS, max(problem.events / 4, 5))
+
+        def found(conditions: int, points: int) -> list[Card]:
+            search = replace(
+                self.search, max_conditions=conditions, max_points=points, least_bin=least_bin
+            )
+            given = problem.data.columns, targets, problem.weights, problem.constraints
+            return list(search.cards(*given, budget))
+
+        if not (fine := found(problem.max_conditions, MOST_POINTS)):
             return []
-        each = self.nats / total + PER_CONDITION * (cards[-1].loss - cards[0].loss)
-        return cards[np.argmin([card.loss + each * len(card.points.terms) for card in cards]) :]
+        each = self.nats + PER_CONDITION * total * (fine[-1].loss - fine[0].loss)
+
+        def cost(card: Card) -> float:
+            points = [term.weight for term in card.points.terms]
+            is_fine = max(points, default=0) > FEW_POINTS
+            beyond = NATS_BEYOND * max(len(points) - SHORT, 0)
+            return total * card.loss + each * (len(points) + is_fine) + beyond
+
+        coarse = found(len(min(fine, key=cost).points.terms), FEW_POINTS)
+        best = min(coarse + fine, key=cost)
+        return [best, *(card for card in coarse if len(card.points.terms) < len(best.points.terms))]
 
 
-TAUGHT = Series(
-    CardSearch(every_cut=False, breadth=3, ridge=2.5, per_choice=0.05, per_turn=2), 0.12
-)
-PLAIN = Series(CardSearch(every_cut=False, ridge=3, per_choice=0.3, per_turn=4), 1.2)
+TAUGHT = Series(CardSearch(breadth=3, per_slide=5, ridge=2.5, per_choice=0.05, per_turn=2), 0.12)
+PLAIN = Series(CardSearch(per_slide=4, ridge=0.1, per_choice=0.5, per_turn=4), 3.5)
 
 
 def scores(problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:

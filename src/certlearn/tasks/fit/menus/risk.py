@@ -4,6 +4,7 @@ The menu is short, since each model on it lowers the floors of the others. docs/
 measurements.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +16,16 @@ from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
 from certlearn.families.risk.problem import RiskProblem
-from certlearn.models.forms import Scored, scores_of
-from certlearn.tasks.fit.menus.scores import proposed_scores, risk_problem
+from certlearn.models.forms import Scored, scores_of, size
+from certlearn.tasks.fit.menus.scores import ScoreSeries, proposed_scores, risk_problem
 from certlearn.tasks.fit.options import FitOptions
 
-FAMILY_SHARES = {"score": 2.0, "linear": 2.0, "tree": 1.0}
-EVEN_EVENTS = 600
+STEADY_OPTIMISM, PLAIN_OPTIMISM = 2.0, 6.0
+"""The nats by which each condition flatters a model on its design rows: in a family's first
+series, and in the others."""
+CLEAR_LEAD, MOST_SHARE = 4.0, 4.0
+"""Each further lead of so many nats adds a usual share, up to this many."""
+EVEN_EVENTS = 1_000
 """With so many of the rarer outcome, a family's plain series weighs as much as its steadiest."""
 _USUAL_BITS = 2.0
 
@@ -31,12 +36,7 @@ def risk_menu(
     """The likeliest to be kept comes first. It is empty if no model keeps the constraints."""
     if (problem := risk_problem(design, options, spec)) is None:
         return []
-    shares: dict[tuple[str, Scored], float] = {}
-    for series in proposed_scores(problem, options.families(design.schema), budget):
-        key = code, _ = series.family.code, series.forms[0]
-        is_first = all(code != other for other, _ in shares)
-        share = FAMILY_SHARES[code] * (1 if is_first else min(problem.events / EVEN_EVENTS, 2))
-        shares[key] = shares.get(key, 0) + share
+    shares = _shares(proposed_scores(problem, options.families(design.schema), budget), problem)
     if not (ranked := sorted(shares, key=lambda key: -shares[key])):
         return []
     spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())
@@ -44,6 +44,21 @@ def risk_menu(
     weights[0] += MENU_TOTAL - sum(weights)
     entries = (entry_of(*key, problem, spec, counted) for key in ranked)
     return [replace(entry, weight=weight) for entry, weight in zip(entries, weights, strict=True)]
+
+
+def _shares(found: Iterable[ScoreSeries], problem: RiskProblem) -> dict[tuple[str, Scored], float]:
+    """Each series' model, by code. One that clearly beats the first on these rows gets most."""
+    shares: dict[tuple[str, Scored], float] = {}
+    first_cost = None
+    for series in found:
+        key = code, form = series.family.code, series.forms[0]
+        is_steady = all(code != other for other, _ in shares)
+        cost = problem.loss(form) + size(form) * (STEADY_OPTIMISM if is_steady else PLAIN_OPTIMISM)
+        first_cost = cost if first_cost is None else first_cost
+        lead = round(first_cost - cost, 3) / CLEAR_LEAD
+        usual = 1 if is_steady else min(problem.events / EVEN_EVENTS, 1)
+        shares[key] = shares.get(key, 0) + usual + min(max(lead - 1, 0), MOST_SHARE)
+    return shares
 
 
 def entry_of(
