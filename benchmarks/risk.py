@@ -117,7 +117,8 @@ def search(options: argparse.Namespace) -> None:
                 losses = [log_loss(given[1], model.predict_proba(given[0])) for model in pair]
                 print(
                     f"{name:8} {size:6,} rows  k={most:<2} {1000 * ours:7.1f} ms "
-                    f"{1000 * theirs:7.1f} ms {theirs / ours:5.1f}x  loss {losses[0]:.5f} {losses[1]:.5f}"
+                    f"{1000 * theirs:7.1f} ms {theirs / ours:5.1f}x  "
+                    f"loss {losses[0]:.5f} {losses[1]:.5f}"
                 )
                 for key in (name, "all"):
                     found[key].append((theirs / ours, losses[0] <= losses[1] + 1e-6))

@@ -5,6 +5,7 @@ scikit-learn ships it. The others are generated here, and describe nobody.
 """
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
@@ -77,9 +78,28 @@ def scores(rng: np.random.Generator, items: int = 600) -> None:
     write("scores.csv", item=ids, **{name: flags.astype(int) for name, flags in solved.items()})
 
 
+def patients(rng: np.random.Generator, rows: int = 3000) -> None:
+    age, nodes = rng.integers(25, 85, rows), rng.geometric(0.3, rows) - 1
+    grade, receptor = rng.integers(3, size=rows), np.round(rng.lognormal(4, 1.2, rows))
+    untested = rng.random(rows) < 0.08
+    odds = 0.8 * np.log1p(nodes) + 0.55 * grade - 0.5 * np.log1p(receptor) * ~untested
+    odds += -1.5 * untested - 1.1
+    write(
+        "patients.csv",
+        age=age,
+        nodes=nodes,
+        grade=np.take(["low", "middle", "high"], grade),
+        receptor=np.where(untested, "", receptor.astype(int).astype(str)),
+        clinic=rng.choice(["north", "south", "east"], rows),
+        relapse=np.where(rng.logistic(size=rows) < odds, "yes", "no"),
+    )
+    order = {"categories": ["low", "middle", "high"], "ordered": True}
+    Path("patients.schema.json").write_text(json.dumps({"columns": {"grade": order}}))
+
+
 def main() -> None:
     tumours()
-    for seed, table in enumerate((loans, houses, checks, scores)):
+    for seed, table in enumerate((loans, houses, checks, scores, patients)):
         table(np.random.default_rng(seed))
     Path("rules.txt").write_text(RULES)
 

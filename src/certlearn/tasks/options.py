@@ -197,7 +197,9 @@ class ClaimOptions(Options):
                 raise InputError(
                     "A class target or a risk needs rows of two labels; these have one."
                 )
-            positive = positive_label(self.positive, schema, needed=is_about_positives)
+            is_refused = risk and len(schema.labels) > 2  # Below, with the better reason.
+            needed = is_about_positives and not is_refused
+            positive = positive_label(self.positive, schema, needed=needed)
         spec = ClaimSpec(
             method,
             self.delta,

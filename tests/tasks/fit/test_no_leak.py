@@ -48,7 +48,8 @@ def table(kept, stranger, kind):
 
 
 def code_of(rows, options, rung):
-    pinned = replace(options.spec(options.method, rows.schema), split_seed=options.seed)
+    spec = options.spec(options.method, rows.schema, risk=options.task == "risk")
+    pinned = replace(spec, split_seed=options.seed)
     context, _ = search_context(rows, options, Workers(1), pinned)
     return menu_of(context, rung)
 
@@ -62,13 +63,15 @@ def code_of(rows, options, rung):
         ("plain", FitOptions(family="linear", cost=4.0)),
         ("groups", FitOptions(family="rules")),
         ("regression", FitOptions()),
+        ("plain", FitOptions(task="risk", family="auto", increasing="x", min_precision=0.7)),
+        ("plain", FitOptions(task="risk", prevalence=0.05, require="z")),
+        ("groups", FitOptions(task="risk")),
     ],
 )
 def test_replacing_the_counted_rows_leaves_the_code_identical(kind, options):
     options = replace(options, seed=3)
-    for rung in [rung for rung in FORMATS[VERSION].rungs(options.method, UNITS) if rung.share][
-        :3:2
-    ]:
+    rungs = FORMATS[VERSION].rungs(options.method, UNITS, options.task)
+    for rung in [rung for rung in rungs if rung.share][:3:2]:
         design = rung.designs(unit_hashes(options.seed, np.arange(UNITS)))
         code = code_of(table(design, 0, kind), options, rung)
         assert code_of(table(design, 1, kind), options, rung) == code

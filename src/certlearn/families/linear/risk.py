@@ -70,14 +70,16 @@ def _term_on(column: Column, problem: RiskProblem) -> FittedTerm | None:
 
 
 def _refitted(terms: list[FittedTerm], problem: RiskProblem) -> tuple[Scored, float]:
-    """The model and its loss. A term that comes out against its column's direction is left out."""
+    """The model and its loss. A term that goes against its direction is left out."""
     ranked, inputs = with_ranks(problem.data).by_name, np.zeros((problem.data.count, len(terms)))
     for place, term in enumerate(terms):
         inputs[:, place] = _values(term, ranked)
     means = np.average(inputs, axis=0, weights=problem.weights)
     scales = np.array([term.scale if isinstance(term.what, str) else 1.0 for term in terms])
     model = Logistic((inputs - means) / scales, problem.smoothed, problem.weights)
-    agreement = model.fitted(np.full(len(terms), RIDGE))[:-1] * [_sign(term, problem) for term in terms]
+    agreement = model.fitted(np.full(len(terms), RIDGE))[:-1] * [
+        _sign(term, problem) for term in terms
+    ]
     if (agreement < 0).any():
         return _refitted([t for at, t in enumerate(terms) if at != agreement.argmin()], problem)
     fitted = tuple(

@@ -11,11 +11,14 @@ from certlearn.families.family import Problem
 from certlearn.families.risk.teacher import taught_risks
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import decimal_of
-from certlearn.models.forms import Form, Scored, scores_of
+from certlearn.models.forms import Form, Scored, scores_of, size
 from certlearn.support.arrays import Floats
 
 TAUGHT_SHARE, TAUGHT_EVENTS = 0.9, 1_500
 """The teacher's part in the smoothed outcomes, which halves at so many of the rarer outcome."""
+STEADY_OPTIMISM, PLAIN_OPTIMISM = 2.0, 6.0
+"""The nats by which each condition flatters a model on its own rows, if it was fitted to the
+smoothed outcomes, and if to the plain ones."""
 _WHOLE_WEIGHT = 64
 
 
@@ -52,18 +55,33 @@ class RiskProblem:
         return min(self.share, 1 - self.share) * float(self.weights.sum() + 1)
 
     @cached_property
+    def taught(self) -> Floats:
+        """The teacher's risk for each row."""
+        return taught_risks(self.data.columns, self.outcomes, self.weights)
+
+    @cached_property
     def smoothed(self) -> Floats:
         """Each outcome, drawn towards the teacher's risk. Small models fit these steadily."""
         part = TAUGHT_SHARE / (1 + self.events / TAUGHT_EVENTS)
-        risks = taught_risks(self.data.columns, self.outcomes, self.weights)
-        return part * risks + (1 - part) * self.outcomes
+        return part * self.taught + (1 - part) * self.outcomes
+
+    def scores(self, form: Scored) -> Floats:
+        return scores_of(form.scorer, self.data.by_name, self.data.count)
 
     def loss(self, form: Scored) -> float:
         """The model's log loss on these rows, summed."""
-        risks = form.risks_at(scores_of(form.scorer, self.data.by_name, self.data.count))
-        risks = np.clip(risks, 1e-12, 1 - 1e-12)
+        return float(np.sum(self.weights * self.losses(form, self.scores(form), self.outcomes)))
+
+    def beats_teacher(self, form: Scored) -> bool:
+        """Whether a small model fits better than the teacher, whose smoothness then misleads."""
+        risks = np.clip(np.where(self.outcomes, self.taught, 1 - self.taught), 1e-12, 1)
+        return self.loss(form) + PLAIN_OPTIMISM * size(form) < -np.sum(self.weights * np.log(risks))
+
+    def losses(self, form: Scored, scores: Floats, outcomes: Floats) -> Floats:
+        """The log loss of each of some rows that were sampled as these were."""
+        risks = np.clip(form.risks_at(scores), 1e-12, 1 - 1e-12)
         odds = np.log(risks / (1 - risks)) - self.to_population
-        return float(np.sum(self.weights * (np.logaddexp(0, odds) - self.outcomes * odds)))
+        return np.logaddexp(0, odds) - outcomes * odds
 
     @property
     def to_population(self) -> float:

@@ -1,5 +1,6 @@
 """Risk cards that should do well on new rows. docs/risk.md says how the constants were measured."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from msgspec import structs
 from certlearn.families.family import Budget
 from certlearn.families.risk.problem import RiskProblem
 from certlearn.families.score.cards import Card, CardSearch
+from certlearn.models.card import from_zero
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Scored, Sum, mapped
 from certlearn.support.arrays import Floats
@@ -76,4 +78,7 @@ def _model(card: Card, problem: RiskProblem) -> Scored:
         is_usual = np.average(condition.holds(columns), weights=problem.weights) > 0.5
         return structs.replace(condition, missing=bool(is_usual))
 
-    return problem.scored(mapped(Sum((card.points,)), with_missing), card.intercept, card.scale)
+    step = math.gcd(*(int(term.weight) for term in card.points.terms)) or 1
+    terms = tuple(structs.replace(term, weight=term.weight / step) for term in card.points.terms)
+    scorer = mapped(Sum((structs.replace(card.points, terms=terms),)), with_missing)
+    return from_zero(problem.scored(scorer, card.intercept, card.scale * step), problem.data.schema)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from certlearn.certificate.counting import Counter
 from certlearn.certificate.rungs import Rung
 from certlearn.data.columns import Rows
 from certlearn.families.risk.problem import RiskProblem, log_odds
-from certlearn.models.forms import Score, Scored, Sum, scores_of, size
+from certlearn.models.forms import Score, Scored, Sum, size
 from certlearn.models.spelling import bits_of
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError, quoted
@@ -25,6 +26,8 @@ from certlearn.tasks.fit.searches import SearchContext, SearchResult
 FEWEST_OF_A_LABEL = 10
 BY_ALL_ROWS = 1.5
 """The weight in the choice of a model's AUC on all rows' smoothed outcomes. Its floor has 1."""
+BY_LOG_LOSS = 0.5
+"""That of its log loss on the counted rows, over the base rate's. AUC hardly sees a sharp rule."""
 PER_CONDITION, PER_BIT = 0.0005, 0.005
 """In AUC. Bits are charged so only where no floor on AUC is stated."""
 _JUDGED_ROWS = 30_000
@@ -81,22 +84,24 @@ def best_risk(
         return candidates[0]
     tallies = Counter(candidates, rungs, spec).tallies(sample.data, sample.positions)
     schema, scale, worths = sample.data.schema, sample.rows / sample.data.count, []
-    for model, tally in zip(candidates, tallies, strict=True):
-        form = model.form
-        assert isinstance(form, Scored)
+    forms = [cast(Scored, model.form) for model in candidates]
+    targets = problem.outcomes if any(map(problem.beats_teacher, forms)) else problem.smoothed
+    for model, form, tally in zip(candidates, forms, tallies, strict=True):
         bits = bits_of(model.mass * rungs[model.rung].weight / spec.tried)
+        weights = np.asarray(tally.rows * tally.facts.get("weight", 1), np.float64)
+        outcomes = (tally.truth == schema.labels.index(form.positive)).astype(np.float64)
         if spec.states_auc(schema):
             issuing = Issuing(spec, schema, rungs[model.rung], model, tally)
             wrong = AucClaim(together="auc").statistic(tally, issuing)
             moments = wrong.seen, wrong.variance, wrong.rows * scale
             floor = 1 - float(near_mean_upper(*moments, spec.delta, bits)) if wrong.rows else 0.0
         else:
-            weights = np.asarray(tally.rows * tally.facts.get("weight", 1), np.float64)
-            positives = weights * (tally.truth == schema.labels.index(form.positive))
-            floor = _auc(tally.score, positives, weights) - PER_BIT * bits
-        scores = scores_of(form.scorer, problem.data.by_name, problem.data.count)
-        smooth = _auc(scores, problem.weights * problem.smoothed, problem.weights)
-        worths.append(round(floor + BY_ALL_ROWS * smooth - PER_CONDITION * size(form), 9))
+            floor = _auc(tally.score, weights * outcomes, weights) - PER_BIT * bits
+        smooth = _auc(problem.scores(form), problem.weights * targets, problem.weights)
+        loss = np.sum(weights * problem.losses(form, tally.score, outcomes))
+        base = -np.sum(weights * np.log(np.where(outcomes, problem.share, 1 - problem.share)))
+        worth = floor + BY_ALL_ROWS * smooth - BY_LOG_LOSS * float(loss / (base or 1))
+        worths.append(round(worth - PER_CONDITION * size(form), 9))
     return candidates[worths.index(max(worths))]
 
 

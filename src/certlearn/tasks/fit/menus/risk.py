@@ -15,14 +15,11 @@ from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
-from certlearn.families.risk.problem import RiskProblem
-from certlearn.models.forms import Scored, scores_of, size
+from certlearn.families.risk.problem import PLAIN_OPTIMISM, STEADY_OPTIMISM, RiskProblem
+from certlearn.models.forms import Scored, size
 from certlearn.tasks.fit.menus.scores import ScoreSeries, proposed_scores, risk_problem
 from certlearn.tasks.fit.options import FitOptions
 
-STEADY_OPTIMISM, PLAIN_OPTIMISM = 2.0, 6.0
-"""The nats by which each condition flatters a model on its design rows: in a family's first
-series, and in the others."""
 CLEAR_LEAD, MOST_SHARE = 4.0, 4.0
 """Each further lead of so many nats adds a usual share, up to this many."""
 EVEN_EVENTS = 1_000
@@ -65,7 +62,7 @@ def entry_of(
     code: str, form: Scored, problem: RiskProblem, spec: ClaimSpec, counted: int
 ) -> MenuEntry:
     """The score with its bands. With a target or a cost, the counted rows set its threshold."""
-    scores = scores_of(form.scorer, problem.data.by_name, problem.data.count)
+    scores = problem.scores(form)
     positive = problem.outcomes.astype(np.bool_)
     weights = None if spec.weight is None and problem.data.groups is None else problem.weights
     form = banded(form, scores, positive, weights, counted, spec.prevalence)
