@@ -18,19 +18,28 @@ from certlearn.data.infer.survey import Survey
 from certlearn.data.labels import label_values
 from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.profiles import Surprises, example, unfamiliar_rows
-from certlearn.data.read.raw import Cells, Piece, cell_error, match_name, runs_of
+from certlearn.data.read.raw import Cells, Piece, cell_error, runs_of
 from certlearn.data.read.sources import Source, open_table
 from certlearn.data.read.text_piece import TextPiece
 from certlearn.data.writing import Appended, are_harmless
-from certlearn.models.forms import answers, route, rule_labels, used_columns
+from certlearn.models.forms import (
+    REFER,
+    Scored,
+    answers,
+    label_codes,
+    route,
+    rule_labels,
+    used_columns,
+)
 from certlearn.models.model import Model
+from certlearn.models.outputs import detail_names, details, free_names
 from certlearn.support.arrays import Codes
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
 
 RUN_ROWS = 1 << 18
 
-_ADDED = ("prediction", "rule")
+_NO_ANSWERS = "This score only ranks rows: with no threshold and no risks, it predicts no label."
 _STRICT = "Fix the table, or leave out --strict to predict regardless."
 
 
@@ -56,7 +65,8 @@ class Predictor:
         self._converters = [survey.converter(request) for request in others]
         self._surprises = Surprises()
         self.count = sum(survey.sizes)
-        self.names = {usual: self._free_name(usual) for usual in _ADDED}
+        self.names = free_names(["prediction", "rule", *detail_names(model)], raw.names)
+        self._only_ranks = isinstance(model.form, Scored) and not model.form.has_answers
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -66,7 +76,8 @@ class Predictor:
             for usual, name in self.names.items()
             if name != usual
         )
-        return (*self._raw.notices, *self._survey.notices, *self._surprises, *renamed)
+        ranks = [_NO_ANSWERS] * self._only_ranks
+        return (*self._raw.notices, *self._survey.notices, *self._surprises, *renamed, *ranks)
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -91,7 +102,9 @@ class Predictor:
                     raise cell_error(piece, int(rows[0]), request.source, problem)
 
     def values(self) -> NDArray[Any]:
-        """Every prediction: a label in its own type, or a number."""
+        """Every prediction: a label in its own type, a number, or None for a referral."""
+        if self._only_ranks:
+            raise InputError(f"{_NO_ANSWERS} certlearn.predict gives each row's band.")
         schema = self._model.schema
         runs: Sequence[Piece] = self._survey.pieces
         if len(runs) == 1:
@@ -107,7 +120,12 @@ class Predictor:
             parts.append(part)
             self._surprises.add(surprises)
         found = np.concatenate(parts)
-        return found if schema.is_regression else label_values(schema).take(found)
+        if schema.is_regression:
+            return found
+        labels = label_values(schema)
+        if REFER in rule_labels(self._model.form):
+            labels = np.array([*labels.tolist(), None], object)
+        return labels.take(found)
 
     def frames(self, spelled: bool = False) -> Iterator[pl.DataFrame]:
         """The table's columns as they were, then the added ones.
@@ -132,15 +150,19 @@ class Predictor:
         return pl.DataFrame(cells | self._added(piece, count, cells, spelled))
 
     def _added(self, piece: Piece, count: int, cells: Cells, spelled: bool) -> Cells:
-        """The prediction, and the rule's number from 1."""
+        """The prediction, the rule's number from 1, and the model's details."""
         schema, columns = self._model.schema, self._columns(piece, cells)
         self._surprises.add(self._unfamiliar(columns))
         found, rules = self._answered(columns, count)
         labels = pl.Series(schema.labels if spelled else label_values(schema).tolist())
+        labels = labels.extend_constant(None, 1)  # A referral's index is -1.
         added = {
             "prediction": pl.Series(found) if schema.is_regression else labels.gather(found),
             "rule": pl.Series(rules + 1),
         }
+        if self._only_ranks:
+            added = {name: values.clear(count) for name, values in added.items()}
+        added |= details(self._model, columns, found)
         return {self.names[usual]: values for usual, values in added.items()}
 
     def _columns(self, piece: Piece, cells: Cells) -> dict[str, Column]:
@@ -158,12 +180,7 @@ class Predictor:
         if schema.is_regression:
             return answers(form, schema, columns, count), np.zeros(count, np.int32)
         rules = route(form, columns, count)
-        places = np.array([schema.labels.index(label) for label in rule_labels(form)], np.int32)
-        return places.take(rules), rules
-
-    def _free_name(self, name: str) -> str:
-        options = (name, *(f"{name}_{n}" for n in range(2, len(self._raw.names) + 2)))
-        return next(option for option in options if not match_name(option, self._raw.names))
+        return label_codes(form, schema.labels).take(rules), rules
 
 
 def _restyled(request: Request, given: Declaration | None) -> Request:

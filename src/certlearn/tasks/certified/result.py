@@ -54,7 +54,10 @@ class Certified(Result):
         return all(target.met for target in self.saved.targets) and not self.certificate.warnings
 
     def predict(self, table: "Source") -> NDArray[Any]:
-        """One answer a row, in the labels' own spelling and type. Columns are matched by name."""
+        """One answer for each row of `table`, whose columns are matched by name.
+
+        Labels have their own spelling and type. A row that the model refers gets None.
+        """
         from certlearn.models.predictor import predictions
 
         return predictions(self.model, table)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
@@ -35,7 +36,7 @@ class Predictions(Result):
 
     @property
     def prediction(self) -> NDArray[Any]:
-        """Each row's label, in its own type, or its number."""
+        """Each row's label, in its own type, or its number. None is a referral."""
         return self._added("prediction")
 
     @property
@@ -46,12 +47,13 @@ class Predictions(Result):
     def _added(self, usual: str) -> NDArray[Any]:
         if self.table is None:
             raise InputError("The predictions were written out. To keep them, leave out `out`.")
-        return self.table[self.names[usual]].to_numpy()
+        values = self.table[self.names[usual]]
+        return np.array(values.to_list(), object) if values.has_nulls() else values.to_numpy()
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"rows": self.rows, "out": self.out, "notices": list(self.notices)}
         if self.table is not None:
-            found |= {"prediction": self.prediction.tolist(), "rule": self.rule.tolist()}
+            found |= {usual: self.table[name].to_list() for usual, name in self.names.items()}
         return found
 
     def text(self, verbose: bool = False) -> str:
@@ -74,6 +76,9 @@ def predict(
     strict: bool = False,
 ) -> Predictions:
     """Add `prediction` and `rule` to the table's columns, which are matched by name.
+
+    A score also adds `risk` and `band`, a card `points` and `reason_1`..., and an interval `lower`
+    and `upper`. A row that the model refers to a person has an empty prediction.
 
     `model` is a saved file or a result, and `table` a file or a frame. `sheet`, `encoding`,
     `separator`, `header_row` and `missing_value` say how to read it, as for `fit`.
