@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from certlearn import __version__
 from certlearn.cli.outlet import Outlet
+from certlearn.cli.startup import lasting_objects
 from certlearn.support.errors import InputError, inert
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ def build_app(first_word: str = "") -> "App":
     needed = {"--version": (), **{name: (name,) for name in COMMANDS}}.get(first_word, COMMANDS)
     for place, name in enumerate(needed):
         app.command(getattr(import_module(f"certlearn.cli.{name}"), name), sort_key=place)
-    app.register_install_completion_command(add_to_startup=False)
+    if first_word not in COMMANDS:
+        app.register_install_completion_command(add_to_startup=False)
     return app
 
 
@@ -75,10 +77,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    from cyclopts import CycloptsError
+    with lasting_objects():
+        from cyclopts import CycloptsError
 
+        app = build_app(*words[:1])
     try:
-        status = build_app(*words[:1])(words, exit_on_error=False, print_error=False)
+        status = app(words, exit_on_error=False, print_error=False)
     except CycloptsError as error:
         raise InputError(str(error)) from None
     sys.stdout.flush()

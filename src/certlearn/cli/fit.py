@@ -23,6 +23,7 @@ from certlearn.cli.common import (
     show_saved,
 )
 from certlearn.cli.flags import Range, with_flags
+from certlearn.cli.startup import lasting_objects, one_blas_thread
 from certlearn.tasks.fit.options import FitOptions
 
 
@@ -48,7 +49,9 @@ def fit(
     **options: Any,
 ) -> int:
     """Learn a readable model from a table, with a ceiling on its true error."""
-    from certlearn.tasks.fit.run import fit as run
+    one_blas_thread()
+    with lasting_objects():
+        from certlearn.tasks.fit.run import fit as run
 
     out = out or default_output(table)
     with progress("Searching") as update:

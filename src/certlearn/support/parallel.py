@@ -39,13 +39,14 @@ class Workers:
             return on_cluster(self.scheduler, task, items)
         if self.jobs == 1:
             return map(task, items)
-        from joblib import Parallel, cpu_count, delayed
-
-        jobs = self.jobs or cpu_count()
         if processes:
-            pool = Parallel(n_jobs=jobs, prefer="processes", return_as="generator")
+            from joblib import Parallel, delayed
+
+            pool = Parallel(n_jobs=self.jobs or -1, prefer="processes", return_as="generator")
             return pool(delayed(task)(item) for item in items)
-        return _on_threads(jobs, task, items)
+        from polars import thread_pool_size  # Like joblib's count, it heeds a container's quota.
+
+        return _on_threads(self.jobs or thread_pool_size(), task, items)
 
 
 def _on_threads(

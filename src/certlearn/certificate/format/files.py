@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 
-from certlearn import checker
 from certlearn.certificate.contents import FORMAT, Saved
 from certlearn.certificate.format.registry import FORMATS, VERSION
 from certlearn.models.forms import BlackBox
@@ -60,6 +59,8 @@ def _encoded(saved: Saved) -> bytes:
 
 
 def _content(path: Path) -> Any:
+    from certlearn import checker  # It is large, and a command that only writes has no use for it.
+
     try:
         with path.open("rb") as stream:
             raw = stream.read(MAX_BYTES + 1)
