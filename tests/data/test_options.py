@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from certlearn import InputError
+from certlearn import InputError, fit, verify
 from certlearn.data.options import FileOptions, file_options
 from certlearn.data.read import files
 from certlearn.data.reading import read_columns, read_rows
@@ -75,3 +75,12 @@ def test_missing_values_by_spelling_or_value(tmp_path):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         read({"x": [1]}, **options)
+
+
+def test_verify_uses_the_saved_options_and_a_plain_copy_needs_none(tmp_path):
+    body = "Łódź:-9:a\nBrno:2:b\n" * 20
+    path = written(tmp_path, f"Q1:Q2:Q3\ncity:n:y\n{body}".encode("cp1250"))
+    options = {"encoding": "cp1250", "separator": ":", "header_row": 2, "missing_value": "-9"}
+    result = fit(path, "y", family="stump", method="holdout", **options)
+    copy = written(tmp_path, f"city:n:y\n{body}".replace(":", ","), "copy.csv")
+    assert verify(result, path).valid and verify(result, copy).valid

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.notes import false_alarms
 from certlearn import InputError
 from certlearn.data.columns import Field
 from certlearn.data.labels import label_values
+from certlearn.data.options import FileOptions
 from certlearn.data.reading import columns_of, dataset_of, read_rows, read_rows_as
 from tests.saved_tables import cells, written
 
@@ -176,6 +178,17 @@ def test_independent_rows_raise_no_notice():
     assert read_rows(few_values, "y").notices == ()
 
 
+def test_false_alarms_are_rare():
+    assert false_alarms(50).total() <= 1
+
+
+def test_rows_that_are_alike_by_chance_are_no_duplicates():
+    rng = np.random.default_rng(0)
+    income = rng.integers(10, 100, 300)
+    table = {"income": income, "y": 10 * income + rng.integers(0, 10, 300) * 2}
+    assert read_rows(table, "y", range=(0, 1100)).notices == ()
+
+
 def reordered(table, order):
     return {name: values[order] for name, values in table.items()}
 
@@ -187,6 +200,7 @@ RISKS = {
     "repeated id": (lambda t: t | {"user_id": t["big"] % 50}, 'repeat in.*"user_id".*--group'),
     "copy": (lambda t: t | {"n": np.where(t["y"], "bad", "ok")}, 'read off column "n".*--drop'),
     "duplicates": (lambda t: reordered(t, t["big"] % 200), "exact duplicates.*--group"),
+    "code": (lambda t: t | {"n": np.where(t["x"] < 0.1, -999, t["big"] % 90)}, "-999 comes often"),
     "sorted": (lambda t: reordered(t, np.argsort(t["y"])), "sorted by the target"),
     "drift": (lambda t: reordered(t, np.argsort(t["x"])), "drifts with row order.*--group"),
 }
@@ -204,3 +218,26 @@ def test_a_risk_gets_a_notice_and_changes_nothing(risk):
 def test_the_named_option_ends_the_notice():
     assert read_rows(RISKS["row number"][0](sound_table()), "y", drop=["n"]).notices == ()
     assert read_rows(RISKS["duplicates"][0](sound_table()), "y", group="big").notices == ()
+    assert read_rows(RISKS["copy"][0](sound_table()), "y", drop=["n"]).notices == ()
+    assert read_rows(RISKS["repeated id"][0](sound_table()), "y", group="user_id").notices == ()
+
+
+def test_declaring_a_code_loses_no_row_and_no_other_value():
+    table = RISKS["code"][0](sound_table())
+    data = read_rows(table, "y", file=FileOptions(missing_value=("-999",)))
+    assert data.notices == () and data.count == 400
+    assert cells(data.by_name["n"]) == [None if n == -999 else n for n in table["n"]]
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        ([0.23, 0.7, 0.1, 0.9], r'"0.23" is not one of the labels.*nor is any.*--score'),
+        ([0, 0.7, 0.1, 0.9], r"nor are most other cells.*--score"),
+        (["no", "yes", "no", "yes"], "Spell the predictions as the target"),
+        ([None] * 4, "holds no prediction"),
+    ],
+)
+def test_predictions_that_are_no_labels_are_refused(answers, message):
+    with pytest.raises(InputError, match=message):
+        read_rows({"p": answers, "y": [0, 1, 0, 1]}, "y", text=["p"])

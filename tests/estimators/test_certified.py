@@ -77,4 +77,19 @@ def test_the_regressor_needs_a_range_and_keeps_to_it():
         CertifiedRegressor().fit(X, X["age"])
     estimator = CertifiedRegressor((0, 200), "holdout").fit(X, (2 * X["age"]).rename("cost"))
     assert estimator.certificate_.error_upper < 10
-    assert estimator.predict(X.assign(age=1000)).max() == 200
+    with pytest.warns(UserWarning, match="far outside"):
+        assert estimator.predict(X.assign(age=1000)).max() == 200
+
+
+@pytest.mark.parametrize("labels", [("c", "C", "o", "O"), ("1.1", "1.10"), ("0", "1", "none")])
+def test_labels_match_exactly(labels):
+    x = np.arange(300) % len(labels)
+    y = np.array(labels)[x]
+    estimator = CertifiedClassifier(**QUICK).fit(x[:, None], y)
+    assert estimator.certificate_.rows == 300 and (estimator.predict(x[:, None]) == y).all()
+    assert verify(estimator.result_, {"x0": x, "y": y}).valid
+
+
+def test_labels_that_differ_only_in_spaces_are_refused():
+    with pytest.raises(InputError, match="differ only in spaces"):
+        CertifiedClassifier(**QUICK).fit(X, np.where(ILL, "a", "a "))

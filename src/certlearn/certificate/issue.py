@@ -27,7 +27,8 @@ from certlearn.certificate.statistic import Statistic
 from certlearn.certificate.tuning import tuned
 from certlearn.data.columns import Rows, Schema
 from certlearn.data.fingerprint import fingerprint
-from certlearn.models.forms import BlackBox
+from certlearn.data.profiles import recorded
+from certlearn.models.forms import BlackBox, used_columns
 from certlearn.support.parallel import Workers
 
 
@@ -85,7 +86,7 @@ def issue_sequential(
     digests = Counter([], rungs, spec).count(rows, workers).digests
     test = replace(test, together="sequential", model=0)
     claim = test.issued(Issuing(spec, rows.schema, rungs[0], model), stop)
-    seen = Seen(rows.schema, rows.count, None, fingerprint(digests))
+    seen = Seen(recorded(rows, used_columns(model.form)), rows.count, None, fingerprint(digests))
     saved = assemble(
         seen, [model.subject(rows.schema)], [claim], (_record(rungs[0], 0, 0, ()),), spec
     )
@@ -119,8 +120,9 @@ def issue_counted(
         for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
     )
     deciding = {figure: deciding_claim(figure, claims, spec.positive) for figure in spec.goals}
+    used = {name for model in models for name in used_columns(model.form)}
     saved = assemble(
-        Seen(schema, rows.count, rows.group_count, fingerprint(counts.digests)),
+        Seen(recorded(rows, used), rows.count, rows.group_count, fingerprint(counts.digests)),
         [issuing.model.subject(schema) for issuing in (first, *front)],
         claims,
         records,

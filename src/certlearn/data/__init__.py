@@ -5,4 +5,5 @@
 3. `stream` converts the pieces to a `Dataset`, or to `StreamedRows` if they are too many to hold.
 
 `reading` has the entry points that run the steps, and `cells/` says what a single cell means.
+`profiles` records how a model's columns looked, so that later tables are read alike.
 """

@@ -18,7 +18,7 @@ BLOCK_ROWS = 65_536
 """Rows are streamed, hashed and counted in blocks of this size. It is part of the format."""
 
 
-CELL_RULES = 1
+CELL_RULES = 2
 """The version of the rules by which new tables are read. A saved model keeps its own version.
 
 Version 1 is that of release 0.1.1. docs/files.md lists what version 2 reads differently.

@@ -148,7 +148,10 @@ def _far_rows(column: Column, low: float, high: float) -> Ints:
     far |= values > high + width * (3 if abs(low) < width / 2 else 1)
     if column.kind == "number":
         far |= np.isin(values, _USUAL_CODES) & (low >= 0)
-        far |= (values < low / 10) & (0 < high < 100 * low)  # As in a unit a thousand times larger.
+        far |= (values == 0) & (0 < low < high < 10 * low)
+        tiny = (values < low / 10) & (0 < low < high < 100 * low)
+        if 2 * tiny.sum() > len(column.values) - column.missing.sum():  # As in a larger unit.
+            far |= tiny
     return rows[far]
 
 

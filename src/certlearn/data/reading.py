@@ -1,22 +1,22 @@
 """The readers that the rest of the package calls. Every format takes the same path through them."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from certlearn.data.columns import CELL_RULES, Column, Dataset, Field, Profile, Rows, Schema
+from certlearn.data.columns import CELL_RULES, Dataset, Field, Rows, Schema
 from certlearn.data.infer.convert import Converter
 from certlearn.data.infer.declared import Declaration, Declared, declarations
 from certlearn.data.infer.request import Request, saved_requests
-from certlearn.data.infer.survey import Survey
+from certlearn.data.infer.survey import Survey, surveyed
 from certlearn.data.infer.target import (
     beside_labels,
+    check_answers,
     check_labels,
     declared_labels,
     exact_labels,
@@ -26,12 +26,13 @@ from certlearn.data.infer.target import (
 )
 from certlearn.data.notices import listed
 from certlearn.data.options import AS_FOUND, FileOptions
-from certlearn.data.profiles import Surprises, measured
+from certlearn.data.profiles import Surprises
 from certlearn.data.read.arrays import as_frame, as_vector
-from certlearn.data.read.raw import Piece, RawTable, match_name
+from certlearn.data.read.raw import RawTable, match_name
 from certlearn.data.read.sources import Source, open_table
 from certlearn.data.risks import risk_notices, sample_positions
-from certlearn.data.stream import RowReader, StreamedRows, joined_column, streamed
+from certlearn.data.stream import RowReader, StreamedRows, streamed
+from certlearn.data.tables import TypedTable, column_names, columns_of, read_columns
 from certlearn.support.errors import InputError, quoted
 from certlearn.support.parallel import Workers
 
@@ -56,30 +57,6 @@ MISREAD = "Release 0.1.1 misread"
 
 _LOCAL = Workers()
 _NOTHING = Declaration()
-_AS_WRITTEN = Declaration("text", exact_case=True)
-
-
-@dataclass(frozen=True, slots=True)
-class TypedTable:
-    """Typed columns of every row, labelled or not.
-
-    `doubts` are those of the `notices` that say that a cell may have been taken wrongly.
-    """
-
-    columns: dict[str, Column]
-    count: int
-    notices: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
-    profiles: Mapping[str, Profile] = field(default_factory=dict)
-
-    def fields(self, used: Collection[str]) -> tuple[Field, ...]:
-        """A field for each column, to save with a model that uses the columns `used`."""
-        profiles = {name: self.profiles[name] for name in used}
-        seen = measured(profiles, [list(self.columns.values())]) if CELL_RULES > 1 else {}
-        return tuple(
-            Field(c.name, c.kind, c.exact_case, order=c.order, seen=seen.get(c.name))
-            for c in self.columns.values()
-        )
 
 
 def read_rows(
@@ -102,7 +79,7 @@ def read_rows(
     raw = open_table(source, file)
     target = raw.find(target, " for the target")
     group = None if group is None else raw.find(group, " to group by")
-    dropped, text = _found(raw, drop, " to drop"), _found(raw, text)
+    dropped, text = raw.find_all(drop, " to drop"), raw.find_all(text)
     if target in (*dropped, group, *text):
         raise _two_roles(target)
     span = None if range is None else _checked_range(range)
@@ -121,7 +98,7 @@ def read_rows(
     wanted = Request(target, target, _target_declaration(about_target, span), is_target=True)
     given = about_target.categories if labels is None else labels
     watches = {} if span or given else {target: partial(check_labels, target)}
-    survey = _surveyed(raw, [*requests, wanted], workers, watches)
+    survey = surveyed(raw, [*requests, wanted], workers, watches)
     exact = about_target.exact_case
     if span:
         if given is not None:
@@ -133,6 +110,8 @@ def read_rows(
             (), Field(target, "text", exact), labels, label_type(survey, wanted, labels)
         )
     converters = _converters(survey, requests, text, stated)
+    for converter in (converter for converter in converters if converter.source in text):
+        check_answers(survey, converter, stated.labels)
     fields = {
         c.name: Field(c.name, c.kind, c.exact_case, request.declared.written, c.order)
         for request, c in zip(requests, converters, strict=True)
@@ -165,7 +144,7 @@ def read_rows_as(
     used = {f.name for f in schema.columns} if needed is None else set(needed)
     fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
     requests = saved_requests(raw, fields.values())
-    extra = [name for name in _found(raw, text) if name not in {r.source for r in requests}]
+    extra = [name for name in raw.find_all(text) if name not in {r.source for r in requests}]
     for name in extra:
         saved_name = match_name(name, list(fields)) or name
         missing = next((f.missing for f in schema.columns if f.name == saved_name), ())
@@ -179,7 +158,7 @@ def read_rows_as(
     if wanted.source in {request.source for request in requests}:  # Names match in any case.
         raise _two_roles(wanted.source)
 
-    survey = _surveyed(raw, [*requests, wanted], workers)
+    survey = surveyed(raw, [*requests, wanted], workers)
     if schema.is_regression:
         answers = survey.converter(wanted)
     else:
@@ -189,26 +168,6 @@ def read_rows_as(
     )
     reader = RowReader(stated, _converters(survey, requests, extra, stated), answers, group)
     return _rows(survey, reader, extra, workers)
-
-
-def read_columns(
-    source: Source,
-    names: Iterable[str] | None = None,
-    *,
-    text: Iterable[str] = (),
-    file: FileOptions = AS_FOUND,
-    schema: Declared = None,
-) -> TypedTable:
-    """Some or all columns, under the names asked for. `text` columns are kept as written."""
-    raw = open_table(source, file)
-    declared = declarations(schema, raw)[0] | dict.fromkeys(_found(raw, text), _AS_WRITTEN)
-    sources = {name: raw.find(name) for name in (raw.names if names is None else names)}
-    requests = [Request(s, name, declared.get(s, _NOTHING)) for name, s in sources.items()]
-    return _table(_surveyed(raw, requests, _LOCAL), requests)
-
-
-def column_names(source: Source, *, file: FileOptions = AS_FOUND) -> tuple[str, ...]:
-    return open_table(source, file).names
 
 
 def dataset_of(
@@ -240,13 +199,6 @@ def dataset_of(
     return in_memory(read_rows(columns, target, group=group, range=range, schema=schema))
 
 
-def columns_of(X: Any, fields: Sequence[Field], cell_rules: int = CELL_RULES) -> TypedTable:
-    """The columns that are not dropped, in their saved kinds. An array's are taken by position."""
-    raw = open_table(as_frame(X, [f.name for f in fields]), cell_rules=cell_rules)
-    requests = saved_requests(raw, fields)
-    return _table(Survey(raw, requests, _LOCAL), requests)
-
-
 def in_memory(rows: Rows) -> Dataset:
     if isinstance(rows, Dataset):
         return rows
@@ -256,12 +208,6 @@ def in_memory(rows: Rows) -> Dataset:
 def _two_roles(target: str) -> InputError:
     return InputError(
         f"{quoted(target)} is the target, so it cannot also be dropped or used otherwise."
-    )
-
-
-def _found(raw: RawTable, names: Iterable[str], role: str = "") -> list[str]:
-    return list(
-        dict.fromkeys(raw.find(n, role) for n in ([names] if isinstance(names, str) else names))
     )
 
 
@@ -279,18 +225,6 @@ def _target_declaration(declared: Declaration, span: tuple[float, float] | None)
     if span:
         return Declaration("number", declared.written, missing=declared.missing)
     return Declaration("text", exact_case=declared.exact_case, missing=declared.missing)
-
-
-def _surveyed(
-    raw: RawTable,
-    requests: Sequence[Request],
-    workers: Workers,
-    watches: Mapping[str, Callable[[Counter[str]], None]] | None = None,
-) -> Survey:
-    survey = Survey(raw, requests, workers, watches)
-    if not sum(survey.sizes):
-        raise InputError(f"{raw.title} has a header but no rows.")
-    return survey
 
 
 def _converters(
@@ -349,18 +283,3 @@ def _misread_before(raw: RawTable, sources: Collection[str]) -> list[str]:
     if not names:
         return []
     return [f"{MISREAD} dates before 1677 or after 2262, as in {listed(names)}, as 2262."]
-
-
-def _table(survey: Survey, requests: Sequence[Request]) -> TypedTable:
-    converters = [survey.converter(request) for request in requests]
-
-    def converted(piece: Piece) -> list[Column]:
-        _, cells = piece.read([converter.source for converter in converters])
-        return [converter.column(cells[converter.source], piece) for converter in converters]
-
-    runs = list(map(converted, survey.pieces))
-    columns = {parts[0].name: joined_column(parts) for parts in zip(*runs, strict=True)}
-    surprises = list(Surprises.among(columns.values(), {r.name: r.seen for r in requests}))
-    notices = (*survey.raw.notices, *survey.notices, *surprises)
-    doubts = (*survey.notices.doubts, *surprises)
-    return TypedTable(columns, sum(survey.sizes), notices, doubts, survey.profiles)

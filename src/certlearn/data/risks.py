@@ -124,9 +124,11 @@ def _copies(column: Column, target: Column) -> bool:
 
 def _special_code(column: Column) -> float | None:
     """A much repeated value far from the rest, which may stand for "unknown"."""
-    if column.kind != "number":
+    if column.kind != "number" or not len(present := column.values[~column.missing]):
         return None
-    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    if not any(_may_be_a_code(present, end) for end in (present.min(), present.max())):
+        return None
+    values, counts = np.unique(present, return_counts=True)
     repeated = counts >= max(5, 0.005 * counts.sum())
     usual = repeated & np.isin(values, _USUAL_CODES)
     ends = np.isin(np.arange(len(values)), [0, len(values) - 1])
@@ -140,6 +142,16 @@ def _special_code(column: Column) -> float | None:
         if counts[place] >= 3 * counts[nearest] and (odd or gap > 3 * (high - low)):
             return float(code)
     return None
+
+
+def _may_be_a_code(values: Floats, end: float) -> bool:
+    """A quick look at the least or greatest value, which spares most columns a sort."""
+    if end in _USUAL_CODES:
+        return True
+    if not end or not 5 <= len(rest := values[values != end]) <= len(values) - 5:
+        return False
+    low, high = rest.min(), rest.max()
+    return bool(0 < 3 * (high - low) < max(low - end, end - high))
 
 
 def _duplicates(sample: Dataset, columns: Sequence[Column]) -> Iterator[str]:
@@ -204,7 +216,7 @@ def _order(sample: Dataset) -> Iterator[str]:
         yield (
             f"The rows are sorted by the target {name}. The order does no harm, but if each "
             "label's rows were collected apart, the ceiling holds only for this mix of labels. "
-            "To bound the error on one label, use --positive and --min-sensitivity."
+            "To bound the error on one label, fit with --positive and --min-sensitivity."
             if target.kind == "text"
             else f"The rows are sorted by the target {name}. The order does no harm, but if rows "
             "were chosen by their target, the ceiling holds only for this mix of them."

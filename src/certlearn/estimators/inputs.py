@@ -14,7 +14,7 @@ from sklearn.utils.validation import (
 
 from certlearn.data.cells.text import as_text, tidied
 from certlearn.data.cells.words import are_plain_words
-from certlearn.data.columns import Column, Field, Schema, text_key
+from certlearn.data.columns import CELL_RULES, Column, Field, Profile, Schema, text_key
 from certlearn.data.labels import label_key, label_places
 from certlearn.data.read.arrays import as_frame
 from certlearn.data.read.frames import is_frame, series_of
@@ -40,7 +40,7 @@ def checked_for_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, Any]:
     return X, y if hasattr(y, "name") else vector  # A series lends the target its name.
 
 
-def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray[Any]]:
+def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[TypedTable, NDArray[Any]]:
     """As `checked_for_fit`, with the columns read.
 
     Plain numbers and words skip the checks and readers, which take longer than a small search.
@@ -56,9 +56,13 @@ def typed_for_fit(estimator: Any, X: Any, y: Any) -> tuple[list[Column], NDArray
         X, y = checked_for_fit(estimator, X, y)
     frame = as_frame(X)
     columns = {name: made for name, cells in frame.items() if (made := _plain_column(name, cells))}
+    profiles = dict.fromkeys(columns, Profile())
     if others := {name: cells for name, cells in frame.items() if name not in columns}:
-        columns |= read_columns(others).columns
-    return [columns[name] for name in frame], np.asarray(y)
+        read = read_columns(others)
+        columns |= read.columns
+        profiles |= read.profiles
+    ordered = {name: columns[name] for name in frame}
+    return TypedTable(ordered, len(y), profiles=profiles), np.asarray(y)
 
 
 def _plain_column(name: str, cells: Any) -> Column | None:
@@ -86,8 +90,10 @@ def _is_of(cells: Any, types: str) -> bool:
     return isinstance(dtype, np.dtype) and dtype.char in types and not np.ma.isMaskedArray(cells)
 
 
-def field_of(column: Column) -> Field:
-    return Field(column.name, column.kind, column.exact_case, order=column.order)
+def schema_of(fields: tuple[Field, ...], classes: NDArray[Any]) -> Schema:
+    """The schema of a classifier that keeps its own `classes`, and so needs only their text."""
+    labels = tuple(map(str, classes.tolist()))
+    return Schema(fields, Field("y", "text", True), labels, cell_rules=CELL_RULES)
 
 
 def classes_of(y: Any) -> NDArray[Any]:

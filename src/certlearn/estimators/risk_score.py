@@ -1,6 +1,7 @@
 """The search for risk cards as a scikit-learn classifier."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Self, cast
 
@@ -12,12 +13,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from certlearn import _card
-from certlearn.data.columns import Field, Schema
+from certlearn.data.columns import Schema
 from certlearn.estimators.inputs import (
     check_two_classes,
     columns_for,
-    field_of,
     labelled,
+    schema_of,
     typed_for_fit,
 )
 from certlearn.estimators.optimal_tree.costs import row_weights
@@ -25,7 +26,7 @@ from certlearn.estimators.pickling import restore, with_model_as_json
 from certlearn.families.family import Budget
 from certlearn.families.score.cards import Card, CardSearch
 from certlearn.models.constraints import Constraints
-from certlearn.models.forms import Score, Sum, score_values
+from certlearn.models.forms import Score, Sum, score_values, used_columns
 from certlearn.models.model import Model
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError
@@ -81,11 +82,10 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             whole(self.max_conditions, "max_conditions", 0, _card.MOST_CONDITIONS),
             whole(self.max_points, "max_points", 1, _card.MOST_POINTS),
         )
-        columns, y = typed_for_fit(self, X, y)
+        table, y = typed_for_fit(self, X, y)
         classes, labels = labelled(y)
         check_two_classes(len(classes))
-        fields = tuple(field_of(column) for column in columns)
-        schema = Schema(fields, Field("y", "text", True), tuple(map(str, classes.tolist())))
+        columns, schema = list(table.columns.values()), schema_of(table.fields(), classes)
         constraints = Constraints(
             _names(self.increasing), _names(self.decreasing), _names(self.require)
         )
@@ -106,7 +106,9 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "No card uses every required column. Each needs a condition of its own, and two "
                 "different values. Raise max_conditions, or require fewer columns."
             )
-        self.classes_, self.model_ = classes, _model(card, schema)
+        model = _model(card, schema)
+        schema = schema_of(table.fields(used_columns(model.form)), classes)
+        self.classes_, self.model_ = classes, replace(model, schema=schema)
         self.scale_, self.intercept_, self.loss_ = card.scale, card.intercept, card.loss
         return self
 

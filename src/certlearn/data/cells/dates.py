@@ -44,10 +44,15 @@ def read_dates(cells: pl.Series) -> dict[Written, Floats]:
     values = {style: np.full(len(cells), np.nan) for style in STYLES}
     if len(rows := cells.str.contains(LOOKS_LIKE_A_DATE).arg_true()):
         lower = cells.gather(rows).str.to_lowercase()
-        days, times = lower.str.replace(_CLOCK, ""), _times(lower.str.extract(_CLOCK))
+        times: pl.Series | int
+        days, times = lower, 0
+        if lower.str.contains(":", literal=True).any():
+            days, times = lower.str.replace(_CLOCK, ""), _times(lower.str.extract(_CLOCK))
         found = days.unique()
+        unknown = pl.repeat(None, len(found), dtype=pl.Int64, eager=True)
+        clear = _midnights(found, _CLEAR, unknown)
         for style in STYLES:
-            midnights = days.replace_strict(found, _midnights(found, _CLEAR | _ORDERED[style]))
+            midnights = days.replace_strict(found, _midnights(found, _ORDERED[style], clear))
             micros = (midnights + times).cast(pl.Float64).to_numpy()
             values[style][rows.to_numpy()] = micros / _MICROS_A_DAY
     return values
@@ -63,10 +68,12 @@ def days_of(series: pl.Series) -> Floats:
     return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROS_A_DAY
 
 
-def _midnights(days: pl.Series, formats: dict[str, str]) -> pl.Series:
-    """Microseconds since 1970, or null."""
-    micros = pl.repeat(None, len(days), dtype=pl.Int64, eager=True)
+def _midnights(days: pl.Series, formats: dict[str, str], known: pl.Series) -> pl.Series:
+    """Microseconds since 1970 by these `formats`, or else as `known`, which may be null."""
+    micros = known.clone()
     for shape, layout in formats.items():
+        if not micros.has_nulls():
+            break
         if len(rows := days.str.contains(f"^{shape}$").arg_true()):
             words = days.gather(rows).str.replace_all(_ENDINGS, "$1$2")
             words = words.str.replace_all(r"[-/., ]+", " ").str.replace(r"^\D+\d+$", "$0 1")

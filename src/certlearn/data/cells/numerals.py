@@ -22,6 +22,7 @@ _DIGITS = {
     "decimal comma": rf"^(?:[0-9]*|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+|{_GROUPED})(?:,[0-9]+)?$",
 }
 _INFINITE = r"^[-+]?(?i:inf|infinity|∞)$"
+_DATE = r"^[0-9]+[-/][0-9]+[-/][0-9]"
 LOOKS_LIKE_A_NUMBER = rf"^[^A-Za-z]*(?:{_CURRENCY}[^A-Za-z]*)?[0-9０-９]|{_INFINITE}"
 
 
@@ -32,7 +33,8 @@ def read_numbers(cells: pl.Series) -> pl.DataFrame:
     can fall between the two; `<=5` and `30+` are the number itself.
     The digits go to the parser as one decimal, so `7%` is exactly the float that `0.07` is.
     """
-    if not cells.str.contains(LOOKS_LIKE_A_NUMBER).any():  # Spare plain text the work.
+    alike = cells.str.contains(LOOKS_LIKE_A_NUMBER)
+    if not alike.any() or cells.filter(alike).str.contains(_DATE).all():  # Spare the work.
         empty: dict[str, object] = dict.fromkeys(STYLES, np.full(len(cells), np.nan))
         limits = np.zeros(len(cells), bool)
         return pl.DataFrame({**empty, "unit": cells.clear(len(cells)), "limit": limits})

@@ -110,12 +110,21 @@ def tidied(text: pl.Series, version: int = CELL_RULES) -> pl.Series:
     return text.to_frame().select(pl.when(cell != "").then(cell)).to_series()
 
 
+def unpadded(text: pl.Series) -> pl.Series:
+    """Text without outer spaces, if its first cell shows that the file pads its fields."""
+    first = text[0] if len(text) else None
+    return text.str.strip_chars(" ") if first and first != first.strip(" ") else text
+
+
 def unadorned(text: str) -> str:
     """Text with plain spaces, and without the apostrophe that guards a formula in a CSV file."""
     return re.sub(GUARDED, r"\1", re.sub(ODD_SPACE, " ", text))
 
 
 def is_missing_mark(cells: pl.Series) -> pl.Series:
+    if len(cells) < 500:  # Quicker than asking polars.
+        marked = [(cell or "").lower() in MISSING_MARKS for cell in cells.to_list()]
+        return pl.Series(marked, dtype=pl.Boolean)
     return cells.str.to_lowercase().is_in(MISSING_MARKS).fill_null(False)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from certlearn.data import limits
 from certlearn.data.cells import dates, numerals
 from certlearn.data.cells.rules import CellRules
-from certlearn.data.cells.text import shown
+from certlearn.data.cells.text import shown, unpadded
 from certlearn.data.columns import Column, ColumnKind, Written, text_key
 from certlearn.data.infer.request import Request
 from certlearn.data.labels import label_key, label_places
@@ -74,7 +74,7 @@ class Converter:
         if series.dtype.is_integer() or series.dtype == pl.Float64:
             return series.cast(pl.Float64).to_numpy() + 0.0  # A copy, and -0 becomes 0.
         # A float32 or a decimal goes by its digits, so that it equals its copy in a CSV.
-        plain = cells = series.cast(pl.String)
+        plain = cells = unpadded(series.cast(pl.String))
         if self.style == "decimal comma" and not series.dtype.is_numeric():
             plain = cells.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
         parsed = plain.cast(pl.Float64, strict=False)

@@ -1,5 +1,6 @@
 """Deciding how a column writes its numbers or dates: `1,234` and `01/02/2024` can be either."""
 
+import re
 import shlex
 from datetime import date, timedelta
 from functools import cached_property
@@ -62,6 +63,8 @@ class StyleChooser:
         cell = found.misfits[kind]
         word = inert(shlex.quote(cell)) if len(cell) <= 30 else "TEXT"
         way_on = f"Fix the cell, or if it means no value, add --missing-value {word}."
+        if kind == "date" and re.fullmatch(r"[1-6]\d{4}(\.\d+)?", cell):
+            way_on = "If it is a spreadsheet's day number, give the cell a date format."
         if request.saved:
             way_on = f"The model reads this column as {kind}s. {way_on}"
         elif not request.is_target:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from certlearn.data.cells import dates, numerals
-from certlearn.data.cells.text import Distinct, as_text, distinct, is_missing_mark
+from certlearn.data.cells.text import Distinct, as_text, distinct, is_missing_mark, unpadded
 from certlearn.data.columns import ColumnKind, LabelType, Written
 from certlearn.support.arrays import Floats, Mask
 
@@ -86,7 +86,7 @@ def examined(series: pl.Series, version: int) -> CellSummary:
         _add_typed(found, series, "number")
     elif series.dtype in (pl.Date, pl.Datetime):
         _add_typed(found, series, "date")
-    elif series.dtype != pl.String or _starts_with_words(series):
+    elif series.dtype != pl.String or _starts_with_words(series := unpadded(series)):
         _add_written(found, distinct(series, version))
     else:
         values = series.cast(pl.Float64, strict=False).to_numpy()

@@ -1,7 +1,8 @@
 """The first pass over a table: look at every row, then decide how each column is read."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -23,6 +24,8 @@ from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 
 Key = TypeVar("Key")
+
+_FEW_CATEGORIES = 1_000
 
 
 class Survey:
@@ -84,6 +87,20 @@ class Survey:
     def spellings(self, source: str) -> Counter[str]:
         return self.summaries[source].spellings or Counter()
 
+    def tell_near_twins(self, source: str, texts: Iterable[str], noun: str) -> None:
+        """`yes.` is probably a slip for `yes`. That is too much of a guess to merge them."""
+        alike: dict[str, list[str]] = {}
+        for text in sorted(texts):
+            key = unicodedata.normalize("NFKC", text).lower().rstrip(".,;!")
+            alike.setdefault(key or text, []).append(text)
+        if twins := [cells for cells in alike.values() if len(set(map(str.lower, cells))) > 1]:
+            self.notices.add(
+                f"In {{columns}}, {{cells}} count as different {noun}. If they are one, fix the "
+                "cells.",
+                source,
+                cells=listed(twins[0]),
+            )
+
     @property
     def pieces(self) -> tuple[Piece, ...]:
         """The pieces, set to read the plain number columns of the converters the quick way."""
@@ -135,6 +152,8 @@ class Survey:
                 source,
                 cells=listed([chosen[key_of(rare)], rare]),
             )
+        if not (request.saved or declared.exact_case) and len(chosen) <= _FEW_CATEGORIES:
+            self.tell_near_twins(source, chosen.values(), "categories")
         known = self._declared_categories(request)
         if known and not request.saved:
             if strays := sorted(cell for key, cell in chosen.items() if key not in known):
@@ -162,7 +181,9 @@ class Survey:
         given = declared.categories
         if given is None and version > 1 and not request.saved:
             given = self.raw.orders.get(request.source)
-        cells = tidied(pl.Series(list(map(str, given or ())), dtype=pl.String), version)
+        if not given:
+            return {}
+        cells = tidied(pl.Series(list(map(str, given)), dtype=pl.String), version)
         known = {text_key(cell, declared.exact_case): cell for cell in cells.drop_nulls()}
         if len(known) == len(cells) or (declared.categories and not declared.ordered):
             return known
@@ -172,6 +193,19 @@ class Survey:
                 "differ from each other, and none may be empty."
             )
         return {}  # Two categories of the type are one here, so they have no place in an order.
+
+
+def surveyed(
+    raw: RawTable,
+    requests: Sequence[Request],
+    workers: Workers,
+    watches: Mapping[str, Callable[[Counter[str]], None]] | None = None,
+) -> Survey:
+    """The survey of a table that must have rows."""
+    survey = Survey(raw, requests, workers, watches)
+    if not sum(survey.sizes):
+        raise InputError(f"{raw.title} has a header but no rows.")
+    return survey
 
 
 def commonest(spellings: Counter[str], key: Callable[[str], Key]) -> dict[Key, str]:

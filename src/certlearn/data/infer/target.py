@@ -1,6 +1,5 @@
 """Reading the target column as labels, and other columns in the labels' spelling."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -74,23 +73,8 @@ def inferred_labels(survey: Survey, request: Request) -> tuple[str, ...]:
         labels = [repr(float(label)) for label in labels]
     if infinite := [label for label in labels if label in ("inf", "-inf")]:
         raise survey.raw.error_at(source, infinite[0], "is not a label. Fix or empty the cell.")
-    _tell_near_twins(survey, source, labels)
+    survey.tell_near_twins(source, labels, "labels")
     return in_order(labels, exact)
-
-
-def _tell_near_twins(survey: Survey, source: str, labels: Sequence[str]) -> None:
-    """`yes.` is probably a slip for `yes`. That is too much of a guess to merge them."""
-    alike: dict[str, list[str]] = {}
-    for label in sorted(labels):
-        alike.setdefault(unicodedata.normalize("NFKC", label).lower().rstrip(".,;!"), []).append(
-            label
-        )
-    if twins := [cells for cells in alike.values() if len(set(map(str.lower, cells))) > 1]:
-        survey.notices.add(
-            "In {columns}, {cells} count as different labels. If they are one, fix the cells.",
-            source,
-            cells=listed(twins[0]),
-        )
 
 
 def label_type(survey: Survey, request: Request, labels: Sequence[str]) -> LabelType:
@@ -124,6 +108,27 @@ def beside_labels(
         codes=codes,
         exact_case=exact,
     )
+
+
+def check_answers(survey: Survey, converter: Converter, labels: Sequence[str]) -> None:
+    """Refuse a column of predictions if none is a label, or if most of them are scores."""
+    source, spellings = converter.source, survey.spellings(converter.source)
+    strays = {cell: n for cell, n in spellings.items() if converter.codes[cell] >= len(labels)}
+    keys = {cell: label_key(cell) for cell in strays}
+    scores = sum(strays[c] for c, k in keys.items() if isinstance(k, Decimal) and k != int(k))
+    answered = any(0 <= code < len(labels) for code in converter.codes.values())
+    if not labels or (answered and 2 * scores <= spellings.total()):
+        return
+    if not strays:
+        raise InputError(f"{survey.raw.title}, column {quoted(source)} holds no prediction.")
+    advice = (
+        "If it holds scores or probabilities, give it as --score, not as --prediction."
+        if all(isinstance(key, Decimal) for key in keys.values())
+        else "Spell the predictions as the target is spelled."
+    )
+    others = "nor are most other cells" if answered else "nor is any other cell"
+    problem = f"is not one of the labels ({listed(labels)}), {others}. {advice}"
+    raise survey.raw.error_at(source, next(iter(strays)), problem)
 
 
 def label_converter(

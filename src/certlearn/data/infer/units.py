@@ -29,7 +29,7 @@ def check_units(
         return None
     largest = max(map(abs, seen.span))
     if seen.unit == "%" and not unit:
-        if "bare" in found.examples or name in raw.numeric:
+        if any(found.values) or name in raw.numeric:
             notices.doubt(
                 "The model learned {columns} in percent, and here the numbers have no % sign. "
                 "They were read as shares: 0.05 is 5%.",

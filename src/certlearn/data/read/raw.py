@@ -117,6 +117,11 @@ class RawTable:
             )
         return found
 
+    def find_all(self, names: Iterable[str], role: str = "") -> list[str]:
+        """`find` for each of some names, or for one, without repeats."""
+        given = [names] if isinstance(names, str) else names
+        return list(dict.fromkeys(self.find(name, role) for name in given))
+
     def _other_header(self, name: str) -> str:
         for number, row in enumerate(self.top, 1):
             if match_name(name, set(map(clean_name, row))):

@@ -1,6 +1,7 @@
 """The exact tree search as a scikit-learn classifier."""
 
 import math
+from collections.abc import Callable, Collection
 from contextlib import closing
 from decimal import Decimal
 from functools import partial
@@ -16,21 +17,24 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from certlearn import _tree
-from certlearn.data.columns import Field, Schema
+from certlearn.data.columns import Field
 from certlearn.data.read.arrays import as_frame
 from certlearn.data.reading import read_columns
-from certlearn.estimators.inputs import checked_for_fit, columns_for, labelled
+from certlearn.estimators.inputs import checked_for_fit, columns_for, labelled, schema_of
 from certlearn.estimators.optimal_tree.costs import row_weights, whole_costs
 from certlearn.estimators.optimal_tree.progress import SearchProgress
 from certlearn.estimators.pickling import restore, with_model_as_json
 from certlearn.families.tree.encoding import Encoding
 from certlearn.models.decimals import shortest_cut
-from certlearn.models.forms import route
+from certlearn.models.forms import route, used_columns
 from certlearn.models.model import Model
 from certlearn.support.arrays import Codes, Floats
 from certlearn.support.errors import InputError
 from certlearn.support.old_pickles import old_json
 from certlearn.support.options import whole
+
+FieldsFor = Callable[[Collection[str]], tuple[Field, ...]]
+"""The fields to save with a model that uses these columns."""
 
 
 class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -90,7 +94,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
             None if self.time_limit is None else _amount(self.time_limit, "time_limit")
         )
 
-        encoding, fields, y = self._encoded(X, y)
+        encoding, fields_for, y = self._encoded(X, y)
         classes, labels = labelled(y)
         costs = whole_costs(
             row_weights(sample_weight, self.class_weight, classes, labels), penalty, len(y)
@@ -113,7 +117,7 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         form, leaves = encoding.decode(tree, spelled, _float32_cut if is_float32 else shortest_cut)
         errors = int(leaves.sum() - leaves.max(axis=1).sum())
         cost = errors * costs.unit + (len(leaves) - 1) * costs.base
-        self.model_ = Model("tree", form, Schema(fields, Field("y", "text", True), spelled))
+        self.model_ = Model("tree", form, schema_of(fields_for(used_columns(form)), classes))
         self.classes_ = classes
         self.errors_ = errors if costs.weights is None else errors * costs.step
         self.objective_ = costs.in_errors(cost)
@@ -155,19 +159,18 @@ class OptimalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _encoded(self, X: Any, y: Any) -> tuple[Encoding, tuple[Field, ...], NDArray[Any]]:
+    def _encoded(self, X: Any, y: Any) -> tuple[Encoding, FieldsFor, NDArray[Any]]:
         """Plain numbers skip the checks and readers, which take longer than a small search."""
         if _are_plain(X, y):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
             names = [f"x{place}" for place in range(X.shape[1])]
             fields = tuple(Field(name, "number") for name in names)
-            return Encoding.of_numbers(X.astype(float, copy=False), names), fields, y
+            return Encoding.of_numbers(X.astype(float, copy=False), names), lambda _: fields, y
         X, y = checked_for_fit(self, X, y)
         table = read_columns(as_frame(X))
         columns = list(table.columns.values())
-        fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
-        return Encoding.of_columns(columns, table.count), fields, np.asarray(y)
+        return Encoding.of_columns(columns, table.count), table.fields, np.asarray(y)
 
 
 def _are_plain(X: Any, y: Any) -> bool:

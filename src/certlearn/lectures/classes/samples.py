@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from certlearn.data.columns import Column, Dataset, Field, Schema
+from certlearn.data.columns import CELL_RULES, Column, Dataset, Field, Schema
 from certlearn.data.labels import label_key, label_places, label_values
 from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.arrays import as_frame, as_vector
@@ -191,7 +191,7 @@ def table_answers(model: Any, schema: Schema, inputs: Any) -> NDArray[Any]:
         texts = [field.name for field in fields if field.kind == "text"]
         table = read_columns(inputs, [field.name for field in fields], text=texts)
     else:
-        table = columns_of(_as_columns(inputs), schema.columns)
+        table = columns_of(_as_columns(inputs), schema.columns, schema.cell_rules)
     if isinstance(model, Model):
         return label_values(schema)[answers(model.form, schema, table.columns, table.count)]
     return label_values(schema)[model.answers(table.columns, table.count)]
@@ -227,9 +227,9 @@ def _unlabelled(source: Any, request: TableRequest) -> Dataset:
         raise InputError("Every column is dropped. Keep at least one.")
     table = read_columns(source, kept, file=request.file, schema=request.schema)
     columns = tuple(table.columns.values())
-    fields = tuple(Field(column.name, column.kind, column.exact_case) for column in columns)
+    schema = Schema(table.fields(), Field("", "text"), cell_rules=CELL_RULES)
     blank = Column("", "number", np.zeros(table.count))
-    data = Dataset(Schema(fields, Field("", "text")), columns, blank, notices=table.notices)
+    data = Dataset(schema, columns, blank, notices=table.notices)
     return relabelled(data, np.zeros(data.count, bool))
 
 

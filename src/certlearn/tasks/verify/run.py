@@ -1,13 +1,15 @@
 """`verify`: check a saved certificate against its table."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Rows
-from certlearn.data.options import FileOptions, file_options
+from certlearn.data.fingerprint import block_digest, fingerprint
+from certlearn.data.options import AS_FOUND, FileOptions, file_options
 from certlearn.data.read.raw import match_name
-from certlearn.data.reading import Source, column_names, read_rows_as
+from certlearn.data.reading import MISREAD, Source, column_names, read_rows_as
 from certlearn.models.forms import BlackBox
 from certlearn.support.errors import InputError
 from certlearn.support.files import PathLike
@@ -56,14 +58,35 @@ def verified(
         return verify_rows(saved, None, [], workers)
     if table is None:
         raise InputError("Give the table too: certlearn verify MODEL TABLE")
+    file = _options_for(saved, table, file, workers)
     known = [field.name for field in (*saved.schema.columns, saved.schema.target)]
-    columns = [match_name(name, known) or name for name in column_names(table, file=file)]
-    rows = rows_of(saved, table, file, workers)
-    return verify_rows(saved, rows, columns, workers, replay)
+    names = column_names(table, file=file, cell_rules=saved.schema.cell_rules)
+    rows = _read(saved, table, file, workers)
+    found = verify_rows(saved, rows, [match_name(n, known) or n for n in names], workers, replay)
+    misread = [notice for notice in rows.notices if notice.startswith(MISREAD)]
+    if misread and not found.valid:
+        reason = f"{found.reason}. {misread[0]} If it was issued on this file, fit it again"
+        return replace(found, reason=reason)
+    return found
 
 
 def rows_of(saved: Saved, table: Source, file: FileOptions, workers: Workers) -> Rows:
     """A table read just as it was when this certificate was issued."""
+    return _read(saved, table, _options_for(saved, table, file, workers), workers)
+
+
+def _options_for(saved: Saved, table: Source, given: FileOptions, workers: Workers) -> FileOptions:
+    """Those `given`; or else the saved ones, unless the table is a copy that needs none."""
+    if given != AS_FOUND or saved.file == AS_FOUND:
+        return given
+    with suppress(InputError):
+        blocks = _read(saved, table, AS_FOUND, workers).blocks()
+        if fingerprint(map(block_digest, blocks)) == saved.certificate.fingerprint:
+            return AS_FOUND
+    return saved.file
+
+
+def _read(saved: Saved, table: Source, file: FileOptions, workers: Workers) -> Rows:
     assert saved.schema is not None
     form, schema = saved.model.form, saved.schema
     answers = form.column if isinstance(form, BlackBox) and schema.labels else None
