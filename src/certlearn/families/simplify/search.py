@@ -148,7 +148,7 @@ def _variants(condition: Condition, column: Column) -> list[Condition]:
             low, high = column.values[below].max(), column.values[above].min()
             cuts.insert(0, shortest_cut(float(low), float(high)))
         found += [replace(condition, op="<=" if is_below else ">", cut=cut) for cut in cuts]
-    elif 1 < len(listed := condition.categories) <= _MOST_CATEGORIES:
+    elif 1 < len(listed := condition.categories) <= _MOST_CATEGORIES and not column.order:
         fewer = (listed[:place] + listed[place + 1 :] for place in range(len(listed)))
         found += [replace(condition, categories=categories) for categories in fewer]
     return list(dict.fromkeys([*found, *(replace(c, missing=not c.missing) for c in found)]))

@@ -15,6 +15,7 @@ from certlearn.certificate.statistic import Statistic
 from certlearn.families.base import Family
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
+from certlearn.families.ordered import as_searched, stated
 from certlearn.families.registry import FAMILIES
 from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified
@@ -130,7 +131,8 @@ def _shallow(problem: Problem) -> Problem:
 
 def _hull(context: SearchContext, family: Family, problem: Problem) -> tuple[list[Form], bool]:
     """The best models at several prices of a bit, and whether the family's best is among them."""
-    sample, schema, search = context.sample, problem.data.schema, family.prepared(problem.data)
+    sample, schema, ranked = context.sample, problem.data.schema, as_searched(problem, family)
+    search = family.prepared(ranked.data)
     delta = context.options.delta / context.options.tried
     code = SpelledCode(schema, 0 if schema.group else sample.rows)
     total, units = float(problem.row_weights.sum()), sample.units
@@ -147,8 +149,8 @@ def _hull(context: SearchContext, family: Family, problem: Problem) -> tuple[lis
         return Point(form, problem.errors(form), code.bits(family.code, form), optimal)
 
     def solve(per_bit: float) -> Point[Form]:
-        found = search(problem, Price(per_bit, code), budget)
-        return point(found.model, found.optimal)
+        found = search(ranked, Price(per_bit, code), budget)
+        return point(stated(found.model, problem.data), found.optimal)
 
     simplest = solve(total) if schema.is_regression else point(problem.constant(), optimal=True)
     hull = walk_hull(solve, simplest, ceiling, 10 if in_full else 2)
@@ -158,7 +160,8 @@ def _hull(context: SearchContext, family: Family, problem: Problem) -> tuple[lis
 def _proposed(context: SearchContext, family: Family, problem: Problem) -> list[Form]:
     """Larger models than the exact search reaches, and shorter spellings of the best of them."""
     budget = context.work_budget(100_000, 10**7, 10**9)
-    forms = family.propose(problem, budget)
+    proposed = family.propose(as_searched(problem, family), budget)
+    forms = [stated(form, problem.data) for form in proposed]
     if context.options.is_cost_sensitive or budget.stop.is_set() or not forms:
         return forms
     largest = Model(family.code, forms[-1], problem.data.schema)

@@ -13,6 +13,7 @@ from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
 from certlearn.data.columns import Dataset
 from certlearn.families.base import Family, Proposal
 from certlearn.families.family import Budget, Problem
+from certlearn.families.ordered import as_searched, stated, with_categories
 from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import Form, size
 from certlearn.support.arrays import Floats, Ints
@@ -41,14 +42,15 @@ def build_menu(
         budget = replace(budget, work=min(max(WORK_A_CELL * cells, LEAST_WORK), MOST_WORK))
     chosen, synthetic = [FAMILIES[name] for name in families], None
     if (data.count + counted) * len(families) >= DISTILLED_FROM:
-        synthetic = next(filter(None, (family.synthetic_rows(problem) for family in chosen)), None)
+        made = (family.synthetic_rows(as_searched(problem, family)) for family in chosen)
+        synthetic = next(filter(None, made), None)
     distinct: dict[Form, Proposal] = {}
     for proposal in _proposals(problem, chosen, synthetic, budget):
         distinct.setdefault(proposal.form, proposal)
     proposals = list(distinct.values())
     if len(proposals) == 1 or budget.stop.is_set():
         return [MenuEntry(proposals[0].family.code, proposals[0].form, MENU_TOTAL)]
-    expected = forecast(proposals, problem, synthetic, counted)
+    expected = forecast(proposals, problem, synthetic and with_categories(synthetic, data), counted)
     weights = _whole_weights(expected.shares, _least_weights(proposals, expected))
     order = np.argsort(expected.errors, kind="stable")
     kept = ((proposals[i], int(weights[i])) for i in order if weights[i])
@@ -65,8 +67,9 @@ def _proposals(
     for family in families:
         if family.subset_of not in names:
             least = 2 if has_trees and family.code != "tree" else 0
-            proposed = family.proposals(problem, budget, synthetic)
-            yield from (proposal for proposal in proposed if size(proposal.form) >= least)
+            for proposal in family.proposals(as_searched(problem, family), budget, synthetic):
+                if size(proposal.form) >= least:
+                    yield replace(proposal, form=stated(proposal.form, problem.data))
 
 
 def _least_weights(proposals: Sequence[Proposal], expected: Forecast) -> Ints:
