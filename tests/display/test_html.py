@@ -91,7 +91,9 @@ def test_the_parts_of_the_ceiling():
         ("grouped", "Target not met"),
         ("drift", "is refuted"),
         ("sequential", "Refuted"),
-        ("verified", "Verified against its table"),
+        ("verified", "the ceiling is unconfirmed"),
+        ("confirmed", "Verified against its table"),
+        ("unverified", "Not verified"),
         ("deep", "Errors by subgroup"),
         ("card", "Add up the points"),
         ("comparison", "2 of 3 models could be the best"),
@@ -121,6 +123,12 @@ def test_a_warning_stands_above_the_claim():
     text = Parsed(Certified(warned)._repr_html_()).text
     assert text.index("Warning: Void.") < text.index(headline(saved))
     assert Certified(warned).text().startswith("Warning: Void.")
+
+
+def test_a_report_with_no_table_is_written_but_is_not_valid():
+    result = case("unverified")
+    assert result.ok and not result and result.to_dict()["valid"] is False
+    assert result.text().startswith("Not verified")
 
 
 def test_a_rejected_certificate_shows_no_claim():

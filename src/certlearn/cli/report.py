@@ -37,7 +37,10 @@ def report(
     json: Json = False,
     verbose: Verbose = False,
 ) -> int:
-    """Verify a saved certificate, and write it up as one HTML page for a reviewer."""
+    """Verify a saved certificate, and write it up as one HTML page for a reviewer.
+
+    With no table, the page says that it was not verified.
+    """
     from certlearn.support.errors import inert
     from certlearn.tasks.report.run import report as run
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text
 from certlearn.display.html.page import Page
-from certlearn.display.words import plural
 from certlearn.tasks.certified.page.certificate import ANY_FILES, certificate_page, target_stamps
 from certlearn.tasks.verify.result import Verification
-from certlearn.tasks.verify.text import FAST_PATH
+from certlearn.tasks.verify.text import FAST_PATH, verdict
 
 
 def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
@@ -30,9 +29,12 @@ def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
 
 def _valid_page(outcome: Verification, files: Sequence[str]) -> Page:
     saved = outcome.saved
-    against = "" if saved.schema is None else " against its table"
-    left = plural(len(outcome.not_checked), "point")
-    stamp = Text(f"Verified{against}. {left} left unchecked; see below.", "good")
+    if outcome.complete:
+        stamp = Text("Verified against its table. It rests on the assumptions below.", "good")
+    elif outcome.rests_on is None:
+        stamp = Text(verdict(outcome), "good")
+    else:
+        stamp = Text(" ".join([verdict(outcome), *outcome.hints[:1]]))
     notes = [*[FAST_PATH] * outcome.fast, *outcome.hints, "Notices are shown as they were saved."]
     checks: list[Block] = [
         Bullets(outcome.checked, "Checked"),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from certlearn.checker import COUNTS_NOT_CHECKED, FLOOR_NOT_CHECKED, OPTIMUM_NOT_CHECKED
 from certlearn.support.errors import inert
-from certlearn.tasks.certified.text import claim_table, headline
+from certlearn.tasks.certified.text import claim_table, headline, warning_lines
 
 if TYPE_CHECKING:
     from certlearn.tasks.verify.result import Verification
@@ -39,6 +39,7 @@ def verification_text(outcome: "Verification", verbose: bool = False) -> str:
     lines = [verdict(outcome), headline(outcome.saved)]
     if outcome.complete:
         lines = [" ".join(lines)]
+    lines[:0] = warning_lines(outcome.saved)
     for heading, items in (("Checked:", outcome.checked), ("Not checked:", outcome.not_checked)):
         lines += [heading, *(f"  {item}" for item in items)]
     lines += [FAST_PATH] * outcome.fast + list(outcome.hints)
