@@ -93,6 +93,32 @@ class ClaimSpec:
         is_derived = self.prevalence is not None and not set(self.goals) <= set(MONOTONE)
         return () if is_derived else figures
 
+    @property
+    def has_threshold(self) -> bool:
+        """Whether a class target, a cost or a referral says where to cut a score."""
+        return bool(self.goals.keys() - {"error", "cover"}) or self.cost is not None
+
+    @property
+    def is_decision(self) -> bool:
+        """Whether models are judged by something other than a claim on their own error."""
+        return self.has_threshold or "cover" in self.goals or self.prevalence is not None
+
+    @property
+    def to_lower(self) -> tuple[Figure, ...]:
+        """The figures whose losses are to be least, once the targets are met.
+
+        That is the cost, the share referred, or the error on the class that no target protects.
+        """
+        if self.cost is not None or "answered error" in self.goals:
+            return ("coverage" if self.cost is None else "cost",)
+        given_up: dict[Figure, Figure] = {
+            "sensitivity": "specificity",
+            "npv": "specificity",
+            "specificity": "sensitivity",
+            "precision": "sensitivity",
+        }
+        return tuple({given_up[f]: None for f in self.goals if f in given_up}) or ("error",)
+
     def allowed(self, figure: Figure) -> float:
         """The most mean loss that meets a goal, whether that is read as a decimal or a float."""
         readings = self.goals[figure], Fraction(float(self.goals[figure]))

@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from certlearn.certificate.candidate import Candidate
+from certlearn.certificate.claims.base import Issuing
 from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.tally import Tally
+from certlearn.certificate.tuning import tuned
 from certlearn.data.columns import Rows
 from certlearn.models.spelling import bits_of
+from certlearn.support.errors import InputError
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.risk import best_risk
@@ -27,35 +30,58 @@ def choose(
     workers: Workers,
 ) -> tuple[list[Candidate], Counts]:
     """Rank on the sample, count the finalists on the whole table, and rank those exactly."""
-    sample, objective = context.sample, context.objective
-    if objective.spec.task == "risk":
-        best = [best_risk(candidates, rungs, context)]
-        return best, Counter(best, rungs, objective.spec).count(rows, workers)
-    tallies = Counter(candidates, rungs, objective.spec).tallies(sample.data, sample.positions)
-    held = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
-    estimate = replace(objective, scale=sample.units / held)
-    finalists = [candidates[i] for i in _best(candidates, tallies, rungs, estimate, _FINALISTS)]
-    counts = Counter(finalists, rungs, objective.spec).count(rows, workers)
-    kept = _best(finalists, counts.tallies, rungs, replace(objective, exact=True), 1)
-    return [finalists[i] for i in kept], counts.of_models(kept)
+    sample, objective, spec = context.sample, context.objective, context.objective.spec
+    if spec.task == "risk" and not spec.has_threshold:
+        chosen = [best_risk(candidates, rungs, context)]
+        return chosen, Counter(chosen, rungs, spec).count(rows, workers)
+
+    def best(
+        models: Sequence[Candidate],
+        tallies: Sequence[Tally],
+        subgroups: Sequence[dict[str, Tally]],
+        objective: FitObjective,
+        top: int,
+    ) -> list[int]:
+        counted = zip(models, tallies, subgroups, strict=True)
+        issuings = [Issuing(spec, rows.schema, rungs[m.rung], m, t, s) for m, t, s in counted]
+        return _best(_tuned(issuings), objective, top)
+
+    counter, held = Counter(candidates, rungs, spec), (sample.data, sample.positions)
+    units = sample.data.count if sample.data.groups is None else len(np.unique(sample.data.groups))
+    estimate = replace(objective, scale=sample.units / units)
+    places = best(
+        candidates, counter.tallies(*held), counter.subgroups(*held), estimate, _FINALISTS
+    )
+    finalists = [candidates[place] for place in places]
+    counts = Counter(finalists, rungs, spec).count(rows, workers)
+    kept = best(finalists, counts.tallies, counts.subgroups, replace(objective, exact=True), 1)
+    return [finalists[place] for place in kept], counts.of_models(kept)
 
 
-def _best(
-    models: Sequence[Candidate],
-    tallies: list[Tally],
-    rungs: Sequence[Rung],
-    objective: FitObjective,
-    top: int,
-) -> list[int]:
+def _tuned(models: Sequence[Issuing]) -> dict[int, Issuing]:
+    """By place, each model with its threshold or half-width, less those too few rows count."""
+    found, refusals = {}, []
+    for place, model in enumerate(models):
+        try:
+            found[place] = tuned(model)
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    return found
+
+
+def _best(by_place: dict[int, Issuing], objective: FitObjective, top: int) -> list[int]:
     """The places of the `top` best, then of each model smaller than all that rank above it."""
-    bits = np.array([bits_of(m.mass * rungs[m.rung].weight / objective.spec.tried) for m in models])
-    order = objective.order(tallies, bits).tolist()
+    places, models, spec = list(by_place), list(by_place.values()), objective.spec
+    bits = np.array([bits_of(each.model.mass * each.rung.weight / spec.tried) for each in models])
+    order = [places[rank] for rank in objective.order(models, bits)]
     kept = order[:top]
-    if objective.spec.goals or objective.cost is not None:
+    if spec.is_decision:
         return kept  # A front is ranked by error, and that is not the objective here.
-    fewest = models[order[0]].conditions
+    fewest = by_place[order[0]].model.conditions
     for place in order[1:]:
-        if models[place].conditions < fewest:
-            fewest = models[place].conditions
+        if by_place[place].model.conditions < fewest:
+            fewest = by_place[place].model.conditions
             kept.append(place)
     return list(dict.fromkeys(kept))

@@ -1,6 +1,7 @@
 """`fit`: search under each rung's code, and certify the model with the best bound."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace as with_fields
 from decimal import Decimal
 from functools import partial
 
@@ -63,6 +64,8 @@ def fit_rows(
         family = FAMILIES[options.families(rows.schema)[0]].code
         candidates += [spelled(family, f, context.sample) for f in _constants(context.sample)]
     candidates = _allowed(candidates, constraints, rows.schema, was_stopped=stop.is_set())
+    if "cover" in context.objective.spec.goals:
+        candidates = [with_fields(candidate, tuned=True) for candidate in candidates]
     models, counts = choose(_distinct(candidates), rungs, context, rows, workers)
     menus = dict(result.menu for result in results if result.menu)
     least_errors = next((result.floor for result in results if result.floor), None)
@@ -90,7 +93,7 @@ def search_context(
     spec = seeded(spec or options.spec(options.method, rows.schema, risk=is_risk), rows, workers)
     rungs = rungs_for(rows, spec)
     sample = sample_of(rows, rungs, spec.split_seed or 0)
-    objective = FitObjective(spec, rows.schema, options.cost)
+    objective = FitObjective(spec)
     return SearchContext(sample, options, objective, Budget()), rungs
 
 

@@ -1,16 +1,19 @@
 """Ranking certified models. Any rule may pick among them, since all their bounds hold at once."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
 from certlearn.bounds.estimates import near_mean_upper, near_upper
-from certlearn.certificate.spec import ClaimSpec, Figure
+from certlearn.certificate.claims.base import Issuing
+from certlearn.certificate.claims.figure import figure_count
+from certlearn.certificate.claims.target import TargetClaim
+from certlearn.certificate.figures import losses_from_classes
+from certlearn.certificate.spec import MONOTONE, ClaimSpec, Figure
 from certlearn.certificate.statistic import Statistic
-from certlearn.certificate.tally import Tally
-from certlearn.data.columns import Schema
 from certlearn.support.arrays import Floats, Ints
 
 _SHORTFALL_WEIGHT = 3.0
@@ -18,74 +21,70 @@ _SHORTFALL_WEIGHT = 3.0
 
 @dataclass(frozen=True, slots=True)
 class FitObjective:
-    """Ranks models by their tallies and their prices in bits.
+    """Ranks counted models, given their prices in bits.
 
     Attributes:
-        spec: The claims, with any class targets.
-        schema: The table's schema.
-        cost: What a missed positive costs, in false alarms.
+        spec: The claims, with any targets.
         scale: How many counted units each tallied unit stands for.
         exact: Use the bounds themselves, not quick estimates of them.
     """
 
     spec: ClaimSpec
-    schema: Schema
-    cost: float | None = None
     scale: float = 1.0
     exact: bool = False
 
-    def order(self, tallies: Sequence[Tally], bits: Floats) -> Ints:
+    def order(self, models: Sequence[Issuing], bits: Floats) -> Ints:
         """The models from best to worst."""
-        if self.spec.goals or self.cost is not None:
-            return self.class_orders(tallies, bits, [1.0])[0]
-        return np.lexsort((bits, self._ceilings([tally.count() for tally in tallies], bits)))
+        if "cover" in self.spec.goals:
+            widths = np.array([float(each.model.half_width or 0) for each in models])
+            return np.lexsort((bits, widths))
+        if self.spec.is_decision:
+            return self.decision_orders(models, bits, [1.0])[0]
+        counts = [each.tally_in(None).count() for each in models]
+        return np.lexsort((bits, self._ceilings(counts, bits)))
 
-    def class_orders(
-        self, tallies: Sequence[Tally], bits: Floats, slacks: Sequence[float]
+    def decision_orders(
+        self, models: Sequence[Issuing], bits: Floats, slacks: Sequence[float]
     ) -> list[Ints]:
         """One order for each slack s, in which each target allows s times its rate of mistakes."""
-        positive = str(self.spec.positive)
-        counts: dict[Figure, list[Statistic]] = {
-            "sensitivity": [tally.of_class(positive) for tally in tallies],
-            "specificity": [tally.of_rest(positive) for tally in tallies],
-            "precision": [tally.of_answer(positive) for tally in tallies],
-        }
-        bits = bits + math.log2(len(self.spec.tested) or 1)
-        every = [count for of_figure in counts.values() for count in of_figure]
-        ceilings = dict(
-            zip(counts, self._ceilings(every, np.tile(bits, 3)).reshape(3, -1), strict=True)
-        )
-        seen = {figure: _rates(count) for figure, count in counts.items()}
-        guesses, cost = seen["sensitivity"] + seen["specificity"] >= 1, self._cost(ceilings, counts)
+        spec = self.spec
+        bits = bits + math.log2(len(spec.tested) or 1)
+
+        @cache
+        def losses(figure: Figure) -> Floats:
+            """Two rows: each model's loss as seen, and its ceiling."""
+            if spec.prevalence is not None and figure not in MONOTONE:
+                by_bayes = np.vectorize(partial(_by_bayes, figure, spec))
+                return by_bayes(losses("sensitivity"), losses("specificity"))
+            return self._losses(figure, models, bits)
+
+        to_lower = sum(losses(figure)[1] for figure in spec.to_lower)
+        guesses = np.zeros(len(models), bool)
+        if spec.positive is not None and "answered error" not in spec.goals:
+            guesses = losses("sensitivity")[0] + losses("specificity")[0] >= 1
 
         def order(slack: float) -> Ints:
-            short, seen_short = self._shortfall(ceilings, slack), self._shortfall(seen, slack)
+            over = (np.maximum(losses(f) - spec.allowed(f) * slack, 0) for f in spec.goals)
+            seen_short, short = sum(over, np.zeros((2, len(models))))
             # Models that meet the targets come first. Next are those whose observed rates meet
             # them, since more rows would certify these. Last are those no better than a guess.
             standing = np.where(short > 0, 1 + (seen_short > 0) + 2 * guesses, 0)
-            return np.lexsort((bits, cost + _SHORTFALL_WEIGHT * short, standing))
+            return np.lexsort((bits, to_lower + _SHORTFALL_WEIGHT * short, standing))
 
         return [order(slack) for slack in slacks]
 
-    def _shortfall(self, wrong: Mapping[Figure, Floats], slack: float) -> Floats:
-        short = np.zeros(len(wrong["sensitivity"]))
-        for figure, wanted in self.spec.goals.items():
-            short += np.maximum(wrong[figure] - float(1 - wanted) * slack, 0)
-        return short
-
-    def _cost(
-        self, wrong: Mapping[Figure, Floats], counts: Mapping[Figure, list[Statistic]]
-    ) -> Floats:
-        """The expected cost or, without a cost, the ceiling on the class that has no target."""
-        missed, alarms = wrong["sensitivity"], wrong["specificity"]
-        if self.cost is not None:
-            positives = sum(count.rows for count in counts["sensitivity"])
-            negatives = sum(count.rows for count in counts["specificity"])
-            share = (self.cost * positives + 1) / (self.cost * positives + negatives + 2)
-            return share * missed + (1 - share) * alarms
-        if "sensitivity" not in self.spec.goals:
-            return missed
-        return alarms if len(self.spec.goals) == 1 else missed + alarms
+    def _losses(self, figure: Figure, models: Sequence[Issuing], bits: Floats) -> Floats:
+        """For a target, those of the worst subgroup. A tuned model has what its own claim says."""
+        is_target = figure in self.spec.tested
+        found = np.zeros((2, len(models)))
+        for subgroup in models[0].scopes if is_target else [None]:
+            counts = [figure_count(figure, each.tally_in(subgroup), each) for each in models]
+            found = np.maximum(found, [_rates(counts), self._ceilings(counts, bits)])
+        for place, each in enumerate(models):
+            if is_target and each.model.tuned:
+                claims = TargetClaim.all_issued(each)
+                found[1, place] = max(c.upper or 0.0 for c in claims if c.figure == figure)
+        return found
 
     def _ceilings(self, counts: Sequence[Statistic], bits: Floats) -> Floats:
         delta = self.spec.delta
@@ -100,3 +99,7 @@ class FitObjective:
 
 def _rates(counts: Sequence[Statistic]) -> Floats:
     return np.array([count.seen if count.rows else 1.0 for count in counts])
+
+
+def _by_bayes(figure: Figure, spec: ClaimSpec, missed: float, alarms: float) -> float:
+    return float(losses_from_classes(missed, alarms, spec)[figure])

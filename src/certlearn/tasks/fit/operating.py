@@ -1,4 +1,4 @@
-"""Operating points: the same model, made more or less ready to answer the positive label."""
+"""Operating points: the same model, made readier to answer the positive label, or to refer."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -6,21 +6,24 @@ from decimal import Decimal
 import numpy as np
 from msgspec.structs import replace
 
+from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
 from certlearn.models.decimals import plain, shortest_cut
 from certlearn.models.forms import (
+    REFER,
     Branch,
     Form,
     Leaf,
     Node,
     Sum,
+    label_codes,
     leaves,
     merged,
     route,
     score_values,
 )
 from certlearn.models.validity import belongs
-from certlearn.support.arrays import Floats, Mask
+from certlearn.support.arrays import Floats, Ints, Mask
 
 # Cut-offs are tried at these quantiles of the scores of each class.
 _TAIL = (
@@ -28,28 +31,52 @@ _TAIL = (
 )
 
 
-def operating_points(family: str, form: Form, data: Dataset, positive: int) -> list[Form]:
+def operating_points(family: str, form: Form, data: Dataset, spec: ClaimSpec) -> list[Form]:
     """The model itself, then its variants in the same family. None of those is a constant."""
-    variants = _shifted if isinstance(form, Sum) else _relabelled
-    points = [point for point in variants(form, data, positive) if belongs(family, point)]  # type: ignore[arg-type]
-    return list(dict.fromkeys([form, *(point for point in points if not isinstance(point, Leaf))]))
+    if "answered error" in spec.goals:
+        variants = iter(()) if isinstance(form, Sum) else _referring(form, data)
+    else:
+        positive = data.schema.labels.index(str(spec.positive))
+        is_sum = isinstance(form, Sum)
+        variants = (_shifted if is_sum else _relabelled)(form, data, positive)  # type: ignore[arg-type]
+    points = (point for point in variants if belongs(family, point) and not isinstance(point, Leaf))
+    return list(dict.fromkeys([form, *points]))
 
 
 def _relabelled(tree: Node, data: Dataset, positive: int) -> Iterator[Form]:
     """Leaves turn positive one by one, in order of their share of positive rows."""
-    labels, count = data.schema.labels, len(leaves(tree))
-    cells = route(tree, data.by_name, data.count) * len(labels) + data.target.values
-    rows = np.bincount(cells, minlength=count * len(labels)).reshape(count, -1)
-    ranks = np.argsort(np.argsort(-(rows[:, positive] + 0.5) / (rows.sum(1) + 1), kind="stable"))
+    rows = _rows_by_leaf(tree, data)
+    shares = (rows[:, positive] + 0.5) / (rows.sum(1) + 1)
     rows[:, positive] = -1
+    others = [data.schema.labels[label] for label in rows.argmax(1)]
+    return _turned(tree, others, -shares, data.schema.labels[positive])
 
-    def labelled(node: Node, answers: Iterator[int]) -> Node:
+
+def _referring(tree: Node, data: Dataset) -> Iterator[Form]:
+    """Leaves refer one by one, the least often right first."""
+    rows, answers = _rows_by_leaf(tree, data), [leaf.label for leaf in leaves(tree)]
+    right = rows[np.arange(len(rows)), label_codes(tree, data.schema.labels)]
+    return _turned(tree, answers, (right + 0.5) / (rows.sum(1) + 1), REFER)
+
+
+def _rows_by_leaf(tree: Node, data: Dataset) -> Ints:
+    """For each leaf, its rows of each label."""
+    labels, count = len(data.schema.labels), len(leaves(tree))
+    cells = route(tree, data.by_name, data.count) * labels + data.target.values
+    return np.bincount(cells, minlength=count * labels).reshape(count, -1)
+
+
+def _turned(tree: Node, answers: list[str], keys: Floats, to: str) -> Iterator[Form]:
+    """The tree with these answers, as one more leaf at a time, lowest key first, answers `to`."""
+
+    def labelled(node: Node, labels: Iterator[str]) -> Node:
         if isinstance(node, Leaf):
-            return Leaf(labels[next(answers)])
-        return Branch(node.when, labelled(node.then, answers), labelled(node.otherwise, answers))
+            return Leaf(next(labels))
+        return Branch(node.when, labelled(node.then, labels), labelled(node.otherwise, labels))
 
-    for turned in range(1, count):
-        yield merged(labelled(tree, iter(np.where(ranks < turned, positive, rows.argmax(1)))))
+    for leaf in np.argsort(keys, kind="stable")[:-1]:
+        answers[leaf] = to
+        yield merged(labelled(tree, iter(answers)))
 
 
 def _shifted(form: Sum, data: Dataset, positive: int) -> Iterator[Form]:

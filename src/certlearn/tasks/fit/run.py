@@ -13,6 +13,7 @@ from certlearn.support.parallel import Progress, Workers
 from certlearn.tasks.certified.result import Certified
 from certlearn.tasks.fit.ladder import fit_rows
 from certlearn.tasks.fit.options import USUAL_FAMILY, FitOptions
+from certlearn.tasks.fit.reruns import rerun_notice
 from certlearn.tasks.fit.risk import too_few
 
 
@@ -110,7 +111,7 @@ def fit(
         progress: Called with the number of searches done and their total.
 
     Returns:
-        The model with its certificate. Its `ok` is false if a class target was missed.
+        The model with its certificate. Its `ok` is false if a target was missed.
     """
     options = FitOptions.among(locals())
     file = file_options(sheet, encoding, separator, header_row, missing_value)
@@ -129,7 +130,9 @@ def fit(
     )
     if options.task == "risk" and (message := too_few(rows)):
         raise InputError(message)
-    result = Certified(replace(fit_rows(rows, options, workers, progress), file=file))
+    saved = fit_rows(rows, options, workers, progress)
+    notices = (*saved.notices, *filter(None, [rerun_notice(saved, out)]))
+    result = Certified(replace(saved, file=file, notices=notices))
     if out is not None:
         result.save(out)
     if report is not None:

@@ -69,14 +69,16 @@ class SearchResult:
 
 def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
     """A rung's menu. It depends on the design rows and on the number of counted units alone."""
-    sample, options = context.sample, context.options
+    sample, options, spec = context.sample, context.options, context.objective.spec
     design, counted = sample.design(rung), sample.counted_units(rung)
-    if options.task == "risk":
-        return risk_menu(design, options, context.objective.spec, counted, context.budget)
-    if options.is_cost_sensitive:
-        return target_menu(design, context.objective, options, counted, context.budget)
-    families = options.families(design.schema)
-    return build_menu(problem_of(design, options), families, counted, context.budget)
+    families, budget = options.families(design.schema), context.budget
+    can_rank = any("risk" in FAMILIES[name].tasks for name in families)
+    has_scores = can_rank and len(design.schema.labels) == 2
+    if spec.task == "risk" or (spec.has_threshold and has_scores):
+        return risk_menu(design, options, spec, counted, budget)
+    if spec.has_threshold:
+        return target_menu(design, options, spec, counted, budget)
+    return build_menu(problem_of(design, options, spec), families, counted, budget)
 
 
 def search_rung(context: SearchContext, index: int, rung: Rung) -> SearchResult:
@@ -101,25 +103,23 @@ def search_spelled(context: SearchContext, family: Family) -> SearchResult:
     That code is fixed in advance, so the search may read every row. In a ladder it seldom wins,
     and only its shortest models are searched.
     """
-    sample, options = context.sample, context.options
+    sample, options, spec = context.sample, context.options, context.objective.spec
     in_full, code = options.method == "occam", family.code
     data = sample.thinned(_SEARCH_ROWS)
     candidates, optimal = [], in_full and data.count == sample.rows
-    weightings = class_weightings(data, context.objective) if options.is_cost_sensitive else [None]
-    for class_weights in weightings:
-        problem = problem_of(data, options, class_weights)
+    for class_weights in class_weightings(data, spec):
+        problem = problem_of(data, options, spec, class_weights)
         forms, proven = _hull(context, family, problem if in_full else _shallow(problem))
         if in_full and not proven:
             forms += _proposed(context, family, problem)
-        if class_weights is not None:
-            positive = class_weights.label
-            forms = [point for f in forms for point in operating_points(code, f, data, positive)]
+        if spec.has_threshold:
+            forms = [point for form in forms for point in operating_points(code, form, data, spec)]
         candidates += [spelled(code, form, sample) for form in dict.fromkeys(forms)]
-        optimal = optimal and proven and class_weights is None
+        optimal = optimal and proven and not spec.is_decision
     # A pointer to a category changes which rows are counted, and a ceiling on fractional losses
     # depends on more than their sum. The best model of the search then need not have the lowest.
     plain = is_binomial(data.schema) and all(column.kind != "text" for column in data.columns)
-    plain = plain and options.weight is None and options.prevalence is None
+    plain = plain and options.weight is None
     return SearchResult(tuple(candidates), optimal=optimal and plain)
 
 
@@ -162,7 +162,8 @@ def _proposed(context: SearchContext, family: Family, problem: Problem) -> list[
     budget = context.work_budget(100_000, 10**7, 10**9)
     proposed = family.propose(as_searched(problem, family), budget)
     forms = [stated(form, problem.data) for form in proposed]
-    if context.options.is_cost_sensitive or budget.stop.is_set() or not forms:
+    is_plain = not context.objective.spec.is_decision and context.options.weight is None
+    if not is_plain or budget.stop.is_set() or not forms:
         return forms
     largest = Model(family.code, forms[-1], problem.data.schema)
     evaluator = Evaluator(largest, context.sample, context.options.delta)

@@ -1,17 +1,18 @@
-"""A rung's menu for a risk: a few unlike scores, each whole with its risks and bands.
+"""A rung's menu for a risk or a threshold: a few unlike scores.
 
 The menu is short, since each model on it lowers the floors of the others. docs/risk.md has the
 measurements.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
+from decimal import Decimal
 
+import msgspec
 import numpy as np
 
 from certlearn.certificate.bands import banded
 from certlearn.certificate.cuts import preset_cuts
-from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
+from certlearn.certificate.menu import MENU_TOTAL, MenuEntry, weighted_menu
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
@@ -34,13 +35,7 @@ def risk_menu(
     if (problem := risk_problem(design, options, spec)) is None:
         return []
     shares = _shares(proposed_scores(problem, options.families(design.schema), budget), problem)
-    if not (ranked := sorted(shares, key=lambda key: -shares[key])):
-        return []
-    spare = (MENU_TOTAL - len(ranked)) / sum(shares.values())
-    weights = [1 + int(shares[key] * spare) for key in ranked]
-    weights[0] += MENU_TOTAL - sum(weights)
-    entries = (entry_of(*key, problem, spec, counted) for key in ranked)
-    return [replace(entry, weight=weight) for entry, weight in zip(entries, weights, strict=True)]
+    return weighted_menu({entry_of(*key, problem, spec, counted): shares[key] for key in shares})
 
 
 def _shares(found: Iterable[ScoreSeries], problem: RiskProblem) -> dict[tuple[str, Scored], float]:
@@ -65,8 +60,11 @@ def entry_of(
     scores = problem.scores(form)
     positive = problem.outcomes.astype(np.bool_)
     weights = None if spec.weight is None and problem.data.groups is None else problem.weights
-    form = banded(form, scores, positive, weights, counted, spec.prevalence)
-    if spec.cost is None and not spec.goals.keys() - {"error"}:
+    if spec.task == "risk":
+        form = banded(form, scores, positive, weights, counted, spec.prevalence)
+    else:  # No claim would be about its risks.
+        form = msgspec.structs.replace(form, link="none", intercept=Decimal(0), slope=Decimal(1))
+    if not spec.has_threshold:
         return MenuEntry(code, form, MENU_TOTAL)
     cuts = preset_cuts(scores, positive, weights, spec, counted, _USUAL_BITS)
     return MenuEntry(code, form, MENU_TOTAL, tuned=True, cuts=cuts)
