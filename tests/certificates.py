@@ -114,6 +114,7 @@ FITTED = {
     "holdout": FitOptions(family="rules", method="holdout", max_depth=2),
     "score": FitOptions(family="score", method="occam", max_conditions=3),
     "target": FitOptions(family="linear", min_sensitivity=0.7),
+    "fitted risk": FitOptions(task="risk", family="score", min_precision=0.7),
     "regression": FitOptions(task="regression", method="occam"),
 }
 OF_NUMBERS = ("regression", "losses", "sequential losses", "cover")

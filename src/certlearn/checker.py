@@ -87,6 +87,7 @@ def float_below(value: F) -> float:
 # ======== 1. Reading the file ("The object", "Models", "Scores") ========
 
 COMPARE = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
+COLUMN_KINDS = {"number", "date", "text", "dropped"}
 MOST_DIGITS = 800
 MOST_LOG_ODDS = 700
 # Bare counts come with no table. They stand for some black box and two classes.
@@ -173,6 +174,7 @@ class Schema:
         self.group: str | None = saved.get("group")
         self.label_of = {self.key(self.target, label): label for label in self.labels}
         require(len(self.fields) == len(saved["columns"]) + 1, "two columns have one name")
+        require(set(self.kinds.values()) <= COLUMN_KINDS, "a column is of an unknown kind")
         require(len(self.label_of.keys() - {REFER}) == len(self.labels), "two labels are the same")
         same("the target's kind", saved["target"]["kind"], "text" if self.labels else "number")
         if self.group is not None:

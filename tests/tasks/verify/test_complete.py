@@ -2,14 +2,17 @@
 
 import json
 
+import msgspec
 import polars as pl
 import pytest
 
 import certlearn
+from certlearn import checker
 from certlearn.certificate.format.files import as_json, from_json
 from certlearn.cli import main
 from certlearn.support.parallel import Workers
 from certlearn.tasks.verify.checking import verify_rows
+from certlearn.tasks.verify.replay import replayed
 from tests.certificates import certificate, columns, rows_of
 
 
@@ -17,7 +20,7 @@ def verified(saved, name, replay=True):
     return verify_rows(saved, rows_of(name), [], Workers(1), replay)
 
 
-@pytest.mark.parametrize("name", ["ladder", "holdout", "shrunk", "target", "groups"])
+@pytest.mark.parametrize("name", ["ladder", "holdout", "shrunk", "target", "groups", "fitted risk"])
 def test_a_ceiling_from_design_rows_is_unconfirmed_until_it_is_replayed(name):
     before, after = (verified(certificate(name), name, replay) for replay in (False, True))
     assert before.valid and not before.complete and "unconfirmed" in before.text().splitlines()[0]
@@ -47,6 +50,15 @@ def test_a_menu_that_fails_its_replay_cannot_hide(disguise):
     outcome = verified(from_json(forged | disguise, "m"), "ladder")
     assert outcome.valid and not outcome.to_dict()["complete"]
     assert "ceiling is unconfirmed" in outcome.text().splitlines()[0]
+
+
+def test_a_replay_compares_the_preset_cuts():
+    saved = as_json(certificate("fitted risk"))
+    saved["model"]["cuts"].append({"threshold": "-99"})
+    subject = from_json(saved, "m").model
+    forged = msgspec.structs.replace(certificate("fitted risk"), model=subject)
+    with pytest.raises(checker.Rejected, match="its menu"):
+        replayed(forged, rows_of("fitted risk"), [checker.MENU_NOT_CHECKED], Workers(1))
 
 
 def test_strict_changes_the_exit_status_of_an_unconfirmed_file_alone(tmp_path, capsys):
