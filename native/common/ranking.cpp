@@ -70,6 +70,17 @@ void sort_items(const double* values, KeyedRow* items, KeyedRow* spare, std::siz
   }
 }
 
+void order_two_ranks(Index rows, const Ranking& ranking) {
+  Index *const ranks = ranking.ranks, *const order = ranking.order;
+  const Index lows = rows - std::accumulate(ranks, ranks + rows, Index{0});
+  for (Index row = 0, next_low = 0, next_high = lows; row < rows; ++row) {
+    const Index rank = ranks[row];
+    order[next_low + ((next_high - next_low) & (0 - rank))] = row;
+    next_high += rank, next_low += 1 - rank;
+  }
+  order[0] |= kNewRank, order[lows] |= kNewRank;
+}
+
 }  // namespace
 
 RankedColumn::RankedColumn(const double* cells, Index rows) : ranks(rows) {
@@ -82,29 +93,31 @@ RankedColumn::RankedColumn(const double* cells, Index rows) : ranks(rows) {
 }
 
 void Ranker::rank(const double* values, Index rows, Ranking& ranking) {
-  if (!rank_two_values(values, rows, ranking) && !rank_by_hashing(values, rows, ranking))
+  if (rank_two_values(values, rows, ranking))
+    order_two_ranks(rows, ranking);
+  else if (!rank_by_hashing(values, rows, ranking))
     rank_by_sorting(values, rows, ranking);
 }
 
-// For a yes/no column. Gives up at a third value or a missing one.
 bool Ranker::rank_two_values(const double* values, Index rows, Ranking& ranking) {
   const double* const other =
       std::find_if(values, values + rows, [values](double value) { return value != values[0]; });
   if (other == values + rows) return false;
   const double low = std::min(values[0], *other), high = std::max(values[0], *other);
-  Index *const ranks = ranking.ranks, *const order = ranking.order, highs = 0;
-  for (Index row = 0; row < rows; ++row) {
-    const bool is_high = values[row] > low;
-    const double expected[] = {low, high};  // A look-up, as a branch could not be predicted.
-    if (values[row] != expected[is_high]) return false;
-    highs += ranks[row] = is_high;
+  if (!(low < high)) return false;       // One of the two is missing.
+  constexpr std::size_t kStretch = 256;  // A loop with no exit of its own can use vectors.
+  Index* const ranks = ranking.ranks;
+  for (std::size_t begin = 0; begin < rows; begin += kStretch) {
+    const std::size_t end = std::min<std::size_t>(rows, begin + kStretch);
+    double strays = 0;
+#pragma omp simd reduction(+ : strays)
+    for (std::size_t row = begin; row < end; ++row) {
+      const double is_low = values[row] == low ? 1 : 0, is_high = values[row] == high ? 1 : 0;
+      ranks[row] = Index(std::int32_t(is_high));
+      strays += 1 - is_low - is_high;
+    }
+    if (strays > 0) return false;
   }
-  for (Index row = 0, next_low = 0, next_high = rows - highs; row < rows; ++row) {
-    const Index rank = ranks[row];
-    order[next_low + ((next_high - next_low) & (0 - rank))] = row;
-    next_high += rank, next_low += 1 - rank;
-  }
-  order[0] |= kNewRank, order[rows - highs] |= kNewRank;
   ranking.known = 2, ranking.missing = 0;
   return true;
 }

@@ -27,9 +27,10 @@ class Ranker {
  public:
   // Fills in a ranking whose lists have room for every row.
   void rank(const double* values, Index rows, Ranking& ranking);
+  // The same but for the order, if the column has just two values and none is missing.
+  static bool rank_two_values(const double* values, Index rows, Ranking& ranking);
 
  private:
-  static bool rank_two_values(const double* values, Index rows, Ranking& ranking);
   void rank_by_sorting(const double* values, Index rows, Ranking& ranking);
   bool rank_by_hashing(const double* values, Index rows, Ranking& ranking);
 

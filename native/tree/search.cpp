@@ -98,8 +98,19 @@ class TreeSearch {
     return depth;
   }
 
+  // A greedy tree grows one branch at a time, so an interruption leaves it lopsided. Where it takes
+  // long enough for that to happen, shallower ones come first.
+  void start_greedily(int depth) {
+    const bool slow = Cost(scan_work(root_)) * depth > kQuickWork;
+    for (int shallow = 3; slow && 2 * shallow <= depth; shallow *= 2) {
+      const Answer found = grow_greedily(solver_, root_, shallow);
+      record({0, found.cost, found.plan});
+    }
+    record(grow_greedily(solver_, root_, depth));
+  }
+
   void explore_first(int depth) {
-    if (size_binds() || !answer_.settles(kUnbounded)) record(grow_greedily(solver_, root_, depth));
+    if (size_binds() || !answer_.settles(kUnbounded)) start_greedily(depth);
     // Pruning a deep tree to size may do worse than the best tree that is shallow enough to fit.
     const Cost most_leaves = size_binds() ? Cost{request_.most_splits} + 1 : 0;
     for (int shallow = 1; Cost{1} << shallow <= most_leaves; ++shallow) {

@@ -13,8 +13,6 @@ constexpr Index kWidthOfLookahead = 4;
 // Without this cap on the depth of a look-ahead, each further level would double the work.
 constexpr int kDeepestLookahead = 5;
 
-std::size_t scan_work(const Node& node) { return 5 * node.entries(); }
-
 // Offers the tree that starts with `split` and goes on as `grow(rows, side, limit)` says.
 template <class Grow>
 void try_split(Solver& solver, const Node& node, Split split, Answer& answer, Grow grow) {

@@ -6,6 +6,9 @@
 
 namespace certlearn::tree {
 
+// The work of scoring every split of a sorted node once.
+inline std::size_t scan_work(const Node& node) { return 5 * node.entries(); }
+
 // Splits by Gini impurity down to the best stumps, and prunes what does not pay its price. It
 // ignores the limit on work, so that every search has this much to show. If it is interrupted, the
 // nodes that it has not reached become stumps.

@@ -59,8 +59,10 @@ void Node::hold_table(const std::int32_t* labels) {
     if (axis(a).same_as && prices().of({*axis(a).same_as, 0}) <= prices().of({a, 0})) continue;
     if (axis(a).categorical)
       list_categories(a, rows_.data() + used, ranks_.data() + used);
-    else
+    else if (axis(a).order)
       list_numbers(a, rows_.data() + used, ranks_.data() + used);
+    else
+      list_yes_no(a, rows_.data() + used, ranks_.data() + used);
     keep_if_useful(a, used);
   }
 }
@@ -75,6 +77,20 @@ void Node::list_numbers(Index a, Index* rows, Index* ranks) const {
     ranks[kept] = rank += *entry / kNewRank;
     kept += row != kDropped;
   }
+}
+
+// The rows of rank 1 wait in `ranks` until the others have been listed.
+void Node::list_yes_no(Index a, Index* rows, Index* ranks) const {
+  const Index *const rank_of = axis(a).ranks, *const origin = origins();
+  const std::size_t size = size_;
+  std::size_t highs = 0;
+  for (std::size_t row = 0; row < size; ++row) {
+    const Index rank = rank_of[origin[row]];
+    rows[row - highs] = ranks[highs] = Index(row);
+    highs += rank;
+  }
+  std::copy_n(ranks, highs, rows + size - highs);
+  std::fill_n(std::fill_n(ranks, size - highs, 0), highs, 1);
 }
 
 void Node::list_categories(Index a, Index* rows, Index* ranks) const {

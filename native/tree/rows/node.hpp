@@ -123,6 +123,7 @@ class Node {
   void begin_rows(Index most);
   void end_class(Index table_label, Index end);
   void list_numbers(Index axis, Index* rows, Index* ranks) const;
+  void list_yes_no(Index axis, Index* rows, Index* ranks) const;
   void list_categories(Index axis, Index* rows, Index* ranks) const;
   void keep_if_useful(Index axis, std::size_t& used);
   void extend(Path& path, Cut cut, Side side) const;

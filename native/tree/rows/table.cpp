@@ -5,6 +5,28 @@
 #include "common/require.hpp"
 
 namespace certlearn::tree {
+namespace {
+
+// Copies a few columns, one after the other. On a wide table the rows lie too far apart for the
+// processor to fetch them ahead by itself.
+void copy_columns(const double* corner, std::ptrdiff_t rows, std::ptrdiff_t columns,
+                  std::ptrdiff_t row_step, std::ptrdiff_t column_step, double* copies) {
+  constexpr std::ptrdiff_t kTile = 8;
+  for (std::ptrdiff_t begin = 0; begin < rows; begin += kTile) {
+    const std::ptrdiff_t end = std::min(rows, begin + kTile);
+#ifdef __GNUC__
+    for (std::ptrdiff_t row = end + kTile; row < std::min(rows, end + 2 * kTile); ++row) {
+      __builtin_prefetch(corner + row * row_step);
+      __builtin_prefetch(corner + row * row_step + (columns - 1) * column_step);
+    }
+#endif
+    for (std::ptrdiff_t column = 0; column < columns; ++column)
+      for (std::ptrdiff_t row = begin; row < end; ++row)
+        copies[column * rows + row] = corner[row * row_step + column * column_step];
+  }
+}
+
+}  // namespace
 
 RankedTable::RankedTable(Index rows) : rows_(rows) { require(rows < kNewRank, "too many rows"); }
 
@@ -19,15 +41,17 @@ void RankedTable::add_numbers(const double* cells, std::size_t count, std::ptrdi
   for (std::size_t first = 0; first < count; first += at_once) {
     const std::size_t width = std::min(at_once, count - first);
     const double* const corner = cells + std::ptrdiff_t(first) * column_step;
-    for (std::size_t row = 0; row < rows && row_step != 1; ++row)
-      for (std::size_t c = 0; c < width; ++c)
-        copies[c * rows + row] =
-            corner[std::ptrdiff_t(row) * row_step + std::ptrdiff_t(c) * column_step];
+    if (row_step != 1)
+      copy_columns(corner, rows_, std::ptrdiff_t(width), row_step, column_step, copies);
     for (std::size_t c = 0; c < width; ++c) {
       if (between) between();
-      Ranking ranking{lists, lists + rows};
-      lists += 2 * rows;
-      ranker.rank(row_step == 1 ? corner : copies + c * rows, rows_, ranking);
+      const double* const values = row_step == 1 ? corner : copies + c * rows;
+      Ranking ranking{lists, nullptr};
+      if (!Ranker::rank_two_values(values, rows_, ranking)) {
+        ranking.order = lists + rows;
+        ranker.rank(values, rows_, ranking);
+      }
+      lists += ranking.order ? 2 * rows : rows;
       add_ranked(ranking);
     }
   }

@@ -21,7 +21,7 @@ struct Axis {
   bool missing_passes;
   Index levels;        // Every rank is below this.
   const Index* ranks;  // By row.
-  const Index* order;  // Of numbers: the rows by rank, marked with `kNewRank`.
+  const Index* order;  // The rows by rank, marked with `kNewRank`. Null for categories and yes/no.
   // Of an axis with two ranks: an earlier axis that divides the rows alike.
   std::optional<Index> same_as = std::nullopt;
 

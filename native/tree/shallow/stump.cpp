@@ -27,6 +27,14 @@ struct GiniSums {
   }
 };
 
+// A row's class. Rows are numbered class by class, so two classes need no look-up, which on a long
+// table would miss the processor's cache.
+auto label_finder(const Node& node) {
+  const Index* const labels = node.classes() == 2 ? nullptr : node.labels();
+  const Index second = labels ? 0 : node.class_ends()[0];
+  return [=](Index row) { return labels ? labels[row] : Index(row >= second); };
+}
+
 struct GiniSplit {
   double purity = -1;  // Grows as the weighted Gini impurity of the two sides falls.
   Split split{};
@@ -39,8 +47,8 @@ Stump best_stump(const Node& node) {
   const Cost* const totals = node.class_weights().data();
   Stump best{node.leaf_cost(), std::nullopt};
   const std::vector<Cost> empty(node.classes());
-  const auto add = [&node, labels = node.labels()](std::vector<Cost>& then, Index row) {
-    then[labels[row]] += node.weight_of(row);
+  const auto add = [&node, label_of = label_finder(node)](std::vector<Cost>& then, Index row) {
+    then[label_of(row)] += node.weight_of(row);
   };
   for (const Index axis : node.axes())
     each_split(node, axis, empty, add, [&](Index position, const std::vector<Cost>& then) {
@@ -62,9 +70,10 @@ std::vector<Split> promising_splits(const Node& node, std::size_t count) {
   std::size_t pieces = 1;
   while (pieces * axes < count && pieces < node.size()) pieces *= 2;
   std::vector<GiniSplit> finest(axes * pieces);
-  const auto add = [&node, labels = node.labels(), totals = node.class_weights().data()](
+  const auto add = [&node, label_of = label_finder(node), totals = node.class_weights().data()](
                        GiniSums& then, Index row) {
-    then.add(labels[row], node.weight_of(row), totals[labels[row]]);
+    const Index label = label_of(row);
+    then.add(label, node.weight_of(row), totals[label]);
   };
   for (std::size_t a = 0; a < axes; ++a) {
     const Index axis = node.axes()[a];

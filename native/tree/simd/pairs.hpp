@@ -42,12 +42,13 @@ void count_pairs(const PairLayout& layout, const Index* rows, Index count, int s
   with_lanes_for(layout.max_value, [&](auto zero) {
     using Value = decltype(zero);
     auto* const counts = static_cast<Lanes<Value>*>(matrix);
-    for (std::size_t first = 0; first < layout.words; first += 4) {
-      const std::size_t left = layout.words - first;
-      if (left == 1) count_words<Value, 1>(layout, first, rows, count, sign, counts);
-      if (left == 2) count_words<Value, 2>(layout, first, rows, count, sign, counts);
-      if (left == 3) count_words<Value, 3>(layout, first, rows, count, sign, counts);
-      if (left >= 4) count_words<Value, 4>(layout, first, rows, count, sign, counts);
+    // A pass over the rows costs nearly as much for one word as for four, so the last may be wide.
+    constexpr decltype(&count_words<Value, 1>) kPasses[] = {
+        count_words<Value, 1>, count_words<Value, 2>, count_words<Value, 3>,
+        count_words<Value, 4>, count_words<Value, 5>, count_words<Value, 6>};
+    for (std::size_t first = 0, width; first < layout.words; first += width) {
+      width = layout.words - first <= 6 ? layout.words - first : 4;
+      kPasses[width - 1](layout, first, rows, count, sign, counts);
     }
   });
 }

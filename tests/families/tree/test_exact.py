@@ -304,14 +304,17 @@ def test_ranks_are_exact_however_values_are_spread(rows):
             np.r_[1e9, 1e3, rng.random(rows - 2) * 1e-9],
             rng.choice(extremes, rows),
             rng.integers(0, 9, rows) * 5e-324,
+            np.resize([0.0, 1, -0.0], rows),
+            np.r_[np.resize([3, 1], rows - 1), 2],
+            np.resize([1, np.nan, np.nan], rows),
         ]
     )
     for layout in (columns, np.asfortranarray(columns), columns[::-1, ::-1]):
-        encoding = Encoding.of_numbers(layout, "abcdef")
+        encoding = Encoding.of_numbers(layout, "abcdefghi")
         for axis in map(encoding.table.axis, range(encoding.table.axis_count)):
             values, ranks = np.unique(layout[:, axis.column], return_inverse=True)
             assert np.array_equal(encoding.distinct_values(axis), values[~np.isnan(values)])
             assert np.array_equal(
                 encoding.table.ranks(axis), (ranks + axis.missing_passes) % len(values)
             )
-        assert encoding.table.axis_count >= 6
+        assert encoding.table.axis_count >= 9
