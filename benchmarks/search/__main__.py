@@ -34,13 +34,16 @@ def parse_options():
     add("--tables", nargs="+", help="names of files, without .csv; default: all")
     add("--smallest", type=int, help="only so many tables of each folder")
     add("--without", nargs="+", default=[], help="peers to leave out of races")
+    add("--baseline", help="a Python with another version of certlearn, to race on real cuts")
     add("--again", nargs="+", default=[], help="solvers whose results are stale")
     add("--longest", type=float, default=math.inf, help="CPU seconds a fit")
     add("--enough", type=float, default=math.inf, help="stop a peer at this multiple of our time")
     if parser.parse_args().quick:
         parser.set_defaults(**QUICK)
     options = parser.parse_args()
-    if not any(names_in(options.data, folder) for _, folder in SECTIONS.values()):
+    if not options.baseline:
+        options.sections = [name for name in options.sections if not name.startswith("baseline")]
+    if not any(names_in(options.data, folder) for folder in ("numeric", "binary", "mixed")):
         parser.error(f"{options.data} has no CSV file in numeric/, binary/ or mixed/")
     return options
 
@@ -52,7 +55,7 @@ def main():
     if options.quick:
         (scratch / "results.jsonl").unlink(missing_ok=True)
     tables = {folder: names_in(options.data, folder) for _, folder in SECTIONS.values()}
-    with closing(Solvers(scratch)) as solvers:
+    with closing(Solvers(scratch, options.baseline)) as solvers:
         limits = options.again, options.without, options.longest, options.enough
         bench = Bench(options.data, scratch, solvers, *limits)
         for run, folder in map(SECTIONS.get, options.sections):

@@ -14,6 +14,8 @@ ANYTIME_SOLVERS = (OURS, "contree", "pytrees", "cart")
 STOP_SECONDS = 1.0
 DEPTH_4_SECONDS = 300
 SHORTEST_CAP = 2
+LARGE_SECONDS = 2
+LARGE_DEPTHS = (3, 6, 20)
 YES_NO_PEERS = ["streed", "dl85"]
 
 
@@ -95,6 +97,15 @@ def depth4(bench, table):
     bench.run("depth 4", table, OURS, 4, cap=620, stop=DEPTH_4_SECONDS, threads=2)
 
 
+def baseline(bench, table):
+    for depth in (2, 3):
+        bench.race(f"baseline {depth}", table, ["baseline"], depth, cap=120)
+
+
+def baseline4(bench, table):
+    bench.race("baseline 4", table, ["baseline"], 4, cap=300)
+
+
 def priced(bench, table):
     for depth in (3, 4):
         peers = ["streed", "imodels", "gosdt"]
@@ -132,12 +143,19 @@ def stopping(bench, table):
         bench.run(f"ctrl-c {depth}", table, OURS, depth, interrupt=STOP_SECONDS, **options)
 
 
+def large(bench, table):
+    for depth in LARGE_DEPTHS:
+        bench.run(f"large {depth}", table, OURS, depth, cap=30, stop=LARGE_SECONDS)
+
+
 SECTIONS = {
     section.__name__: (section, folder)
     for folder, sections in (
         ("binary", (binary, binary5)),
         ("mixed", (mixed,)),
         ("numeric", (depth2, depth3, priced, scaling, anytime, stopping, depth4, threads)),
+        ("numeric", (baseline, baseline4)),
+        ("generated", (large,)),
     )
     for section in sections
 }

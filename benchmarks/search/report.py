@@ -6,7 +6,8 @@ from itertools import product
 from statistics import geometric_mean
 from textwrap import fill
 
-from cases import ANYTIME_SOLVERS, OURS, PRICE
+from cases import ANYTIME_SOLVERS, LARGE_DEPTHS, LARGE_SECONDS, OURS, PRICE
+from tables import GENERATED, NOISE
 
 RACES = {
     "binary 3": "Yes/no columns, depth 3",
@@ -19,6 +20,7 @@ RACES = {
     "priced 3": "Price 0.005·n a split, 16 cuts a column, depth 3",
     "priced 4": "Price 0.005·n a split, 16 cuts a column, depth 4",
 }
+BASELINES = {f"baseline {d}": f"Real cuts, depth {d}, beside another version" for d in (2, 3, 4)}
 STOPS = {
     "ctrl-c 4": "Ctrl-C at 1 s, depth 4, one thread",
     "ctrl-c 6": "Ctrl-C at 1 s, depth 6, two threads",
@@ -113,7 +115,7 @@ def race_table(results, tables, case):
             f" mean above {geometric_mean(bounds):.1f}×, least {min(bounds):.1f}×."
         )
     summary = fill(summary.strip(), 100)
-    return grid(RACES[case], ["table", "optimum", OURS, *peers, "ratio"], rows, summary)
+    return grid((RACES | BASELINES)[case], ["table", "optimum", OURS, *peers, "ratio"], rows, summary)
 
 
 def depth4_table(results, tables):
@@ -186,10 +188,22 @@ def stopping_table(results, _tables):
     return grid("Stopping", header, rows, "Searches that had already finished are left out.")
 
 
+def large_table(results, _tables):
+    rows = []
+    for (table, shape), depth in product(GENERATED.items(), LARGE_DEPTHS):
+        if run := results.get((f"large {depth}", table, OURS)):
+            error = f"{run['errors'] / run['rows']:.1%}" if "errors" in run else ""
+            size = "{:,} × {:,}".format(*shape)
+            rows.append([size, depth, seconds(run, "wall"), seconds(run), error, run.get("splits")])
+    header = ["table", "depth", "seconds", "CPU seconds", "training error", "splits"]
+    summary = f"The labels follow a tree of depth 3, but for {NOISE:.0%} that are flipped."
+    return grid(f"Large tables, `time_limit={LARGE_SECONDS}`", header, rows, summary)
+
+
 def markdown(results, tables):
-    parts = [race_table(results, tables, case) for case in RACES]
+    parts = [race_table(results, tables, case) for case in RACES | BASELINES]
     others = (depth4_table, anytime_table, threads_table, scaling_table, stopping_table)
-    parts += [make(results, tables) for make in others]
+    parts += [make(results, tables) for make in (*others, large_table)]
     return "\n".join(part for part in parts if part)
 
 

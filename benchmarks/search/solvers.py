@@ -30,8 +30,8 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NU
 
 
 class Solvers:
-    def __init__(self, scratch):
-        self._scratch = scratch
+    def __init__(self, scratch, baseline):
+        self._scratch, self._baseline = scratch, baseline
         self._workers = {}
 
     def run(self, solver, job):
@@ -55,7 +55,7 @@ class Solvers:
 
     def _python(self, solver):
         if solver not in HOMES:
-            return sys.executable
+            return self._baseline if solver == "baseline" else sys.executable
         folder, packages = self._scratch / HOMES[solver], ENVIRONMENTS[HOMES[solver]]
         python, receipt = folder / "bin" / "python", folder / "installed.txt"
         if not (receipt.exists() and receipt.read_text().split() == packages):

@@ -5,20 +5,34 @@ import csv
 import numpy as np
 
 CUTS = np.arange(1, 17) / 17
+GENERATED = {"generated/wide": (200, 5_000), "generated/long": (1_000_000, 10)}
+NOISE = 0.1
 
 
 def names_in(data, folder):
     """Smallest first."""
+    if folder == "generated":
+        return list(GENERATED)
     files = sorted((data / folder).glob("*.csv"), key=lambda path: path.stat().st_size)
     return [f"{folder}/{path.stem}" for path in files]
 
 
 def load(data, table):
+    if table in GENERATED:
+        return _planted(*GENERATED[table])
     path = data / f"{table}.csv"
     if table.startswith("mixed/"):
         return _as_yes_no_columns(path)
     cells = np.loadtxt(path, delimiter=",", skiprows=1)
     return np.ascontiguousarray(cells[:, :-1]), cells[:, -1].astype(int)
+
+
+def _planted(rows, columns):
+    """Labels from a tree of depth three, of which a share of `NOISE` is flipped."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, columns))
+    y = (X[:, 3] > 0) & (X[:, 7] > -0.5) | (X[:, 5] > 1)
+    return X, (y ^ (rng.random(rows) < NOISE)).astype(int)
 
 
 def _as_yes_no_columns(path):

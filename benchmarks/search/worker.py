@@ -77,7 +77,7 @@ def imodels(job, _rows):
 SOLVERS = {
     make.__name__: make
     for make in (certlearn, contree, pytrees, dl85, cart, streed, gosdt, imodels)
-}
+} | {"baseline": certlearn}
 TAKES_ONE_BIT_A_CUT = (dl85, streed, gosdt)
 
 
