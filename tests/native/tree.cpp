@@ -6,6 +6,7 @@
 #include <optional>
 #include <random>
 
+#include "tree/binary/pair_table.hpp"
 #include "tree/search.hpp"
 
 using namespace certlearn;
@@ -239,6 +240,54 @@ void check_every_path(unsigned seed, Shape shape) {
   }
 }
 
+// Labels follow a list of four rules, whose last two save one error more than they cost. However
+// soon the work runs out, the fourth level must not be given up.
+void check_a_level_that_barely_pays(unsigned seed) {
+  constexpr Index kRows = 200, kColumns = 6, kEnds[] = {60, 120, 160, 181};
+  constexpr Cost kPrice = 10;
+  std::mt19937 random(seed);
+  std::vector<double> cells;
+  std::vector<std::int32_t> labels;
+  for (Index row = 0; row < kRows; ++row) {
+    const auto rule = Index(std::upper_bound(kEnds, kEnds + 4, row) - kEnds);
+    labels.push_back(std::int32_t(rule % 2));
+    for (Index column = 0; column < kColumns; ++column)
+      cells.push_back(column >= 4 ? random() % 150 : column > rule ? random() % 2 : column == rule);
+  }
+  RankedTable table(kRows);
+  table.add_numbers(cells.data(), kColumns, kColumns, 1);
+  Request request;
+  request.labels = labels.data(), request.classes = 2, request.depth = 4;
+  request.prices = Prices(1, kPrice);
+  for (request.work = 10'000; request.work < 100'000'000; request.work += request.work / 2)
+    EXPECT(search(table, request).lower <= 4 * kPrice);
+}
+
+// Many rows at once are tallied by bins, and a few are counted in lanes. Each must undo the other.
+void check_tallies(unsigned seed, Shape shape) {
+  const Example example(seed, shape);
+  const Request& request = example.request;
+  const SearchContext context{example.table, request.prices, *next_kernels(), request.classes,
+                              request.weights};
+  Node root(context);
+  root.hold_table(request.labels);
+  WorkBudget budget;
+  PairTable table(budget);
+  table.load(root);
+  Buffer<unsigned char> memory;
+  unsigned char* const matrix = memory.reserve(table.shape().bytes);
+  const Word* const all = table.rows_with(table.features().size());
+  table.copy(nullptr, matrix);
+  table.count(all, all, nullptr, 1, matrix);
+  EXPECT(std::any_of(matrix, matrix + table.shape().bytes, [](int byte) { return byte != 0; }));
+  for (std::size_t word = 0; word < table.words(); ++word) {
+    std::vector<Word> few(table.words());
+    few[word] = ~Word{0};
+    table.count(all, few.data(), nullptr, -1, matrix);
+  }
+  EXPECT(std::all_of(matrix, matrix + table.shape().bytes, [](int byte) { return byte == 0; }));
+}
+
 // A cut chosen for all the rows must divide some of them as its test says, though they may lack its
 // category or have no missing value.
 void check_cuts_on_fewer_rows(unsigned seed) {
@@ -313,7 +362,10 @@ int main(int count, char** arguments) {
   }
   for (unsigned seed = 0; seed < 60 * rounds; ++seed)  // Up to nine words of lanes.
     check_every_path(seed, {80, 30 + 37 * seed % 110, 3, 2, seed % 4 == 0, true});
+  for (unsigned seed = 0; seed < 30 * rounds; ++seed)
+    check_tallies(seed, {9000, 3 + seed % 3, 20 + 3 * (seed % 30), 3, seed % 2 == 0});
   for (unsigned seed = 0; seed < 200 * rounds; ++seed) check_cuts_on_fewer_rows(seed);
+  for (unsigned seed = 0; seed < rounds; ++seed) check_a_level_that_barely_pays(seed);
   check_stopping(0, 3);
   check_stopping(0, 5);
   std::puts("The tree search passed.");

@@ -6,6 +6,8 @@ namespace {
 constexpr std::size_t kLargestMatrix = std::size_t{12} << 20;  // Up to six are in use.
 constexpr std::size_t kMostKeptBytes = std::size_t{64} << 20;
 constexpr std::size_t kMostCells = std::size_t{2} << 20;
+// Loading cannot be interrupted. So many words of masks take about half a second.
+constexpr std::size_t kMostMaskWords = std::size_t{8} << 20;
 constexpr std::size_t kPromisingSplits = 3;
 
 }  // namespace
@@ -17,7 +19,9 @@ std::optional<Cost> BinarySolver::work_for(const Node& node, int depth) {
   // Solving one side by sweeps takes about this long, and a matrix 1 ns for each 24 bytes.
   const std::size_t sweeping = node.entries() * (2 + axes / 48) * lane_bytes(node.weight()) / 2;
   const std::size_t most_bytes = std::min(kLargestMatrix, 24 * sweeping);
-  std::size_t splits = 0;
+  // With more cuts than this, ruling out intervals of them is quicker.
+  const std::size_t most_cuts = axes * (depth < 4 ? 48 : 96);
+  std::size_t splits = 0, cuts = 0;
   double bins_a_row = 1;  // A row is in a bin of each axis, unless it has the commonest value.
   for (const Index axis : node.axes()) {
     Index longest_run = 0;
@@ -25,12 +29,15 @@ std::optional<Cost> BinarySolver::work_for(const Node& node, int depth) {
       end = node.boundary_from(axis, begin + 1);
       longest_run = std::max(longest_run, end - begin);
       splits += end < node.size() || node.axis(axis).categorical;
-      if (splits * splits > most_bytes) return std::nullopt;
+      cuts += end < node.size() && !node.axis(axis).categorical;
+      if (splits * splits > most_bytes || cuts > most_cuts) return std::nullopt;
     }
     bins_a_row += 1 - double(longest_run) / node.size();
   }
   const MatrixShape shape(node, splits);
   if (shape.bytes > most_bytes || (depth == 2 && splits > 4 * axes)) return std::nullopt;
+  if (node.size() * (shape.words - 1) > std::max(kMostMaskWords, node.entries()))
+    return std::nullopt;
 
   const double counting = node.size() * bins_a_row * bins_a_row * double(shape.words) / 3;
   double work = double(splits * shape.bytes) / 24 + counting;

@@ -49,6 +49,8 @@ void PairTable::load(const Node& node) {
              scratch_.reserve(pair_scratch_groups(shape_.words, shape_.planes) * group_bytes)};
   listed_.reserve(rows_.size());
   row_work_ = Cost(8 + bins_.size() * shape_.words * group_bytes / 96 / rows_.size());
+  const auto bins_a_row = Cost(bins_.size() / rows_.size());
+  row_tally_work_ = 8 + bins_a_row * (bins_a_row + 8) / 5;
   budget_.spend(Cost(2 * node.entries() + 20 * node.size() + 4 * bins_.size()) + 200 * features);
 }
 
@@ -166,8 +168,13 @@ void PairTable::count(const Word* rows, const Word* with, const Word* without, i
   each_row(
       words(), [=](std::size_t i) { return rows[i] & with[i] & ~(without ? without[i] : 0); },
       [&](Index row) { listed[size++] = row; });
-  kernels_->count_pairs(layout_, listed, size, sign, matrix);
-  budget_.spend(size * row_work_ + Cost(2 * words()));
+  const Cost counting = size * row_work_;
+  const Cost tallying = size * row_tally_work_ + Cost(shape_.bytes / lane_bytes(shape_.max_value));
+  if (tallying < counting)
+    kernels_->tally_pairs(layout_, listed, size, sign, tallies_.reserve(shape_.bytes), matrix);
+  else
+    kernels_->count_pairs(layout_, listed, size, sign, matrix);
+  budget_.spend(std::min(counting, tallying) + Cost(2 * words()));
 }
 
 void PairTable::copy(const void* from, void* to) {

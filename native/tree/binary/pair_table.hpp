@@ -75,7 +75,7 @@ class PairTable {
   BinaryFeatures features_;
   MatrixShape shape_;
   PairLayout layout_{};
-  Cost row_work_ = 0;
+  Cost row_work_ = 0, row_tally_work_ = 0;
   std::vector<Mask> node_masks_, masks_;  // By the node's rows, and by the merged rows.
   std::vector<PairRow> rows_;
   std::vector<RowTotals> totals_;  // By merged row.
@@ -84,7 +84,7 @@ class PairTable {
   std::vector<Cost> cut_costs_, with_root_;
   RowSets sets_;
   Buffer<Index> listed_;
-  Buffer<unsigned char> scratch_;
+  Buffer<unsigned char> scratch_, tallies_;
 };
 
 }  // namespace certlearn::tree

@@ -5,7 +5,7 @@
 #include "tree/simd/sweep.hpp"
 
 namespace certlearn::tree {
-const Kernels KERNEL_SET = {KERNEL_SET_NAME, mask_blocks,    sweep,       best_axis,
-                            count_pairs,     subtract_pairs, score_pairs, read_pairs,
-                            filter,          flag_mistakes,  flagged};
+const Kernels KERNEL_SET = {KERNEL_SET_NAME, mask_blocks, sweep,          best_axis,
+                            count_pairs,     tally_pairs, subtract_pairs, score_pairs,
+                            read_pairs,      filter,      flag_mistakes,  flagged};
 }

@@ -161,6 +161,10 @@ struct Kernels {
   Index (*best_axis)(const Sweep&, int lane, bool outside);
   // Adds rows to a matrix of pair counts, or with a sign of -1 takes them away.
   void (*count_pairs)(const PairLayout&, const Index* rows, Index count, int sign, void* matrix);
+  // The same, by tallying pairs of bins and then summing along the chains. That is quicker for many
+  // rows on long chains. `tallies` has room for a matrix.
+  void (*tally_pairs)(const PairLayout&, const Index* rows, Index count, int sign, void* tallies,
+                      void* matrix);
   // Writes the matrix of the rows of `matrix` less those of `without`.
   void (*subtract_pairs)(const PairLayout&, const void* matrix, const void* without, void* rest);
   // Scores the rows of `matrix` less those of `without`, which may be null.

@@ -38,17 +38,59 @@ CERTLEARN_NOINLINE void count_words(const PairLayout layout, std::size_t first, 
   }
 }
 
+// The first word of the pass that counts this word. A pass over the rows costs nearly as much for
+// one word as for four, so the last takes up to six.
+std::size_t pass_of(std::size_t word, std::size_t words) {
+  return smaller(word, larger<std::size_t>(words, 3) - 3) / 4 * 4;
+}
+
 void count_pairs(const PairLayout& layout, const Index* rows, Index count, int sign, void* matrix) {
   with_lanes_for(layout.max_value, [&](auto zero) {
     using Value = decltype(zero);
     auto* const counts = static_cast<Lanes<Value>*>(matrix);
-    // A pass over the rows costs nearly as much for one word as for four, so the last may be wide.
     constexpr decltype(&count_words<Value, 1>) kPasses[] = {
         count_words<Value, 1>, count_words<Value, 2>, count_words<Value, 3>,
         count_words<Value, 4>, count_words<Value, 5>, count_words<Value, 6>};
     for (std::size_t first = 0, width; first < layout.words; first += width) {
-      width = layout.words - first <= 6 ? layout.words - first : 4;
+      width = first == pass_of(layout.words - 1, layout.words) ? layout.words - first : 4;
       kPasses[width - 1](layout, first, rows, count, sign, counts);
+    }
+  });
+}
+
+void tally_pairs(const PairLayout& layout, const Index* rows, Index count, int sign, void* tallies,
+                 void* matrix) {
+  with_lanes_for(layout.max_value, [&](auto zero) {
+    using Value = decltype(zero);
+    const std::size_t features = layout.features, planes = layout.planes;
+    const std::size_t lanes = std::size_t{layout.words} * kLanes, lists = (features + 1) * planes;
+    auto* const by_bins = static_cast<Value*>(std::memset(tallies, 0, lists * lanes * sizeof zero));
+    for (const Index* row = rows; row != rows + count; ++row) {
+      const PairRow own = layout.rows[*row];
+      const std::uint16_t *const begin = layout.bins + own.first_bin, *end = begin;
+      while (*end++ != features) continue;
+      const auto amount = Value(sign * own.amount);
+      for (const std::uint16_t* bin = begin; bin != end; ++bin) {
+        Value* const list = by_bins + (*bin * planes + own.plane) * lanes;
+        for (const std::uint16_t* other = bin; other != end; ++other) list[*other] += amount;
+      }
+    }
+    const unsigned char* const starts_chain = layout.starts_chain;
+    // A pair was tallied at its earlier bin only, so the later bins are summed first.
+    for (std::size_t i = lists; i-- > 0;) {
+      const std::size_t bin = i / planes;
+      Value *const list = by_bins + i * lanes, sum = 0;
+      const Value* const mirrored = by_bins + i % planes * lanes + bin;
+      for (std::size_t lane = 0; lane < bin; ++lane) list[lane] = mirrored[lane * planes * lanes];
+      for (std::size_t lane = 0; lane < features; ++lane)
+        list[lane] = sum = Value((starts_chain[lane] ? 0 : sum) + list[lane]);
+      // The words that `count_pairs` leaves at 0 stay so, or its counts would not undo these.
+      std::size_t word = planes == 1 || bin == features ? 0 : pass_of(bin / kLanes, layout.words);
+      for (Lanes<Value> group; word < layout.words; ++word) {
+        std::memcpy(&group, list + word * kLanes, sizeof group);
+        Lanes<Value>& counts = static_cast<Lanes<Value>*>(matrix)[i * layout.words + word];
+        counts = counts + group;
+      }
     }
   });
 }
