@@ -115,7 +115,9 @@ def race_table(results, tables, case):
             f" mean above {geometric_mean(bounds):.1f}×, least {min(bounds):.1f}×."
         )
     summary = fill(summary.strip(), 100)
-    return grid((RACES | BASELINES)[case], ["table", "optimum", OURS, *peers, "ratio"], rows, summary)
+    return grid(
+        (RACES | BASELINES)[case], ["table", "optimum", OURS, *peers, "ratio"], rows, summary
+    )
 
 
 def depth4_table(results, tables):
