@@ -15,13 +15,14 @@ from certlearn.certificate.spec import MONOTONE, ClaimSpec, Figure
 from certlearn.models.decimals import decimal_of, shortest_cut
 from certlearn.support.arrays import Floats, Ints, Mask
 
-TESTED_CUTS = 64
+TESTED_CUTS = 48
 """The most cuts when a test runs along them, which pays nothing for their number."""
 PAID_CUTS = 24
 """The most cuts when every claim pays for their number."""
 _PLACES = 400
+_LARGEST = 1e300
 _START_SPACING = 1.5
-_START_BITS = 2.0
+_START_BITS = 3.0
 _LEAST_DENSITY = 0.03
 _LEAST_START = 0.02
 _normal_cdf = np.vectorize(NormalDist().cdf, otypes=[float])
@@ -63,7 +64,7 @@ def preset_cuts(
     bits += math.log2(spec.tried * max(len(spec.tested), 1))
     level = float(spec.delta) * 2 ** -min(bits + (_START_BITS if tested else math.log2(most)), 900)
 
-    places, log_odds = _places(scores[np.isfinite(scores)], units)
+    places, log_odds = _places(scores[np.isfinite(scores)].clip(-_LARGEST, _LARGEST), units)
     design = _Design.of(scores, positive, _masses(positive, weights, spec), places)
     high = low = np.arange(len(places))
     if "answered error" in spec.goals:
@@ -166,8 +167,8 @@ def _places(scores: Floats, units: int) -> tuple[Floats, Floats]:
     values, repeats = np.unique(scores, return_counts=True)
     span, is_risk = (values[-1] - values[0]) or 1.0, values[0] >= 0 and values[-1] < 1
     is_whole = bool((values == np.floor(values)).all())
-    beyond = (0.0, 1.0) if is_risk else (values[0] - span, min(values[-1] + span, 1e308))
-    ranked = np.concatenate([[max(beyond[0], -1e308)], np.sort(scores), [beyond[1]]])
+    beyond = (0.0, 1.0) if is_risk else (values[0] - span, values[-1] + span)
+    ranked = np.concatenate([[beyond[0]], np.sort(scores), [beyond[1]]])
     reach = math.log(max(units, len(scores), 2))
     log_odds = np.linspace(-reach, reach, _PLACES)
     ranks = (len(ranked) - 1) / (1 + np.exp(log_odds))
