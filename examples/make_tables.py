@@ -97,9 +97,18 @@ def patients(rng: np.random.Generator, rows: int = 3000) -> None:
     Path("patients.schema.json").write_text(json.dumps({"columns": {"grade": order}}))
 
 
+def screening(rng: np.random.Generator, rows: int = 3000) -> None:
+    """Another model's risks. A year later, a quarter of the patients' risks come out too low."""
+    for name, understated in (("screening.csv", 0.0), ("screening-later.csv", 0.25)):
+        log_odds = rng.normal(-2.8, 1.7, rows)
+        ill = rng.random(rows) < 1 / (1 + np.exp(-log_odds))
+        stated = log_odds - 3 * (rng.random(rows) < understated)
+        write(name, risk=np.round(1 / (1 + np.exp(-stated)), 4), ill=np.where(ill, "yes", "no"))
+
+
 def main() -> None:
     tumours()
-    for seed, table in enumerate((loans, houses, checks, scores, patients)):
+    for seed, table in enumerate((loans, houses, checks, scores, patients, screening)):
         table(np.random.default_rng(seed))
     Path("rules.txt").write_text(RULES)
 

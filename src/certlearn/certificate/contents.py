@@ -8,6 +8,7 @@ from certlearn.certificate.claims.registry import AnyClaim
 from certlearn.certificate.curves import Curve
 from certlearn.certificate.record import Record
 from certlearn.certificate.rungs import Code, Method
+from certlearn.certificate.sketch import Sketch
 from certlearn.certificate.spec import Figure, Task
 from certlearn.data.columns import Schema
 from certlearn.data.options import AS_FOUND, FileOptions
@@ -123,7 +124,10 @@ class Baseline(Record, frozen=True, kw_only=True):
 
 
 class Saved(Record, frozen=True, kw_only=True):
-    """A whole file, of any `version`. `file` says how its table was read."""
+    """A whole file, of any `version`. `file` says how its table was read.
+
+    No claim rests on `sketch`, which is for comparing later tables with this one.
+    """
 
     format: str = FORMAT
     version: int
@@ -139,6 +143,7 @@ class Saved(Record, frozen=True, kw_only=True):
     rungs: tuple[RungRecord, ...]
     front: tuple[Subject, ...] = ()
     curves: tuple[Curve, ...] = ()
+    sketch: Sketch | None = None
 
     @property
     def subjects(self) -> tuple[Subject, ...]:

@@ -66,8 +66,9 @@ class Counter:
             more["weight"] = weights_of(data, spec, positions)
         if spec.method == "reserved":
             more["reserved"], designs = designs[0], [np.zeros(data.count, bool)]
-        tallies, interval = [], "cover" in spec.goals
+        tallies = []
         for model in self.models:
+            interval = "cover" in spec.goals or model.half_width is not None
             counted = ~designs[model.rung]
             if model.pointers:
                 counted &= ~np.isin(positions, [pointer.row for pointer in model.pointers])

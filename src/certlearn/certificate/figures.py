@@ -1,13 +1,10 @@
 """The figures that users ask for, read off the claims, and whether they meet a target."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from certlearn.bounds.advice import rows_needed_for_losses
-from certlearn.bounds.sizes import rows_needed
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, RestClaim
 from certlearn.certificate.claims.error import ErrorClaim, LossFloorClaim
@@ -20,7 +17,6 @@ from certlearn.certificate.claims.sequential import SequentialClaim
 from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.contents import Band, Target
 from certlearn.certificate.spec import CEILINGS, ClaimSpec, Figure
-from certlearn.certificate.statistic import Statistic
 from certlearn.models.forms import AnyForm, Scored
 from certlearn.models.losses import LossFunction
 from certlearn.support.rounding import rounded_down, rounded_up
@@ -164,11 +160,11 @@ def targets_of(
     claims: Sequence[Claim],
     loss: LossFunction,
     units: int,
-    counts: Mapping[Figure, Statistic],
+    growth: Callable[[Figure], Fraction | None] | None,
 ) -> tuple[Target, ...]:
     """Each goal beside what was certified. A missed one says how large a table might do.
 
-    `counts` has the units and losses of each target's deciding claim.
+    `growth` gives the factor by which the table must grow to meet a target.
     """
     figures, targets = figures_of(claims, spec, loss), []
     is_undone = any(isinstance(c, SequentialClaim) and c.contradicted for c in claims)
@@ -177,10 +173,8 @@ def targets_of(
         if isinstance(claim, TargetClaim):
             reached = in_users_terms(figure, Fraction(claim.upper or 0.0), spec, loss)
         met = reached <= float(wanted) if figure in CEILINGS else reached >= float(wanted)
-        needed = None
-        if not met and claim is not None and figure in counts:
-            most = loss.as_share(wanted) if figure == "error" else Fraction(spec.allowed(figure))
-            needed = _table_needed(counts[figure], most, spec.delta, claim.bits, units)
+        by = None if met or growth is None else growth(figure)
+        needed = None if by is None else max(math.ceil(by * units), units + 1)
         targets.append(
             Target(
                 figure=figure,
@@ -212,30 +206,3 @@ def _class_share(label: str | None, spec: ClaimSpec) -> Fraction:
     if label is None or spec.prevalence is None:
         return Fraction(1)
     return spec.prevalence if label == spec.positive else 1 - spec.prevalence
-
-
-def _table_needed(
-    count: Statistic, most: Fraction, delta: Fraction, bits: float, units: int
-) -> int | None:
-    """Units in all, if the losses seen, the price and the claim's share of the table all stayed."""
-    if not count.rows or not 0 < most < 1 or count.seen >= most:
-        return None
-    if count.weights is not None:
-        needed = _weighted_rows_needed(count, float(most), delta, bits)
-    elif count.is_binomial:
-        needed = rows_needed(count.mean, most, delta, bits)
-    else:
-        needed = rows_needed_for_losses(*count.histogram(), most, delta, bits)
-    return None if needed is None else max(math.ceil(needed * units / count.rows), units + 1)
-
-
-def _weighted_rows_needed(
-    count: Statistic, most: float, delta: Fraction, bits: float
-) -> int | None:
-    """The fewest whole copies of the sample that pass, among sizes a quarter apart."""
-    assert count.repeats is not None
-    for copies in sorted({math.ceil(1.25**power) for power in range(1, 60)}):
-        larger = replace(count, rows=count.rows * copies, repeats=count.repeats * copies)
-        if larger.passes(most, delta, bits):
-            return larger.rows
-    return None

@@ -1,6 +1,6 @@
 """Putting a certificate together: counts in, the saved record out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 from fractions import Fraction
@@ -18,10 +18,12 @@ from certlearn.certificate.claims.sequential import CONTRADICTED, SequentialClai
 from certlearn.certificate.contents import Baseline, Certificate, RungRecord, Saved
 from certlearn.certificate.counting import Counter, Counts
 from certlearn.certificate.curves import curves_of
-from certlearn.certificate.figures import claims_behind, deciding_claim, summary_of, targets_of
+from certlearn.certificate.figures import claims_behind, summary_of, targets_of
 from certlearn.certificate.format.base import Format
 from certlearn.certificate.format.registry import FORMATS, VERSION
+from certlearn.certificate.needed import growth_needed, growth_of
 from certlearn.certificate.rungs import Rung
+from certlearn.certificate.sketch import sketch_of
 from certlearn.certificate.spec import ClaimSpec, Figure
 from certlearn.certificate.statistic import Statistic
 from certlearn.certificate.tuning import tuned
@@ -70,7 +72,14 @@ def issue_bare(count: Statistic, spec: ClaimSpec) -> Saved:
     (rung,) = format_of(spec).rungs(spec.method, count.rows, spec.task)
     claim = ErrorClaim(together="error", model=0).issued(Issuing(spec, None, rung, model), count)
     seen, records = Seen(None, count.rows), (_record(rung, 0, 0, ()),)
-    return assemble(seen, [model.subject(None)], [claim], records, spec, {"error": count})
+    return assemble(
+        seen,
+        [model.subject(None)],
+        [claim],
+        records,
+        spec,
+        lambda figure: growth_of(count, spec.goals[figure], spec, claim.bits),
+    )
 
 
 def issue_sequential(
@@ -119,7 +128,6 @@ def issue_counted(
         _record(rungs[index], design_rows, position_sum, menus[index] if menus else ())
         for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
     )
-    deciding = {figure: deciding_claim(figure, claims, spec.positive) for figure in spec.goals}
     used = {name for model in models for name in used_columns(model.form)}
     saved = assemble(
         Seen(recorded(rows, used), rows.count, rows.group_count, fingerprint(counts.digests)),
@@ -127,14 +135,21 @@ def issue_counted(
         claims,
         records,
         spec,
-        {figure: claim.count(first) for figure, claim in deciding.items() if claim is not None},
+        lambda figure: growth_needed(figure, first),
     )
     baseline = None
     if schema.labels:
         commonest = int(counts.label_rows.argmax())
         others = rows.count - int(counts.label_rows[commonest])
         baseline = Baseline(label=schema.labels[commonest], errors=others)
-    return replace(saved, notices=tuple(rows.notices), baseline=baseline, curves=curves_of(first))
+    sketch = None if saved.version == 1 else sketch_of(rows, used_columns(first.model.form))
+    return replace(
+        saved,
+        notices=tuple(rows.notices),
+        baseline=baseline,
+        curves=curves_of(first),
+        sketch=sketch,
+    )
 
 
 def assemble(
@@ -143,9 +158,9 @@ def assemble(
     claims: Sequence[Claim],
     rungs: tuple[RungRecord, ...],
     spec: ClaimSpec,
-    counts: Mapping[Figure, Statistic] | None = None,
+    growth: Callable[[Figure], Fraction | None] | None = None,
 ) -> Saved:
-    """The record of these claims. `counts` has the losses behind each target, for its advice."""
+    """The record of these claims. `growth` is that of `targets_of`, for its advice."""
     model, loss = models[0], model_loss(models[0], seen.schema)
     error = claims_behind(claims, spec.positive).get("error")
     is_undone = any(isinstance(claim, SequentialClaim) and claim.contradicted for claim in claims)
@@ -180,7 +195,7 @@ def assemble(
         release=__version__,
         model=model,
         certificate=certificate,
-        targets=targets_of(spec, claims, loss, seen.groups or seen.rows, counts or {}),
+        targets=targets_of(spec, claims, loss, seen.groups or seen.rows, growth),
         schema=seen.schema,
         rungs=rungs,
         front=tuple(models[1:]),
@@ -217,7 +232,7 @@ def _rows_counted(claims: Sequence[Claim]) -> int:
     return sum(claim.rows for claim in parts) if None in per_label else sum(per_label.values())
 
 
-_COUNTING = ("class", "band", "target")
+_COUNTING = ("class", "band", "target", "figure")
 
 
 def _number(value: Fraction | None) -> float | None:

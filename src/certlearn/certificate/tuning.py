@@ -5,9 +5,10 @@ Whatever is chosen here, the claims stay valid: `claims/target.py` says what eac
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
 
 import numpy as np
 
@@ -28,12 +29,13 @@ from certlearn.certificate.figures import losses_from_claims, losses_from_classe
 from certlearn.certificate.spec import MONOTONE, Figure
 from certlearn.certificate.tally import Tally
 from certlearn.models.decimals import decimal_of, plain, shortest_cut
-from certlearn.models.forms import Scored
+from certlearn.models.forms import BlackBox, Scored
+from certlearn.models.losses import loss_of
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError
 
 _FEWEST_DIGITS = 3
-_SHORTFALL_WEIGHT = 3.0
+_QUANTILES = 32
 
 
 def tuned(issuing: Issuing) -> Issuing:
@@ -90,6 +92,53 @@ def shortfall_and_loss(issuing: Issuing) -> tuple[float, float]:
     return short, guards_positives * seen("specificity") + guards_negatives * seen("sensitivity")
 
 
+def most_loss(figure: Figure, issuing: Issuing) -> Fraction:
+    """The most mean loss, from 0 to 1, that meets a target."""
+    if figure != "error":
+        return Fraction(issuing.spec.allowed(figure))
+    loss = loss_of(issuing.schema, given=issuing.model.form == BlackBox("losses"))
+    return loss.as_share(issuing.spec.goals[figure])
+
+
+def room(figure: Figure, issuing: Issuing) -> float:
+    """By about how many standard errors the rates seen meet a target. With subgroups, the least."""
+    spec, most = issuing.spec, float(most_loss(figure, issuing))
+    found: list[tuple[float, float]]
+    if spec.prevalence is None or figure in spec.tested:
+        names = issuing.scopes if figure in spec.tested else [None]
+        counts = [TargetClaim(figure=figure, subgroup=name).count(issuing) for name in names]
+        found = [(count.seen if count.rows else 1.0, count.rows or 1) for count in counts]
+    else:
+        classes = {claim.label: claim.count(issuing) for claim in ClassClaim.planned(issuing)}
+        seen = losses_from_claims({label: count.seen for label, count in classes.items()}, spec)
+        # What one more error in each class would change stands in for the number of units.
+        worse = {label: min((n.errors + 1) / max(n.rows, 1), 1) for label, n in classes.items()}
+        step = float(losses_from_claims(worse, spec)[figure] - seen[figure])
+        found = [(float(seen[figure]), 1 / step if step > 0 else 1.0)]
+    return min((most - seen) * math.sqrt(units / (most * (1 - most))) for seen, units in found)
+
+
+def with_reserved(issuing: Issuing) -> Issuing:
+    """As if the reserved rows counted too. No claim may, but advice is the surer for them."""
+
+    def whole(tally: Tally) -> Tally:
+        return replace(tally, facts={n: v for n, v in tally.facts.items() if n != "reserved"})
+
+    subgroups = {name: whole(tally) for name, tally in issuing.subgroups.items()}
+    return replace(issuing, tally=whole(issuing.tally_in(None)), subgroups=subgroups)
+
+
+def _most_hopeful(cuts: Sequence[Cut], *counted: Issuing) -> Cut | None:
+    """The cut that the fewest more rows would certify, if the rates meet the targets at any."""
+
+    def least_room(cut: Cut) -> float:
+        at_cut = (issuing.with_model(issuing.model.at(cut)) for issuing in counted)
+        return min(room(figure, issuing) for issuing in at_cut for figure in issuing.spec.goals)
+
+    rooms = list(map(least_room, cuts))
+    return cuts[int(np.argmax(rooms))] if max(rooms, default=0) > 0 else None
+
+
 def _threshold(issuing: Issuing) -> Decimal:
     """For sensitivity and specificity, any threshold may be tried."""
     form, tally = issuing.model.form, issuing.tally_in(None)
@@ -110,7 +159,14 @@ def _threshold(issuing: Issuing) -> Decimal:
         scores = np.unique(_class_scores(tally, form.otherwise))[::-1]
         ends.append(_last_pass("specificity", issuing, scores, just_above))
     high, low = float(ends[0]), float(ends[-1])
-    return shortest_cut(low, math.nextafter(high, math.inf)) if low < high else ends[0]
+    if low <= high:
+        return shortest_cut(low, math.nextafter(high, math.inf)) if low < high else ends[0]
+    scores = np.unique(tally.score)
+    between = scores[(high <= scores) & (scores <= low)]
+    step = len(between) // _QUANTILES + 1
+    cuts = [Cut(threshold=just_below(scores, edge)) for edge in between[::step]]
+    hopeful = _most_hopeful(cuts, _binned(issuing, cuts))
+    return ends[0] if hopeful is None else hopeful.threshold
 
 
 def _last_pass(
@@ -133,9 +189,9 @@ def _class_scores(tally: Tally, label: str) -> Floats:
 
 
 def _best_preset_cut(issuing: Issuing) -> Cut:
-    """Of the cuts that meet every target, that of least loss; else the nearest miss."""
+    """Of the cuts that meet every target, that of least loss; else the most hopeful, or nearest."""
     cuts, spec = issuing.model.cuts, issuing.spec
-    issuing = _binned(issuing)
+    whole, issuing = with_reserved(issuing), _binned(issuing, cuts)
     at = [issuing.with_model(issuing.model.at(cut)) for cut in cuts]
     in_runs = {
         figure: dict(runs(figure, issuing))
@@ -148,8 +204,9 @@ def _best_preset_cut(issuing: Issuing) -> Cut:
         others = (figure for figure in spec.goals if figure not in in_runs)
         if not standing[place][0] and in_run and all(_meets(f, at[place]) for f in others):
             return cuts[place]
-    misses = np.array([_least_margin(at_cut) for at_cut in at])
-    return cuts[int(np.argmin(_SHORTFALL_WEIGHT * misses + np.array(standing)[:, 1]))]
+    if (hopeful := _most_hopeful(cuts, issuing, _binned(whole, cuts))) is not None:
+        return hopeful
+    return cuts[min(range(len(cuts)), key=lambda i: (_least_margin(at[i]), standing[i][1]))]
 
 
 def _meets(figure: Figure, issuing: Issuing) -> bool:
@@ -176,13 +233,13 @@ def _limit(figure: Figure, issuing: Issuing) -> float:
     return max(c.count(issuing).ceiling(spec.delta, c.price(issuing)[1])[0] for c in claims)
 
 
-def _binned(issuing: Issuing) -> Issuing:
-    """The same counts at every preset cut, from far fewer cells."""
-    limits = [x for cut in issuing.model.cuts for x in (cut.threshold, cut.refer_from)]
+def _binned(issuing: Issuing, cuts: Sequence[Cut]) -> Issuing:
+    """The same counts at each of these cuts, from far fewer cells."""
+    limits = [x for cut in cuts for x in (cut.threshold, cut.refer_from)]
     edges = np.unique([-math.inf, *(float(limit) for limit in limits if limit is not None)])
 
     def coarse(tally: Tally) -> Tally:
-        tally = tally.unreserved
+        tally = tally.unreserved if issuing.model.cuts else tally
         facts = {n: v for n, v in tally.facts.items() if n not in ("draw", "reserved")}
         facts["score"] = edges[np.searchsorted(edges, tally.score, "right") - 1]
         return replace(tally, facts=facts).merged()

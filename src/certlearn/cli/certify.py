@@ -2,13 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from certlearn.cli.common import (
     NO_FLAGS,
-    Confidence,
     Drop,
     FileFlags,
     Group,
@@ -21,8 +20,11 @@ from certlearn.cli.common import (
     default_output,
     show_saved,
 )
+from certlearn.cli.flags import with_flags
+from certlearn.tasks.certify.options import CertifyOptions
 
 
+@with_flags(CertifyOptions)
 def certify(
     table: Annotated[
         str | None,
@@ -36,13 +38,17 @@ def certify(
     prediction: Annotated[
         str | None, Parameter(help="The column of answers from a model that never saw these rows.")
     ] = None,
+    score: Annotated[
+        str | None,
+        Parameter(help="The column of such a model's scores or risks. Higher means --positive."),
+    ] = None,
     loss: Annotated[
         str | None, Parameter(help="The column of such a model's losses. Needs --range.")
     ] = None,
     rules: Annotated[
-        Path | None, Parameter(help="A rules file. It may have been tuned on these rows.")
+        Path | None, Parameter(help="A rules file or a card. It may have been tuned on these rows.")
     ] = None,
-    model: Annotated[Path | None, Parameter(help="A saved model, to test on later rows.")] = None,
+    model: Annotated[Path | None, Parameter(help="A saved model, to retest on later rows.")] = None,
     errors: Annotated[int | None, Parameter(help="Errors counted, with no table.")] = None,
     rows: Annotated[int | None, Parameter(help="The rows that --errors were counted on.")] = None,
     range: Annotated[
@@ -51,28 +57,7 @@ def certify(
             help="The least and greatest target or loss possible.", allow_leading_hyphen=True
         ),
     ] = None,
-    max_error: Annotated[
-        str | None, Parameter(help="Exit with 1 unless the ceiling is at most this.")
-    ] = None,
-    tried: Annotated[
-        int,
-        Parameter(
-            help="Pay for picking the best of this many models, all fixed before these rows were "
-            "seen. It does not cover tuning against them."
-        ),
-    ] = 1,
     group: Group = None,
-    by: Annotated[
-        str | None, Parameter(help="Also bound the error for each value of this column.")
-    ] = None,
-    positive: Annotated[str | None, Parameter(help="The label that sensitivity is about.")] = None,
-    sequential: Annotated[
-        bool, Parameter(help="Test --max-error after each row in turn. Rerun as rows arrive.")
-    ] = False,
-    simplify: Annotated[
-        bool, Parameter(help="With --rules, certify simpler ones if their ceiling is lower.")
-    ] = False,
-    confidence: Confidence = "0.95",
     out: Annotated[
         Path | None,
         Parameter(help="Where to save. Default, given a table: NAME.certificate.json here."),
@@ -85,8 +70,9 @@ def certify(
     scheduler: Scheduler = None,
     json: Json = False,
     verbose: Verbose = False,
+    **options: Any,
 ) -> int:
-    """Put a ceiling on the true error of any model."""
+    """Certify the error, risks or decisions of any model."""
     from certlearn.tasks.certify.run import certify as run
 
     if out is None and table is not None:
@@ -95,20 +81,14 @@ def certify(
         table,
         target,
         prediction=prediction,
+        score=score,
         loss=loss,
         rules=rules,
         model=model,
         errors=errors,
         rows=rows,
         range=range,
-        confidence=confidence,
-        tried=tried,
         group=group,
-        by=by,
-        positive=positive,
-        max_error=max_error,
-        sequential=sequential,
-        simplify=simplify,
         drop=drop,
         schema=schema,
         **asdict(file),
@@ -116,5 +96,6 @@ def certify(
         report=report,
         jobs=jobs,
         scheduler=scheduler,
+        **options,
     )
     return show_saved(result, json, verbose, out, table, file)

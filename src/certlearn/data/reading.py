@@ -66,12 +66,13 @@ def read_rows(
     drop: Iterable[str] = (),
     group: str | None = None,
     range: Sequence[float] | None = None,
+    regression: bool = False,
     schema: Declared = None,
     file: FileOptions = AS_FOUND,
     text: Iterable[str] = (),
     workers: Workers = _LOCAL,
 ) -> Rows:
-    """The labelled rows of a table, and their problem statement. A `range` means regression.
+    """The labelled rows of a table, and their problem statement. A `range` means `regression`.
 
     The `text` columns are not inferred. Their categories start with the labels, so their values
     compare directly with the target's.
@@ -83,6 +84,7 @@ def read_rows(
     if target in (*dropped, group, *text):
         raise _two_roles(target)
     span = None if range is None else _checked_range(range)
+    regression = regression or span is not None
     declared, labels = declarations(schema, raw)
     about_target = declared.pop(target, _NOTHING)
     declared |= {n: Declaration("text", missing=declared.get(n, _NOTHING).missing) for n in text}
@@ -95,12 +97,12 @@ def read_rows(
         unread.update(index)
     requests = [Request(n, n, declared.get(n, _NOTHING)) for n in raw.names if n not in unread]
 
-    wanted = Request(target, target, _target_declaration(about_target, span), is_target=True)
+    wanted = Request(target, target, _target_declaration(about_target, regression), is_target=True)
     given = about_target.categories if labels is None else labels
-    watches = {} if span or given else {target: partial(check_labels, target)}
+    watches = {} if regression or given else {target: partial(check_labels, target)}
     survey = surveyed(raw, [*requests, wanted], workers, watches)
     exact = about_target.exact_case
-    if span:
+    if regression:
         if given is not None:
             raise InputError("The schema lists labels, but regression has none. Remove them.")
         stated = Schema((), Field(target, "number", written=about_target.written), range=span)
@@ -120,7 +122,9 @@ def read_rows(
         fields.get(name, Field(name, "dropped")) for name in raw.names if name != target
     )
     stated = msgspec.structs.replace(stated, columns=columns, group=group, cell_rules=CELL_RULES)
-    answers = survey.converter(wanted) if span else label_converter(survey, wanted, stated.labels)
+    answers = (
+        survey.converter(wanted) if regression else label_converter(survey, wanted, stated.labels)
+    )
     return _rows(survey, RowReader(stated, converters, answers, group), text, workers)
 
 
@@ -221,8 +225,8 @@ def _checked_range(span: Sequence[float]) -> tuple[float, float]:
     return low + 0.0, high + 0.0
 
 
-def _target_declaration(declared: Declaration, span: tuple[float, float] | None) -> Declaration:
-    if span:
+def _target_declaration(declared: Declaration, regression: bool) -> Declaration:
+    if regression:
         return Declaration("number", declared.written, missing=declared.missing)
     return Declaration("text", exact_case=declared.exact_case, missing=declared.missing)
 

@@ -51,7 +51,8 @@ def _amount(text: str, name: str) -> Fraction:
         raise InputError(f"{name} must be a number in the range's units, got {text!r}.") from None
 
 
-def _switch(value: object, name: str) -> bool:
+def switch(value: object, name: str) -> bool:
+    """A check for True or False."""
     if value not in (True, False):
         raise InputError(f"{name} must be True or False, got {value!r}.")
     return bool(value)
@@ -131,7 +132,7 @@ class ClaimOptions(Options):
         None, str, _as_written, "Certify this error: 0.05 or 5%, or with --range an amount."
     )
     abstain: bool = option(
-        False, bool, _switch, "Refer the hardest rows, so that the rest meet --max-error."
+        False, bool, switch, "Refer the hardest rows, so that the rest meet --max-error."
     )
     cover: Fraction | None = option(
         None, str, rate, "For a regression: an interval that covers this share of rows."

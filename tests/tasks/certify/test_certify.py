@@ -1,6 +1,5 @@
 """`certify` in each of its modes. Every certificate is saved and verified."""
 
-import json
 from collections import Counter
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy.stats import binom
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from certlearn import InputError, bounds, certify, load, verify
+from certlearn import InputError, bounds, certify
 from certlearn.data import reading
 
 RULES = 'if age > 60.4 and site != "Lund": yes\nelif noise > 0.987: yes\nelse: no'
@@ -36,20 +35,6 @@ def patients(seed, count=600, flipped=0.05):
 
 TABLE = patients(0)
 WRONG = int((TABLE["guess"] != TABLE["ill"]).sum())
-
-
-@pytest.fixture
-def certified(tmp_path):
-    def run(table=None, target=None, *, against=None, **options):
-        result = certify(table, target, out=tmp_path / "saved.json", **options)
-        checked = verify(tmp_path / "saved.json", table if against is None else against)
-        assert checked.valid, checked.reason
-        assert load(tmp_path / "saved.json").saved == result.saved
-        json.dumps(result.to_dict(), allow_nan=False)
-        assert result.text(verbose=True)
-        return result
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -118,8 +103,9 @@ def test_repeated_ids_in_an_unread_column_get_a_notice():
 def test_losses_and_number_predictions_are_bounded_in_their_own_units(certified):
     table = {"loss": [1.0, 3.0] * 200, "truth": [2.0] * 400, "p": [None, 3.0, 2.0, 2.0] * 100}
     result = certified(table, loss="loss", range=(1, 5), max_error=2.5)
-    upper = bounds.mean_upper([0, 0.5] * 200, 0.05)
-    assert result.certificate.error_upper == pytest.approx(1 + 4 * upper)
+    shares = [0, 0.5] * 200
+    assert result.certificate.error_upper == pytest.approx(1 + 4 * bounds.mean_upper(shares, 0.05))
+    assert result.certificate.error_lower == pytest.approx(1 + 4 * bounds.mean_lower(shares, 0.05))
     assert result.ok
     result = certified(table, "truth", prediction="p", range=(0, 4))
     assert result.certificate.errors == 100 * (1 + 0.25)
@@ -201,7 +187,7 @@ def test_a_saved_model_on_later_rows(certified):
     drifted = certified(patients(3, flipped=0.5), model=old)
     assert (drifted.ok, drifted.drift.refuted) == (False, True)
     assert drifted.drift.error_lower == bounds.binomial_lower(drifted.certificate.errors, 600, 0.05)
-    assert "is refuted" in str(drifted)
+    assert "are refuted" in str(drifted)
     assert certified(patients(2), model=old, group="ward").drift is None
     renamed = later.rename(columns={"ill": "outcome"}).replace({"outcome": {"yes": "unsure"}})
     assert certified(renamed, "outcome", model=old).certificate.errors > 150
@@ -225,6 +211,27 @@ def test_sequential(certified):
         assert (result.ok, result.sequential.decision) == (False, decision)
 
 
+def test_a_contradicted_sequential_test_fails_and_the_file_says_so(certified):
+    table = {"y": ["a", "b"] * 500, "p": ["a", "b"] * 310 + ["a"] * 380}
+    result = certified(table, "y", prediction="p", sequential=True, max_error=0.04)
+    assert (result.sequential.decision, result.ok) == ("shown", False)
+    assert not result.saved.targets[0].met
+    assert "Do not rely" in result.certificate.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("most", "decision"), [(2.4, "shown"), (1.7, "refuted"), (2.02, "keep going")]
+)
+def test_a_sequential_test_of_losses_speaks_in_their_units(certified, most, decision):
+    table = {"loss": [1.3, 2.7] * 200}
+    result = certified(table, loss="loss", range=(1, 5), sequential=True, max_error=most)
+    assert (result.sequential.decision, result.ok) == (decision, decision == "shown")
+    assert f" {most}" in str(result).split("\n")[0]
+    assert result.to_dict()["sequential"]["error_upper"] == pytest.approx(
+        result.certificate.error_upper
+    )
+
+
 def test_a_streamed_folder_gives_the_same_certificate(tmp_path, monkeypatch):
     table = pl.from_pandas(patients(4, 70_000))
     for part in range(2):
@@ -246,7 +253,7 @@ def test_a_streamed_folder_gives_the_same_certificate(tmp_path, monkeypatch):
         ({"prediction": "guess", "by": "sight"}, 'Did you mean "site"'),
         ({"prediction": "guess", "by": "ward", "group": "ward"}, "--by needs a column"),
         ({"prediction": "guess", "sequential": True}, "Add --max-error"),
-        ({"prediction": "guess", "sequential": True, "max_error": 0.1, "by": "sex"}, "one right"),
+        ({"prediction": "guess", "sequential": True, "max_error": 0.1, "by": "sex"}, "one stop"),
         ({"prediction": "guess", "max_error": 2}, "Write 2% as"),
         ({"prediction": "guess", "tried": 0}, "tried must be"),
         ({"rules": RULES, "sequential": True, "max_error": 0.1}, "--sequential cannot be used"),

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 from certlearn import InputError, Monitor, plan
 from certlearn.bounds import SequentialTest
@@ -32,6 +33,27 @@ def test_any_batching_stops_at_the_first_decision():
             assert (monitor.decision, monitor.errors, monitor.rows) == expected
         seen.add(whole.decision)
     assert seen == {"shown", "refuted", "keep going"}
+
+
+def test_fractional_losses_stop_alike_in_any_batching_and_survive_a_pickle():
+    losses = np.append([0, 1, 0, 0], np.random.default_rng(5).choice([0, 0.1, 0.25], 400))
+    whole, stepwise = sequential(losses, Fraction(1, 5), DELTA), Monitor(0.2)
+    for loss in losses[:30]:
+        stepwise.update(loss)
+    stepwise = pickle.loads(pickle.dumps(stepwise))
+    assert stepwise.update(losses[30:]) == "shown"
+    assert stepwise.to_dict() == whole.to_dict()
+    assert 30 < whole.rows < 200
+    assert str(stepwise).startswith("Shown: true mean loss is at most 0.2,")
+
+
+def test_fractional_losses_at_the_target_are_seldom_called_shown():
+    """Looking at a fixed-size 95% limit after each label would be wrong far more often."""
+    losses = np.random.default_rng(6).choice([0, 0.25, 0.75], (150, 400), p=[0.4, 0.4, 0.2])
+    decisions = [sequential(run, Fraction(1, 4), DELTA).decision for run in losses]
+    counts = np.arange(1, 401)
+    naive = (losses.cumsum(axis=1) / counts + 1.645 * losses.std() / counts**0.5 < 0.25).any(axis=1)
+    assert decisions.count("shown") <= binom.isf(1e-4, 150, 0.05) < naive.sum()
 
 
 def test_the_plan_foretells_the_stops():
@@ -88,7 +110,7 @@ def test_a_monitor_can_be_put_away_and_resumed():
 
 @pytest.mark.parametrize(
     "outcomes",
-    [0.5, [0, 2], [0, -1], [0, None], [0, np.nan], "1", [[0, 1]], [0, [1]], [0, pd.NA], {0, 1}],
+    [1.5, [0, 2], [0, -1], [0, None], [0, np.nan], "1", [[0, 1]], [0, [1]], [0, pd.NA], {0, 1}],
 )
 def test_bad_outcomes_count_for_nothing(outcomes):
     monitor = Monitor(0.02)

@@ -39,6 +39,8 @@ class FigureClaim(Claim, frozen=True, kw_only=True, tag="figure"):
     @classmethod
     def planned(cls, issuing: Issuing) -> Iterator[Self]:
         spec, form = issuing.spec, issuing.model.form
+        if issuing.model.half_width is not None and "cover" not in spec.goals and not issuing.index:
+            yield cls(together="cover", model=0, figure="cover")
         if not (issuing.labels and has_mean_loss(issuing)):
             return
         assert issuing.schema is not None

@@ -1,11 +1,14 @@
 """Turning a fitted estimator, or an X and a y, into the tables that `certify` reads."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from certlearn.certificate.spec import positive_label
 from certlearn.data.columns import Column
 from certlearn.data.options import AS_FOUND
 from certlearn.data.read.arrays import as_frame, as_vector
@@ -23,29 +26,86 @@ def joined_with_target(X: Any, y: Any) -> tuple[dict[str, Any], str]:
 
 
 def predicted(estimator: Any, reading: TableInput, y: Any) -> tuple[TableInput, str]:
-    """A table of the estimator's answers beside the truth, and the name of their column.
-
-    With `y`, the table is X and reaches the estimator untouched.
-    """
+    """A table of the estimator's answers beside the truth, and the name of their column."""
     if not callable(getattr(estimator, "predict", None)):
         raise InputError(
             "model must be a saved file, a result of fit, or an estimator with a predict method; "
             f"got {type(estimator).__name__}."
         )
+    reading, features = _held(estimator, reading, y)
+    return reading, _added(reading.table, "prediction", estimator.predict(features()))
+
+
+def scored(scorer: Any, reading: TableInput, y: Any) -> tuple[TableInput, str]:
+    """The same for the scores in an array, or those of a function or an estimator."""
+    estimator, methods = getattr(scorer, "__self__", scorer), ("predict_proba", "decision_function")
+    function = next((getattr(scorer, name) for name in methods if hasattr(scorer, name)), scorer)
+    if not callable(function) and not hasattr(scorer, "__len__"):
+        raise InputError(
+            "score must be a column's name, an array, a function, or an estimator with "
+            f"predict_proba; got {type(scorer).__name__}. Give one that only predicts as model=."
+        )
+    reading, features = _held(estimator, reading, y)
+    scores = function(features()) if callable(function) else scorer
+    if hasattr(estimator, "classes_"):
+        scores = _of_positive(np.asarray(scores), list(estimator.classes_), reading)
+    elif np.ndim(scores) != 1 and np.shape(scores)[1:] != (1,):
+        raise InputError(
+            f"There must be one score a row, and these have the shape {np.shape(scores)}. Give "
+            "the positive label's column of them, or the estimator itself."
+        )
+    return replace(reading, drop=()), _added(reading.table, "score", scores)
+
+
+def training_notice(estimator: Any, rows: int, fix: str | None = None) -> str | None:
+    """Some estimators record how many rows they were fitted on."""
+    estimator = getattr(estimator, "__self__", estimator)
+    estimator = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    tree = getattr(estimator, "tree_", None)
+    sizes = [getattr(estimator, name, None) for name in ("n_samples_fit_", "_n_samples")]
+    sizes += [tree and tree.n_node_samples[0], *getattr(estimator, "shape_fit_", ())[:1]]
+    if rows not in sizes:
+        return None
+    if fix is None:
+        fix = "give the tree as rules= instead, which pays for that" if tree else "give other rows"
+    return (
+        f"This {'tree' if tree else 'estimator'} was fitted on exactly as many rows as are counted "
+        f"here. If they are the same rows, this ceiling is void: {fix}."
+    )
+
+
+def _held(estimator: Any, reading: TableInput, y: Any) -> tuple[TableInput, Callable[[], Any]]:
+    """The table as columns that can be added to, and a way to get the estimator's input.
+
+    With `y`, the table is X and reaches the estimator untouched.
+    """
     table = reading.table
     if y is None and not is_frame(table):
         text = list(filter(None, [reading.target, reading.group]))
         read = read_columns(table, text=text, file=reading.file, schema=reading.schema)
         table = {name: _series(column) for name, column in read.columns.items()}
-    columns = frame_columns(table) if is_frame(table) else {}
+    columns = dict(frame_columns(table)) if is_frame(table) else {}
     target = reading.target if y is None else _added(columns, "y", y)
-    hidden = [target, reading.group, *reading.drop]
-    answers = estimator.predict(table if y is not None else _features(estimator, table, hidden))
-    name = _added(columns, "prediction", answers)
-    return replace(reading, table=columns, target=target, file=AS_FOUND), name
+    hidden = [target, reading.group, reading.options.weight, *reading.drop]
+    return (
+        replace(reading, table=columns, target=target, file=AS_FOUND),
+        lambda: table if y is not None else _features(estimator, table, hidden),
+    )
 
 
-def _added(columns: dict[str, Any], name: str, values: Any) -> str:
+def _of_positive(scores: NDArray[Any], classes: list[Any], reading: TableInput) -> NDArray[Any]:
+    """The scores for the positive label, from a column a class or a margin for the second class."""
+    schema = reading.rows(only=[]).schema
+    positive = reading.options.spec("reserved", schema, risk=True).positive
+    labels = [positive_label(name, schema) for name in classes]
+    if scores.ndim == 2:
+        return scores[:, labels.index(positive)]
+    if scores.dtype.kind != "f":
+        raise InputError("That method gives labels, not scores. Give the estimator itself.")
+    return scores if labels[-1] == positive else -scores
+
+
+def _added(columns: Any, name: str, values: Any) -> str:
     while name in map(str.lower, columns):
         name += "_"
     columns[name] = as_vector(values)

@@ -1,63 +1,77 @@
 """Reading the table and the model that `certify` is given, in each of its modes."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Dataset, Field, Rows, Schema
 from certlearn.data.options import AS_FOUND, FileOptions
 from certlearn.data.read.raw import match_name
-from certlearn.data.reading import Declared, Source, column_names, read_rows, read_rows_as
-from certlearn.models.forms import BlackBox, used_columns
+from certlearn.data.reading import Declared, Source, column_names, read_rows
+from certlearn.models.forms import AnyForm, BlackBox, Scored, core_of
 from certlearn.models.from_sklearn import tree_model
 from certlearn.models.model import Model
 from certlearn.models.text.parser import MAX_CHARACTERS, parse_rules
 from certlearn.support.errors import InputError, quoted, suggestion
 from certlearn.support.parallel import Workers
 from certlearn.support.text import text_of
+from certlearn.tasks.certify.options import CertifyOptions
 
 _SCANNED_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class TableInput:
-    """A table, and the options that say how to read it."""
+    """A table, how to read it, and what to certify on it."""
 
     table: Source
     workers: Workers
     target: str | None
+    options: CertifyOptions
     group: str | None = None
-    by: str | None = None
     range: Sequence[float] | None = None
     drop: Sequence[str] = ()
     schema: Declared = None
     file: FileOptions = AS_FOUND
 
+    @property
+    def is_regression(self) -> bool:
+        return self.range is not None or self.options.cover is not None
+
     def rows(self, *, text: Sequence[str] = (), only: Sequence[str] | None = None) -> Rows:
         """With `only`, no other column is read, so that none can be a cause for refusal."""
         if self.target is None:
             raise InputError("Name the column of true answers with --target.")
-        drop = self.drop
+        drop, options = self.drop, self.options
         if only is not None:
             names = column_names(self.table, file=self.file)
-            kept = {match_name(name, names) for name in (self.target, self.by, *only) if name}
+            for flag, name in (("--by", options.by), ("--weight", options.weight)):
+                if name is not None and match_name(name, names) is None:
+                    hint = suggestion(name, names)
+                    raise InputError(f"The table has no column {quoted(name)} for {flag}. {hint}")
+            wanted = (self.target, options.by, options.weight, *only)
+            kept = {match_name(name, names) for name in wanted if name}
             drop = [name for name in names if name not in kept]
-        return read_rows(
+        rows = read_rows(
             self.table,
             self.target,
             drop=drop,
             group=self.group,
             range=self.range,
+            regression=self.is_regression,
             schema=self.schema,
             file=self.file,
             text=text,
             workers=self.workers,
         )
+        # Weights often follow the label, by design, and are no leak.
+        weight = match_name(options.weight or "", [field.name for field in rows.schema.columns])
+        leak = f"The target can be read off column {quoted(weight or '')}."
+        notices = tuple(notice for notice in rows.notices if not notice.startswith(leak))
+        return dataclasses.replace(rows, notices=notices)  # type: ignore[type-var]
 
 
 def field_named(name: str, schema: Schema) -> Field | None:
@@ -66,15 +80,31 @@ def field_named(name: str, schema: Schema) -> Field | None:
 
 
 def with_predictions(reading: TableInput, column: str) -> tuple[Rows, BlackBox]:
-    is_label = reading.range is None
+    is_label = not reading.is_regression
     rows = reading.rows(text=[column] if is_label else [], only=[column])
     field = field_named(column, rows.schema)
     if field is None or field.kind != ("text" if is_label else "number"):
         raise InputError(
             f"The table has no column of numbers named {quoted(column)} beside the target. "
-            "Give --prediction one, or leave out --range if the answers are labels."
+            "Give --prediction one, or leave out --range and --cover if the answers are labels."
         )
     return rows, BlackBox("predictions", field.name)
+
+
+def with_scores(reading: TableInput, column: str) -> tuple[Rows, BlackBox]:
+    if reading.drop:
+        raise InputError("--drop cannot be used with a --score column. Leave out one of them.")
+    rows = reading.rows(only=[column])
+    field = field_named(column, rows.schema)
+    if field is None:
+        hint = suggestion(column, [each.name for each in rows.schema.columns])
+        raise InputError(f"The table has no column {quoted(column)} beside the target. {hint}")
+    if field.kind != "number":
+        raise InputError(
+            f"--score needs a column of numbers, and {quoted(field.name)} is none. Give a column "
+            "of labels as --prediction."
+        )
+    return rows, BlackBox("scores", field.name)
 
 
 def with_losses(reading: TableInput) -> tuple[Rows, BlackBox]:
@@ -96,49 +126,27 @@ def refuse_missing_losses(rows: Rows) -> None:
         )
 
 
-def later_rows(reading: TableInput, old: Saved) -> Rows:
-    """The rows under the saved problem statement, reading only what the model uses."""
-    if old.schema is None:
-        raise InputError(
-            "That file certifies bare counts, and has no model to run. Give the new counts with "
-            "--errors and --rows, and the old ceiling as --max-error."
-        )
-    form, schema, group = old.model.form, old.schema, reading.group or old.schema.group
-    used = list(filter(None, [form.column])) if isinstance(form, BlackBox) else used_columns(form)
-    fields = {f.name: f if f.name in used else Field(f.name, "dropped") for f in schema.columns}
-    if group is not None:
-        group = (field_named(group, schema) or Field(group, "dropped")).name
-        fields.setdefault(group, Field(group, "dropped"))
-    if reading.by is not None:
-        by = field_named(reading.by, schema) or Field(reading.by, "dropped")
-        fields[by.name] = Field(by.name, "text") if by.kind == "dropped" else by
-    target = replace(schema.target, name=reading.target or schema.target.name)
-    predicted = used if isinstance(form, BlackBox) and schema.range is None else []
-    return read_rows_as(
-        reading.table,
-        replace(schema, columns=tuple(fields.values()), target=target, group=group),
-        file=reading.file,
-        needed=[
-            name for name, f in fields.items() if f.kind != "dropped" and name not in predicted
-        ],
-        new_labels=True,
-        text=predicted,
-        workers=reading.workers,
+def refuse_outside_range(rows: Rows, form: AnyForm) -> None:
+    """Predictions must lie in the range, and risks in 0 to 1. Clipping would change the model."""
+    is_risk = isinstance(form, Scored) and form.link == "identity"
+    core, span = core_of(form), (0.0, 1.0) if is_risk else rows.schema.range
+    if span is None or not isinstance(core, BlackBox) or core.column is None:
+        return
+    fix = (
+        "Give probabilities, or certify the column afresh with --score, as a mere ranking."
+        if is_risk
+        else "Declare a range that holds every prediction too, or clip the predictions in the "
+        "model that you will run."
     )
-
-
-def subgroup_column(reading: TableInput, schema: Schema) -> str | None:
-    """The `by` column as the schema spells it."""
-    if reading.by is None:
-        return None
-    field, others = field_named(reading.by, schema), (schema.target.name, schema.group)
-    if field is None or field.kind == "dropped" or field.name in others:
-        usable = [f.name for f in schema.columns if f.name not in (*others, *reading.drop)]
-        raise InputError(
-            f"--by needs a column that is not the target, the group or dropped, and "
-            f"{quoted(reading.by)} is none. {suggestion(reading.by, usable)}"
-        )
-    return field.name
+    for block in rows.blocks():
+        values = block.by_name[core.column].values
+        if (outside := (values < span[0]) | (values > span[1])).any():
+            row = int(outside.argmax())
+            raise InputError(
+                f"In labelled row {block.start + row + 1:,}, the "
+                f"{'risk' if is_risk else 'prediction'} {values[row]:.15g} is outside the range "
+                f"from {span[0]:.15g} to {span[1]:.15g}. {fix}"
+            )
 
 
 def dependence_notices(reading: TableInput, rows: Rows) -> list[str]:
@@ -152,14 +160,14 @@ def dependence_notices(reading: TableInput, rows: Rows) -> list[str]:
     return [notice for notice in notices if "--group" in notice and notice not in rows.notices]
 
 
-def readable_model(rules: Any, data: Dataset) -> Model:
+def readable_model(rules: Any, data: Dataset, positive: str | None) -> Model:
     """The model in a rules file, in rules text, or in a fitted scikit-learn tree."""
     if isinstance(rules, Model):
         rules = rules.text + "\n"
     if isinstance(rules, str) and ("\n" in rules or rules.startswith("if ")):
-        return parse_rules(rules, data.schema)
+        return parse_rules(rules, data.schema, positive=positive)
     if isinstance(rules, str | os.PathLike):
-        return parse_rules(_rules_text(Path(rules)), data.schema, str(rules))
+        return parse_rules(_rules_text(Path(rules)), data.schema, str(rules), positive)
     if hasattr(rules, "tree_") and hasattr(rules, "classes_") and rules.n_outputs_ == 1:
         return tree_model(rules, data)
     raise InputError(

@@ -1,131 +1,148 @@
 """Each way of naming the model to `certify`, from its inputs to its certificate."""
 
-import dataclasses
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import replace
 from typing import Any
 
 from certlearn.certificate.candidate import Candidate, fixed
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import issue_bare
-from certlearn.certificate.rungs import Method
 from certlearn.certificate.sample import sample_of
-from certlearn.certificate.spec import ClaimSpec, Figure, Task, positive_label
+from certlearn.certificate.spec import positive_label
 from certlearn.certificate.statistic import Statistic
-from certlearn.data.columns import Rows, Schema
-from certlearn.models.forms import BlackBox
-from certlearn.models.losses import loss_of
+from certlearn.data.columns import Rows
+from certlearn.models.forms import BlackBox, Scored
 from certlearn.support.errors import InputError
-from certlearn.support.options import Share, rate, whole
+from certlearn.support.options import whole
 from certlearn.tasks.certify import inputs
-from certlearn.tasks.certify.drift import drift_of, refuse_old_rows
-from certlearn.tasks.certify.estimator import predicted
+from certlearn.tasks.certify.estimator import predicted, scored, training_notice
 from certlearn.tasks.certify.inputs import TableInput
-from certlearn.tasks.certify.issue import (
-    certify_fixed,
-    certify_sequential,
-    certify_spelled,
-    noticed,
-)
+from certlearn.tasks.certify.issue import certify_fixed, certify_spelled, noticed, unseen_categories
+from certlearn.tasks.certify.later.retest import revalidation
+from certlearn.tasks.certify.later.rows import as_sampled, later_rows, refuse_old_rows, remembering
+from certlearn.tasks.certify.options import CertifyOptions
 from certlearn.tasks.certify.result import Certification
+from certlearn.tasks.certify.scores import (
+    column_score,
+    direction_notice,
+    fixed_score,
+    refuse_too_few,
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Asked:
-    """The options that shape the claims. `max_error` is in the target's units if it has a range."""
-
-    delta: Fraction
-    tried: int
-    max_error: Share | None
-    positive: object
-    sequential: bool
-
-    def spec(self, method: Method, schema: Schema | None, by: str | None = None) -> ClaimSpec:
-        positive = None
-        if schema is not None and schema.labels:
-            positive = positive_label(self.positive, schema)
-        elif self.positive is not None:
-            raise InputError("There are no labels here. Leave out --positive.")
-        goals: dict[Figure, Fraction] = {}
-        if self.max_error is not None:
-            has_units = loss_of(schema).has_units
-            goals["error"] = (_amount if has_units else rate)(self.max_error, "max_error")
-        task: Task = "regression" if schema and schema.is_regression else "classification"
-        return ClaimSpec(method, self.delta, self.tried, 0, positive, by, goals, task=task)
-
-
-def of_counts(errors: object, rows: object, asked: Asked) -> Certification:
+def of_counts(errors: object, rows: object, options: CertifyOptions) -> Certification:
     count = whole(rows, "rows", 1, 10**15)
     seen = Statistic(count, whole(errors, "errors", 0, count))
-    return Certification(issue_bare(seen, asked.spec("fixed", None)))
+    return Certification(issue_bare(seen, options.spec("fixed", None)))
 
 
-def of_predictions(column: str, reading: TableInput, asked: Asked) -> Certification:
-    return _of_black_box(*inputs.with_predictions(reading, column), reading, asked)
+def of_predictions(column: str, reading: TableInput) -> Certification:
+    return _of_black_box(*inputs.with_predictions(reading, column), reading)
 
 
-def of_losses(reading: TableInput, asked: Asked) -> Certification:
-    return _of_black_box(*inputs.with_losses(reading), reading, asked)
+def of_losses(reading: TableInput) -> Certification:
+    return _of_black_box(*inputs.with_losses(reading), reading)
 
 
-def of_estimator(estimator: Any, reading: TableInput, y: Any, asked: Asked) -> Certification:
-    reading, column = predicted(estimator, reading, y)
-    outcome = of_predictions(column, reading, asked)
-    tree = getattr(estimator, "tree_", None)
-    if tree is None or tree.n_node_samples[0] != outcome.saved.certificate.rows:
-        return outcome
-    notice = (
-        "This tree was fitted on exactly as many rows as are counted here. If they are the same "
-        "rows, this ceiling is void: give the tree as rules= instead, which pays for that."
-    )
-    return _noticed(outcome, notice)
-
-
-def of_saved(old: Saved, reading: TableInput, asked: Asked) -> Certification:
-    """A saved model is fixed, so on later rows it costs no bits."""
-    rows = inputs.later_rows(reading, old)
-    if rows.count >= old.certificate.rows:
-        refuse_old_rows(old, reading.table, reading.file)
-    if asked.positive is None:
-        asked = dataclasses.replace(asked, positive=old.certificate.positive)
-    outcome = _of_fixed(rows, fixed(old.model.form, old.model.family), reading, asked)
-    assert old.schema is not None
-    if asked.sequential:  # A floor at a fixed number of rows does not allow peeking.
-        return outcome
-    if rows.schema.group != old.schema.group:
-        notice = "The old ceiling was not tested: it averages over other units than this one does."
-        return _noticed(outcome, notice)
-    return Certification(outcome.saved, drift=drift_of(old, outcome.saved))
-
-
-def of_rules(rules: Any, reading: TableInput, asked: Asked, simplify: bool) -> Certification:
-    rows = reading.rows()
-    sample = sample_of(rows)
-    model = inputs.readable_model(rules, sample.data)
-    spec = asked.spec("occam", rows.schema, inputs.subgroup_column(reading, rows.schema))
-    return certify_spelled(rows, sample, model, spec, reading.workers, simplify)
-
-
-def _of_black_box(rows: Rows, form: BlackBox, reading: TableInput, asked: Asked) -> Certification:
-    outcome = _of_fixed(rows, fixed(form), reading, asked)
+def of_scores(column: str, reading: TableInput) -> Certification:
+    rows, scorer = inputs.with_scores(reading, column)
+    form = column_score(scorer, rows, reading.options)
+    outcome = _of_fixed_score(rows, fixed(form), reading)
     return _noticed(outcome, *inputs.dependence_notices(reading, rows))
 
 
-def _of_fixed(rows: Rows, model: Candidate, reading: TableInput, asked: Asked) -> Certification:
-    if model.form == BlackBox("losses"):
+def of_estimator(estimator: Any, reading: TableInput, y: Any) -> Certification:
+    reading, column = predicted(estimator, reading, y)
+    outcome = of_predictions(column, reading)
+    return _noticed(outcome, training_notice(estimator, outcome.certificate.rows))
+
+
+def of_scorer(scorer: Any, reading: TableInput, y: Any) -> Certification:
+    reading, column = scored(scorer, reading, y)
+    outcome = of_scores(column, reading)
+    return _noticed(outcome, training_notice(scorer, outcome.certificate.rows))
+
+
+def of_rules(rules: Any, reading: TableInput) -> Certification:
+    rows, options = reading.rows(), reading.options
+    sample, schema = sample_of(rows), rows.schema
+    positive = positive_label(options.positive, schema) if schema.labels else None
+    model = inputs.readable_model(rules, sample.data, positive)
+    is_risk = isinstance(model.form, Scored)
+    if isinstance(model.form, Scored):
+        reading = _about(model.form, reading, positive)
+    candidate = replace(fixed(model.form, model.family), half_width=model.half_width)
+    if not options.fixed:
+        spec = reading.options.spec("occam", schema, risk=is_risk)
+        outcome = certify_spelled(rows, sample, model, spec, reading.workers, options.simplify)
+    elif is_risk and not options.sequential:
+        outcome = _of_fixed_score(rows, candidate, reading)
+    else:
+        outcome = _of_fixed(rows, candidate, reading)
+    fitted = training_notice(rules, rows.count, "leave out fixed=") if options.fixed else None
+    return _noticed(outcome, *unseen_categories(model, sample), fitted)
+
+
+def of_saved(old: Saved, reading: TableInput) -> Certification:
+    """A saved model is fixed, so on later rows it costs no bits."""
+    reading = as_sampled(reading, old)
+    rows, form = later_rows(reading, old), old.model.form
+    refuse_old_rows(old, reading)
+    is_risk = old.certificate.task == "risk" and not reading.options.sequential
+    if isinstance(form, Scored):
+        asked = reading.options.positive
+        reading = _about(form, reading, asked and positive_label(asked, rows.schema))
+    model = replace(fixed(form, old.model.family), half_width=old.model.half_width)
+    outcome = _of_fixed(rows, model, reading, is_risk)
+    new = remembering(outcome.saved, old)
+    assert old.schema is not None
+    if reading.options.sequential:  # A limit at a fixed number of rows does not allow peeking.
+        return replace(outcome, saved=noticed(new, "A sequential test does not retest old claims."))
+    if rows.schema.group != old.schema.group:
+        notice = "The old claims were not tested: they average over other units than these do."
+        return Certification(noticed(new, notice))
+    found = revalidation(old, new, rows, reading.workers)
+    return Certification(noticed(new, found.notice), revalidation=found)
+
+
+def _about(form: Scored, reading: TableInput, positive: str | None) -> TableInput:
+    """A score says itself which label is the positive one."""
+    if reading.options.positive is not None and positive != form.positive:
+        raise InputError("A higher score means another label than --positive. Leave that out.")
+    return replace(reading, options=replace(reading.options, positive=form.positive))
+
+
+def _of_black_box(rows: Rows, form: BlackBox, reading: TableInput) -> Certification:
+    outcome = _of_fixed(rows, fixed(form), reading)
+    return _noticed(outcome, *inputs.dependence_notices(reading, rows))
+
+
+def _of_fixed(
+    rows: Rows, model: Candidate, reading: TableInput, is_risk: bool = False
+) -> Certification:
+    """A model that stays as it is. Only the width of an interval may be left to these rows."""
+    form, spec = model.form, reading.options.spec("fixed", rows.schema, risk=is_risk)
+    if form == BlackBox("losses"):
         inputs.refuse_missing_losses(rows)
-    by = inputs.subgroup_column(reading, rows.schema)
-    spec = asked.spec("sequential" if asked.sequential else "fixed", rows.schema, by)
-    run = certify_sequential if asked.sequential else certify_fixed
-    return run(rows, model, spec, reading.workers)
+        if "cover" in spec.goals:
+            raise InputError("A column of losses has no interval. Leave out --cover.")
+    inputs.refuse_outside_range(rows, form)
+    if isinstance(form, Scored) and not form.has_answers and (spec.goals or spec.cost):
+        raise InputError(
+            "This score has no threshold, so it gives no answers to test. Leave out the targets, "
+            "or have a threshold chosen with --score, or with --rules and no --sequential."
+        )
+    is_tuned = "cover" in spec.goals and model.half_width is None
+    return certify_fixed(rows, replace(model, tuned=is_tuned), spec, reading.workers)
 
 
-def _noticed(outcome: Certification, *notices: str) -> Certification:
-    return dataclasses.replace(outcome, saved=noticed(outcome.saved, *notices))
+def _of_fixed_score(rows: Rows, model: Candidate, reading: TableInput) -> Certification:
+    inputs.refuse_outside_range(rows, model.form)
+    outcome = certify_fixed(
+        rows, *fixed_score(rows, model, reading.options, reading.workers), reading.workers
+    )
+    refuse_too_few(outcome.saved)
+    return _noticed(outcome, direction_notice(outcome.saved))
 
 
-def _amount(value: Share, name: str) -> Fraction:
-    try:
-        return Fraction(repr(float(value)))
-    except (ValueError, OverflowError):
-        raise InputError(f"{name} must be a number in the range's units, got {value!r}.") from None
+def _noticed(outcome: Certification, *notices: str | None) -> Certification:
+    return replace(outcome, saved=noticed(outcome.saved, *notices))

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from certlearn.display.html.blocks import Block, DataTable, Listing, Section, Step, Text
 from certlearn.display.html.page import Page
-from certlearn.display.words import rounded
+from certlearn.display.words import capitalised, rounded
 from certlearn.tasks.certified.page.certificate import certificate_page, target_stamps
+from certlearn.tasks.certify.later.text import SHIFTS_TITLE, retest_table, shift_table, verdict
 from certlearn.tasks.certify.prices import Prices
 from certlearn.tasks.certify.result import Certification
 from certlearn.tasks.certify.sequential.text import sequential_text
@@ -16,22 +17,29 @@ def certification_page(result: Certification) -> Page:
     saved = result.saved
     claim, behind, stamps = None, None, target_stamps(saved)
     if result.sequential is not None:
-        claim, *behind = map(str.strip, sequential_text(result.sequential).split("\n"))
+        text = sequential_text(result.sequential, loss=saved.loss)
+        claim, *behind = map(str.strip, text.split("\n"))
         stamps = [Text(line, "bad") for line in behind if line.startswith("Do not rely")]
-    if result.drift is not None:
-        lines = findings(Certification(saved, drift=result.drift))[0]
-        stamps.append(
-            Text(" ".join(map(str.strip, lines)), "bad" if result.drift.refuted else "plain")
-        )
-    return certificate_page(
-        saved, claim=claim, behind=behind, stamps=stamps, extra=_price_section(result)
-    )
+    extra = _price_section(result)
+    if (found := result.revalidation) is not None:
+        first, *rest = verdict(found, saved.certificate.confidence)
+        stamps.append(Text(first, "bad" if found.refuted else "plain"))
+        blocks = [_table(retest_table(found.retests), "Claim"), Text(" ".join(rest), "quiet")]
+        if found.shifts:
+            blocks += [Text(f"{SHIFTS_TITLE}."), _table(shift_table(found.shifts), "Column")]
+        extra = Section("The old claims, retested", blocks)
+    return certificate_page(saved, claim=claim, behind=behind, stamps=stamps, extra=extra)
+
+
+def _table(lines: list[tuple[str, ...]], first: str) -> Block:
+    (_, *header, _), *rows = lines
+    return DataTable([first, *map(capitalised, header), "Verdict"], rows)
 
 
 def _price_section(result: Certification) -> Section | None:
     """Typed rules: what each condition costs, and the simpler model if there is one."""
     blocks = _price_blocks(result.prices) if result.prices and result.prices.conditions else []
-    for first, *model in findings(replace(result, prices=None, drift=None)):
+    for first, *model in findings(replace(result, prices=None)):
         blocks += [
             Text(first),
             *([Listing("\n".join(line[2:] for line in model))] if model else []),

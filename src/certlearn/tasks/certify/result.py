@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from certlearn.certificate.contents import Saved
 from certlearn.tasks.certified.result import Certified
-from certlearn.tasks.certify.drift import Drift
+from certlearn.tasks.certify.later.retest import Drift, Revalidation
 from certlearn.tasks.certify.prices import Prices
 from certlearn.tasks.certify.sequential.betting import Sequential
 from certlearn.tasks.certify.text import certification_text
@@ -25,23 +25,29 @@ class Certification(Certified):
     prices: Prices | None = None
     simpler: Saved | None = None
     original: Saved | None = None
-    drift: Drift | None = None
+    revalidation: Revalidation | None = None
     sequential: Sequential | None = None
 
     @property
+    def drift(self) -> Drift | None:
+        """The retest of a saved model's ceiling on its error. `revalidation` has them all."""
+        return None if self.revalidation is None else self.revalidation.drift
+
+    @property
     def ok(self) -> bool:
-        """False if `max_error` was not shown, or an old ceiling was refuted."""
-        return super().ok and not (self.drift is not None and self.drift.refuted)
+        """False if a target was not shown, or an old claim was refuted."""
+        return super().ok and not (self.revalidation is not None and self.revalidation.refuted)
 
     def to_dict(self) -> dict[str, Any]:
-        drift, test = self.drift, self.sequential
+        drift, found, test = self.drift, self.revalidation, self.sequential
         return super().to_dict() | {
             "prices": self.prices and asdict(self.prices),
             "simpler": self.simpler and _summary(self.simpler),
             "original": self.original and _summary(self.original),
             "drift": drift and asdict(drift) | {"refuted": drift.refuted},
-            "sequential": test
-            and asdict(test) | {"max_error": float(test.max_error), "delta": float(test.delta)},
+            "retests": found and [asdict(r) | {"refuted": r.refuted} for r in found.retests],
+            "shifts": found and [asdict(shift) for shift in found.shifts],
+            "sequential": test and test.to_dict(self.saved.loss),
         }
 
     def text(self, verbose: bool = False) -> str:

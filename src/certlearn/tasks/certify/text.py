@@ -1,12 +1,12 @@
-"""What `certify` says beside the certificate: prices, a simpler model, drift, a sequential test."""
+"""What `certify` adds to the certificate: prices, a simpler model, retests, a sequential test."""
 
 from typing import TYPE_CHECKING
 
 from certlearn.certificate.contents import Saved
-from certlearn.display.words import columns, exact_percent, plural, rounded
+from certlearn.display.words import columns, plural, rounded
 from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import certificate_text, figure
-from certlearn.tasks.certify.drift import Drift
+from certlearn.tasks.certify.later.text import revalidation_lines
 from certlearn.tasks.certify.prices import Prices
 from certlearn.tasks.certify.sequential.text import sequential_text
 
@@ -21,16 +21,19 @@ def certification_text(result: "Certification", verbose: bool = False) -> str:
     if result.sequential is not None:
         assumed = [f"  {inert(line)}" for line in saved.certificate.assumptions[1:]]
         notes = [f"Note: {inert(notice)}" for notice in saved.notices]
-        return "\n".join([sequential_text(result.sequential, verbose), *assumed, *notes])
+        test = sequential_text(result.sequential, verbose, saved.loss)
+        return "\n".join([test, *assumed, *notes])
     sections = [[certificate_text(saved, verbose)], *findings(result, verbose)]
+    if result.revalidation is not None and result.revalidation.refuted:
+        sections.insert(0, ["Warning: these rows refute the old certificate; see below."])
     return "\n\n".join("\n".join(lines) for lines in sections)
 
 
 def findings(result: "Certification", verbose: bool = False) -> list[list[str]]:
     """The paragraphs that follow the certificate, each as its lines."""
     saved, found = result.saved, []
-    if result.drift is not None:
-        found.append(_drift_lines(result.drift, saved))
+    if result.revalidation is not None:
+        found += revalidation_lines(result.revalidation, saved.certificate.confidence, verbose)
     if result.prices is not None and result.prices.conditions:
         found.append(_price_lines(result.prices, saved, verbose))
     if result.simpler is not None:
@@ -40,21 +43,6 @@ def findings(result: "Certification", verbose: bool = False) -> list[list[str]]:
     elif result.prices is not None:
         found.append(["No simpler rules with a lower ceiling were found."])
     return found
-
-
-def _drift_lines(drift: Drift, saved: Saved) -> list[str]:
-    old, floor = figure(saved, drift.old_upper, "up"), figure(saved, drift.error_lower, "down")
-    if drift.refuted:
-        confidence = exact_percent(saved.certificate.confidence)
-        return [
-            f"The old ceiling of {old} is refuted: here the true figure is at least {floor} "
-            f"({confidence}, a separate claim).",
-            "  The source of the rows has changed, or the old claim's assumptions failed. "
-            "Refit on recent rows.",
-        ]
-    if (saved.certificate.error_upper or 0.0) <= drift.old_upper:
-        return [f"The old ceiling of {old} is not refuted, and these rows confirm it."]
-    return [f"The old ceiling of {old} is not refuted, but these rows do not confirm it either."]
 
 
 def _price_lines(prices: Prices, saved: Saved, verbose: bool) -> list[str]:

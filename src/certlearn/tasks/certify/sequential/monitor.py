@@ -1,17 +1,17 @@
 """`Monitor`: label only as much as is needed."""
 
-from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from certlearn.bounds.peeking import Decision
 from certlearn.display.result import Result
 from certlearn.support.options import Share, delta_of, rate
-from certlearn.tasks.certify.sequential.betting import RunningTest
+from certlearn.tasks.certify.sequential.betting import RunningTest, binary
 from certlearn.tasks.certify.sequential.text import sequential_text
 
-_PICKLED = ("_max_error", "_delta", "_tried", "errors", "rows", "errors_seen", "rows_seen")
+_PICKLED = ("_max_error", "_delta", "_tried")
 
 
 class Monitor(Result):
@@ -37,7 +37,8 @@ class Monitor(Result):
     def update(self, wrong: ArrayLike) -> Decision:
         """Count one outcome, or many in arrival order: 1 or True where the model was wrong.
 
-        Returns "shown", "refuted" or "keep going". If any outcome is not 0 or 1, none is counted.
+        An outcome may also be a loss between 0 and 1, which is rounded up to 12 significant bits.
+        Returns "shown", "refuted" or "keep going". If any is outside 0 to 1, none is counted.
         """
         self._test.add(wrong)
         return self.decision
@@ -52,8 +53,8 @@ class Monitor(Result):
         return self._test.rows
 
     @property
-    def errors(self) -> int:
-        """Errors among those labels."""
+    def errors(self) -> int | float:
+        """Errors among those labels, or the sum of their losses."""
         return self._test.errors
 
     @property
@@ -67,23 +68,23 @@ class Monitor(Result):
         return self.decision == "shown" and not self._test.standing().contradicted
 
     def to_dict(self) -> dict[str, Any]:
-        standing = self._test.standing()
-        return asdict(standing) | {
-            "max_error": float(standing.max_error),
-            "delta": float(standing.delta),
-        }
+        return self._test.standing().to_dict()
 
     def text(self, verbose: bool = False) -> str:
         return sequential_text(self._test.standing(), verbose)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self._test, name) for name in _PICKLED}
+        test = self._test
+        losses = [[part.tolist() for part in histogram] for histogram in (test.counted, test.seen)]
+        return {name: getattr(test, name) for name in _PICKLED} | {"losses": losses}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = vars(state["_tally"]) if "_tally" in state else state  # As 0.1.1 pickled it.
-        max_error, delta, tried, *counts = (state[name] for name in _PICKLED)
-        self._test = RunningTest(max_error, delta, tried)
-        self._test.resume(*counts)
+        if "_tally" in state:  # As 0.1.1 pickled it.
+            state = vars(state["_tally"])
+            counted = binary(state["errors"], state["rows"])
+            state = state | {"losses": (counted, binary(state["errors_seen"], state["rows_seen"]))}
+        self._test = RunningTest(*(state[name] for name in _PICKLED))
+        self._test.resume(*((np.array(values), np.array(n)) for values, n in state["losses"]))
 
     def __repr__(self) -> str:
         return f"<Monitor: {self.decision}, errors={self.errors}, rows={self.rows}>"
