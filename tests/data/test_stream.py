@@ -9,6 +9,7 @@ import pytest
 from certlearn import InputError
 from certlearn.data import columns, reading, stream
 from certlearn.data.columns import Dataset
+from certlearn.data.profiles import recorded
 from certlearn.data.read import delimited, parquet
 from certlearn.data.reading import read_rows, read_rows_as
 from tests.saved_tables import cells, contents, written
@@ -136,3 +137,14 @@ def test_a_file_that_changes_between_passes_is_refused(tmp_path, form):
     saved(table(600), tmp_path, form)
     with pytest.raises(InputError, match="changed while it was being read"):
         list(rows.blocks())
+
+
+def test_a_streamed_table_has_the_profile_that_it_would_in_memory(tmp_path):
+    frame = table().with_columns(pl.col("n").replace(3, None))
+    rows = read_rows(saved(frame, tmp_path, "csv"), "y")
+    used = ["x", "n", "late"]
+    schema = recorded(rows, used)
+    assert not isinstance(rows, Dataset) and schema == recorded(reading.in_memory(rows), used)
+    x, n, late, who = (field.seen for field in schema.columns)
+    assert (x.gaps, n.gaps, n.span, late.gaps, who) == (False, True, (0, 8), True, None)
+    assert len(late.categories) == 3

@@ -1,5 +1,6 @@
 """Recording how a model's columns looked, and counting what a later table has that they had not."""
 
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from certlearn.data.cells.text import shown
-from certlearn.data.columns import Column, Profile, Rows, Schema, text_key
+from certlearn.data.columns import Column, Part, Profile, Rows, Schema, text_key
 from certlearn.data.stream import StreamedRows
 from certlearn.support.arrays import Floats, Ints
 from certlearn.support.errors import quoted
@@ -29,12 +30,34 @@ def recorded(rows: Rows, used: Collection[str]) -> Schema:
     if schema.cell_rules == 1:
         return schema
     wanted = {name: known[name] for name in (*used, schema.target.name) if name in known}
-    if isinstance(rows, StreamedRows):
-        rows = rows.only(wanted)
-    seen = measured(wanted, ((*block.columns, block.target) for block in rows.blocks()))
+    blocks: Iterable[Sequence[Column]]
+    if isinstance(rows, StreamedRows):  # The parts are read only if `measured` needs them.
+        blocks = _outlines(rows.only(wanted))
+    else:
+        blocks = ((*block.columns, block.target) for block in rows.blocks())
+    seen = measured(wanted, blocks)
     columns = tuple(replace(each, seen=seen.get(each.name)) for each in schema.columns)
     target = replace(schema.target, seen=seen.get(schema.target.name))
     return replace(schema, columns=columns, target=target)
+
+
+def _outlines(rows: StreamedRows) -> Iterator[Sequence[Column]]:
+    for part in rows.workers.map(_outline, rows.parts()):
+        yield from part
+
+
+def _outline(part: Part) -> list[list[Column]]:
+    """Of each block's columns, just enough values to give the same profile."""
+
+    def few(column: Column) -> Column:
+        values = column.values
+        if column.kind == "text":
+            held = np.flatnonzero(np.bincount(values + 1))[: MOST_CATEGORIES + 2] - 1
+            return dataclasses.replace(column, values=held)
+        ends = np.fmin.reduce(values), np.fmax.reduce(values), values.max()  # NaN if any is.
+        return dataclasses.replace(column, values=np.array(ends))
+
+    return [[few(column) for column in (*block.columns, block.target)] for block in part.blocks()]
 
 
 def measured(

@@ -164,6 +164,8 @@ def _with_durations(
     """
     early = {}
     for place, cells in enumerate(grid):
+        if not (is_ods or ((cells >= "1899-") & (cells < "1905")).any()):  # Quicker than a pattern.
+            continue
         found = cells.str.contains(_FIRST_DAYS).fill_null(False)
         if found.any() and found.sum() == cells.str.contains(_MOMENT).sum():
             early[place] = found
