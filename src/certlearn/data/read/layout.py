@@ -49,7 +49,7 @@ def find_layout(sample: Sequence[Sequence[str]], title: str, settings: ReadSetti
     The header is found, unless the settings give its row.
     """
     header_row = settings.options.header_row
-    filled = [{place for place, cell in enumerate(row) if cell.strip(SPACES)} for row in sample]
+    filled = [{p for p, c in enumerate(row) if c.isalnum() or c.strip(SPACES)} for row in sample]
     rows = [index for index, places in enumerate(filled) if places]
     if not rows:
         raise InputError(f"{title} is empty. It needs a header line and some rows.")
@@ -57,7 +57,7 @@ def find_layout(sample: Sequence[Sequence[str]], title: str, settings: ReadSetti
     if header not in rows:
         raise InputError(f"{title} has no names in row {header_row}. Correct --header-row.")
     # A column with no name counts if the header has room for it, as above a row index.
-    used = sorted({p for places in filled[header:] for p in places if p < len(sample[header])})
+    used = sorted(p for p in set[int]().union(*filled[header:]) if p < len(sample[header]))
     names = header_names((clean_name(sample[header][p]) or f"Unnamed: {p}" for p in used), title)
     notices = []
     if header_row is None and (skipped := rows.index(header)):

@@ -162,10 +162,10 @@ def _with_durations(
     As text, fastexcel gives nothing for those of an ods file, and for others a moment in the
     workbook's first days.
     """
+    if not (is_ods or pl.concat(grid.get_columns()).str.contains(_FIRST_DAYS).any()):
+        return grid
     early = {}
     for place, cells in enumerate(grid):
-        if not (is_ods or ((cells >= "1899-") & (cells < "1905")).any()):  # Quicker than a pattern.
-            continue
         found = cells.str.contains(_FIRST_DAYS).fill_null(False)
         if found.any() and found.sum() == cells.str.contains(_MOMENT).sum():
             early[place] = found
