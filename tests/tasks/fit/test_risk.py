@@ -172,6 +172,7 @@ def test_other_options_give_a_file_that_verifies(options):
         ({}, {"require": ["age", "dose"], "max_conditions": 1}, "Raise --max-conditions"),
         ({"noise": 1}, {"require": "noise"}, "No model that was found keeps every constraint"),
         ({}, {"require": "noise", "family": "tree", "max_depth": 1}, "keeps every constraint"),
+        ({"noise": TABLE.noise / 1e300}, {"require": "noise", "family": "linear"}, "keeps every"),
         ({}, {"family": "box"}, "Risk has no box family. Use --family tree or score or linear"),
         ({}, {"family": "tree", "method": "occam"}, "cannot spell a tree"),
     ],

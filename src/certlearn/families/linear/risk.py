@@ -20,6 +20,8 @@ from certlearn.models.forms import Score, Scored, Sum, mapped, size
 from certlearn.support.arrays import Floats
 
 RIDGE = 0.5
+_LARGEST = 1e100
+"""A column beyond this size, or within its inverse, has no slope that floats can hold safely."""
 PER_TERM, NATS = 0.008, 0.25
 """A term must add this share to what the largest model explains, and these nats."""
 
@@ -57,6 +59,8 @@ def _term_on(column: Column, problem: RiskProblem) -> FittedTerm | None:
     if len(levels := np.unique(values)) < 2:
         return None
     if column.kind != "text":
+        if not 1 / _LARGEST < np.abs(values).max() < _LARGEST:
+            return None
         centre, scale = float(values.mean()), float(values.std())
         return FittedTerm(0, column.name, centre, scale, to_within(centre, scale / 4))
     if column.order:
@@ -77,9 +81,8 @@ def _refitted(terms: list[FittedTerm], problem: RiskProblem) -> tuple[Scored, fl
     means = np.average(inputs, axis=0, weights=problem.weights)
     scales = np.array([term.scale if isinstance(term.what, str) else 1.0 for term in terms])
     model = Logistic((inputs - means) / scales, problem.smoothed, problem.weights)
-    agreement = model.fitted(np.full(len(terms), RIDGE))[:-1] * [
-        _sign(term, problem) for term in terms
-    ]
+    signs = [_sign(term, problem) for term in terms]
+    agreement = model.fitted(np.full(len(terms), RIDGE))[:-1] * signs
     if (agreement < 0).any():
         return _refitted([t for at, t in enumerate(terms) if at != agreement.argmin()], problem)
     fitted = tuple(
