@@ -54,14 +54,15 @@ FoundCard found_card(const Card& card, const Table& table, double ridge) {
 std::vector<FoundCard> search(const std::vector<GivenColumn>& columns, Array<double> targets,
                               Array<double> weights, int max_conditions, int max_points,
                               int breadth, double per_slide, double least_bin, double ridge,
-                              double per_choice, double per_turn, std::int64_t work,
-                              nb::callable stopped, const std::optional<std::string>& set) {
+                              double per_choice, double per_set, double per_turn,
+                              std::int64_t work, nb::callable stopped,
+                              const std::optional<std::string>& set) {
   const std::size_t rows = targets.size();
   require(!columns.empty() && rows > 0 && rows < kNewRank, "need a column, and 1 to 2^31 rows");
   require(weights.size() == rows, "the arrays' shapes do not match");
   require(0 <= max_conditions && max_conditions <= kMostConditions, "too many conditions");
   require(0 < max_points && max_points <= kMostPoints && breadth > 0, "a setting is out of range");
-  for (const double amount : {per_slide, least_bin, ridge, per_choice, per_turn})
+  for (const double amount : {per_slide, least_bin, ridge, per_choice, per_set, per_turn})
     require(amount >= 0 && amount < 1e18, "a setting is out of range");
   for (std::size_t row = 0; row < rows; ++row)
     require(targets(row) >= 0 && targets(row) <= 1 && weights(row) > 0,
@@ -74,8 +75,8 @@ std::vector<FoundCard> search(const std::vector<GivenColumn>& columns, Array<dou
     require(-1 <= direction && direction <= 1, "a direction is -1, 0 or 1");
     inputs.push_back({cells.data(), is_text, direction, required});
   }
-  const Settings settings{max_conditions, max_points, breadth,    per_slide,
-                          least_bin,      ridge,      per_choice, per_turn};
+  const Settings settings{max_conditions, max_points, breadth, per_slide, least_bin,
+                          ridge,          per_choice, per_set, per_turn};
   const Kernels& kernels = kernels_named(set);
   WorkBudget budget = budget_of(work, std::move(stopped));
 
@@ -95,6 +96,6 @@ NB_MODULE(_card, module) {
   module.def("instruction_sets", &instruction_sets);
   module.def("search", &search, "columns"_a, "targets"_a, "weights"_a, nb::kw_only(),
              "max_conditions"_a, "max_points"_a, "breadth"_a, "per_slide"_a, "least_bin"_a,
-             "ridge"_a, "per_choice"_a, "per_turn"_a, "work"_a, "stopped"_a,
+             "ridge"_a, "per_choice"_a, "per_set"_a, "per_turn"_a, "work"_a, "stopped"_a,
              "instruction_set"_a = nb::none());
 }

@@ -12,6 +12,7 @@ struct Settings {
   double least_bin = 0;   // The weight of the lightest bin that a condition may make.
   double ridge = 0;       // Charged on half the square of each condition's log odds.
   double per_choice = 0;  // Charged on the log of the number of conditions that a column offers.
+  double per_set = 1;     // Charged on the log of the number of sets of categories of its size.
   double per_turn = 0;    // Charged when risk turns from rising to falling along a column, or back.
 };
 

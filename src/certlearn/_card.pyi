@@ -26,6 +26,7 @@ def search(
     least_bin: float,
     ridge: float,
     per_choice: float,
+    per_set: float,
     per_turn: float,
     work: int,
     stopped: Callable[[], bool],

@@ -122,7 +122,11 @@ std::uint64_t Condition::hash() const {
 
 Table::Table(const std::vector<Input>& inputs, const double* targets, const double* row_weights,
              Index rows, const Settings& settings)
-    : rows(rows), weights(rows), positives(rows), least_bin(settings.least_bin) {
+    : rows(rows),
+      weights(rows),
+      positives(rows),
+      least_bin(settings.least_bin),
+      per_set(settings.per_set) {
   const double total = std::accumulate(row_weights, row_weights + rows, 0.0);
   const double unit = std::ldexp(1.0, std::ilogb(total) - 48), per_unit = 1 / unit;
   const auto rounded = [&](double value) { return double(std::int64_t(value * per_unit)) * unit; };
@@ -159,7 +163,7 @@ double Table::charge_of(const Condition& condition) const {
   if (condition.named < 2) return column.charge;
   double choices = 1;
   for (int i = 1; i < condition.named; ++i) choices *= double(column.bins.size() - i) / (i + 1);
-  return column.charge + std::log(std::max(choices, 1.0)) +
+  return column.charge + per_set * std::log(std::max(choices, 1.0)) +
          (condition.named - 1) * kPerCategory * base_loss;
 }
 

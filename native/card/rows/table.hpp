@@ -70,7 +70,7 @@ struct Table {
   std::vector<double> weights, positives;
   double weight = 0, positive = 0;
   double base_loss;  // Of the card with no condition.
-  double least_bin;
+  double least_bin, per_set;
   std::vector<RankedInput> columns;
 };
 

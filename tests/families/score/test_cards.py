@@ -86,7 +86,13 @@ def test_every_instruction_set_gives_the_same_cards():
         targets = drawn(rng, (cells / cells.std(axis=1, keepdims=True)).sum(axis=0) / 2 - 1)
         cells[rng.random(cells.shape) < 0.05] = np.nan
         columns = [(values, place == 1, 0, False) for place, values in enumerate(cells)]
-        settings = {"max_conditions": most, "max_points": 5, "breadth": 3, "per_slide": 0.0}
+        settings = {
+            "max_conditions": most,
+            "max_points": 5,
+            "breadth": 3,
+            "per_slide": 0.0,
+            "per_set": 1.0,
+        }
         settings |= {"least_bin": 0, "ridge": 0, "per_choice": 0, "per_turn": 0, "work": 2**60}
         weights = rng.uniform(0.5, 2, 700)
         found = [

@@ -85,6 +85,15 @@ def test_a_missing_value_that_was_never_seen_scores_as_a_usual_one():
     assert ages[0] < ages[1] < ages[2]
 
 
+def test_many_useless_columns_stay_off_the_card():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(600, 400))
+    table = pd.DataFrame(x).add_prefix("x").assign(y=x[:, 0] + x[:, 1] + rng.logistic(size=600) > 1)
+    result = certlearn.fit(table, "y", task="risk", method="holdout", max_conditions=6)
+    names = [condition.column for condition in conditions(result.model.form)]
+    assert sum(name in ("x0", "x1") for name in names) >= len(names) - 2 > 0
+
+
 def test_a_sharp_rule_on_a_rare_outcome_is_found():
     x = np.random.default_rng(0).normal(size=(6_000, 3))
     table = pd.DataFrame(x, columns=list("abc")).assign(y=x[:, 0] > 2.7)
@@ -172,7 +181,11 @@ def test_other_options_give_a_file_that_verifies(options):
         ({}, {"require": ["age", "dose"], "max_conditions": 1}, "Raise --max-conditions"),
         ({"noise": 1}, {"require": "noise"}, "No model that was found keeps every constraint"),
         ({}, {"require": "noise", "family": "tree", "max_depth": 1}, "keeps every constraint"),
-        ({"noise": TABLE.noise / 1e300}, {"require": "noise", "family": "linear"}, "keeps every"),
+        (
+            {"noise": TABLE.noise / 1e300},
+            {"require": "noise", "family": "linear", "max_conditions": 1},
+            "keeps every",
+        ),
         ({}, {"family": "box"}, "Risk has no box family. Use --family tree or score or linear"),
         ({}, {"family": "tree", "method": "occam"}, "cannot spell a tree"),
     ],

@@ -1,5 +1,6 @@
 """Rows to learn a risk from, and the step from a fitted score to a `Scored` model."""
 
+import math
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -19,6 +20,7 @@ TAUGHT_SHARE, TAUGHT_EVENTS = 0.9, 1_500
 STEADY_OPTIMISM, PLAIN_OPTIMISM = 2.0, 6.0
 """The nats by which each condition flatters a model on its own rows, if it was fitted to the
 smoothed outcomes, and if to the plain ones."""
+_NARROW = 20
 _WHOLE_WEIGHT = 64
 
 
@@ -54,6 +56,16 @@ class RiskProblem:
         """The weight of the rarer outcome, which limits what can be learned."""
         return min(self.share, 1 - self.share) * float(self.weights.sum() + 1)
 
+    @property
+    def width_nats(self) -> float:
+        """What the best of the columns gains by chance, over the best of a narrow table's."""
+        return math.log(max(len(self.data.columns) / _NARROW, 1))
+
+    def cost(self, form: Scored, *, is_steady: bool) -> float:
+        """About the model's log loss on as many new rows. It `is_steady` if it was taught."""
+        optimism = STEADY_OPTIMISM if is_steady else PLAIN_OPTIMISM + self.width_nats
+        return self.loss(form) + optimism * size(form)
+
     @cached_property
     def taught(self) -> Floats:
         """The teacher's risk for each row."""
@@ -75,7 +87,7 @@ class RiskProblem:
     def beats_teacher(self, form: Scored) -> bool:
         """Whether a small model fits better than the teacher, whose smoothness then misleads."""
         risks = np.clip(np.where(self.outcomes, self.taught, 1 - self.taught), 1e-12, 1)
-        return self.loss(form) + PLAIN_OPTIMISM * size(form) < -np.sum(self.weights * np.log(risks))
+        return self.cost(form, is_steady=False) < -float(np.sum(self.weights * np.log(risks)))
 
     def losses(self, form: Scored, scores: Floats, outcomes: Floats) -> Floats:
         """The log loss of each of some rows that were sampled as these were."""

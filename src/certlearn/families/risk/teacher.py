@@ -26,6 +26,8 @@ PRIOR_SLOPES = 2.0
 STEPS, MOST_CATEGORIES = 9, 30
 MOST_INPUTS, MOST_WORK = 300, 3e8
 """Wider tables keep their likeliest columns. The work of a step is rows × inputs²."""
+LIKELY_BLOCKS = 50
+"""In a wide table, about so many are expected to matter."""
 GRID = 2.0**-14
 
 
@@ -61,6 +63,7 @@ def _likeliest(columns: Sequence[Column], outcomes: Floats, weights: Floats) -> 
     room = min(MOST_INPUTS, int(math.sqrt(MOST_WORK / len(outcomes))))
     share = np.average(outcomes, weights=weights)
     residuals, variance = weights * (outcomes - share), share * (1 - share) + 1e-9
+    dropped = 0
     kept: list[tuple[float, int, _Block]] = []
     for place, block in enumerate(b for column in columns for b in _blocks(as_ranks(column))):
         ridge = 1 / USUAL_VARIANCES[block.kind]
@@ -70,6 +73,9 @@ def _likeliest(columns: Sequence[Column], outcomes: Floats, weights: Floats) -> 
         room -= block.inputs.shape[1]
         while room < 0:
             room += heapq.heappop(kept)[2].inputs.shape[1]
+            dropped += 1
+    if dropped > len(kept):  # The best of so many look good by chance, and the fit cannot know it.
+        kept = [entry for entry in kept if entry[0] > 2 * math.log(dropped / LIKELY_BLOCKS)]
     return [block for _, _, block in sorted(kept, key=lambda entry: -entry[1])]
 
 

@@ -41,6 +41,7 @@ class CardSearch:
     least_bin: float = 0.0
     ridge: float = 0.0
     per_choice: float = 0.0
+    per_set: float = 1.0
     per_turn: float = 0.0
 
     def cards(
@@ -76,6 +77,7 @@ class CardSearch:
             least_bin=self.least_bin,
             ridge=self.ridge,
             per_choice=self.per_choice,
+            per_set=self.per_set,
             per_turn=self.per_turn,
             work=NO_LIMIT if budget.work is None else min(int(budget.work), NO_LIMIT),
             stopped=budget.stop.is_set,

@@ -59,12 +59,15 @@ class Series:
         return [best, *(card for card in coarse if len(card.points.terms) < len(best.points.terms))]
 
 
-TAUGHT = Series(CardSearch(breadth=3, per_slide=5, ridge=2.5, per_choice=0.05, per_turn=2), 0.12)
+TAUGHT = Series(
+    CardSearch(breadth=3, per_slide=5, ridge=2.5, per_choice=0.05, per_set=0.1, per_turn=2), 0.12
+)
 PLAIN = Series(CardSearch(per_slide=4, ridge=0.1, per_choice=0.5, per_turn=4), 3.5)
 
 
 def scores(problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
-    for series, targets in ((TAUGHT, problem.smoothed), (PLAIN, problem.outcomes)):
+    plain = replace(PLAIN, nats=PLAIN.nats + problem.width_nats)
+    for series, targets in ((TAUGHT, problem.smoothed), (plain, problem.outcomes)):
         yield [_model(card, problem) for card in series.cards(problem, targets, budget)]
 
 

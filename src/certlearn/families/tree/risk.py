@@ -24,12 +24,17 @@ PER_SPLIT = 0.008
 
 
 def scores(problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
+    budget = replace(budget, work=budget.work and budget.work // 3)  # More hardly helps a tree.
     for is_smoothed, evidence, nats in SERIES:
         targets = problem.smoothed if is_smoothed else problem.outcomes
         fits = dict(
             _valued(tree, problem, targets) for tree in _trees(problem, targets, evidence, budget)
         )
-        each = nats + PER_SPLIT * (max(fits.values()) - min(fits.values()))
+        each = (
+            nats
+            + problem.width_nats * (not is_smoothed)
+            + PER_SPLIT * (max(fits.values()) - min(fits.values()))
+        )
         fits = {t: x for t, x in fits.items() if problem.constraints.allows(t, problem.data.schema)}
         if fits:
             best = min(fits, key=lambda tree: fits[tree] + each * size(tree))

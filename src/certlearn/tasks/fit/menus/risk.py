@@ -16,8 +16,8 @@ from certlearn.certificate.menu import MENU_TOTAL, MenuEntry, weighted_menu
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Budget
-from certlearn.families.risk.problem import PLAIN_OPTIMISM, STEADY_OPTIMISM, RiskProblem
-from certlearn.models.forms import Scored, size
+from certlearn.families.risk.problem import RiskProblem
+from certlearn.models.forms import Scored
 from certlearn.tasks.fit.menus.scores import ScoreSeries, proposed_scores, risk_problem
 from certlearn.tasks.fit.options import FitOptions
 
@@ -45,7 +45,7 @@ def _shares(found: Iterable[ScoreSeries], problem: RiskProblem) -> dict[tuple[st
     for series in found:
         key = code, form = series.family.code, series.forms[0]
         is_steady = all(code != other for other, _ in shares)
-        cost = problem.loss(form) + size(form) * (STEADY_OPTIMISM if is_steady else PLAIN_OPTIMISM)
+        cost = problem.cost(form, is_steady=is_steady)
         first_cost = cost if first_cost is None else first_cost
         lead = round(first_cost - cost, 3) / CLEAR_LEAD
         usual = 1 if is_steady else min(problem.events / EVEN_EVENTS, 1)
