@@ -11,11 +11,12 @@ namespace {
 // processor to fetch them ahead by itself.
 void copy_columns(const double* corner, std::ptrdiff_t rows, std::ptrdiff_t columns,
                   std::ptrdiff_t row_step, std::ptrdiff_t column_step, double* copies) {
-  constexpr std::ptrdiff_t kTile = 8;
+  constexpr std::ptrdiff_t kTile = 8, kWideRow = 32;
+  [[maybe_unused]] const std::ptrdiff_t fetched = row_step < kWideRow ? 0 : rows;
   for (std::ptrdiff_t begin = 0; begin < rows; begin += kTile) {
     const std::ptrdiff_t end = std::min(rows, begin + kTile);
 #ifdef __GNUC__
-    for (std::ptrdiff_t row = end + kTile; row < std::min(rows, end + 2 * kTile); ++row) {
+    for (std::ptrdiff_t row = end + kTile; row < std::min(fetched, end + 2 * kTile); ++row) {
       __builtin_prefetch(corner + row * row_step);
       __builtin_prefetch(corner + row * row_step + (columns - 1) * column_step);
     }

@@ -64,15 +64,22 @@ class Encoding:
 
         `cut` picks a decimal in the gap between the rows of a node.
         """
+        form, leaves = self._decoded(tree, labels, cut)
+        return form, np.array(leaves)
+
+    def _decoded(
+        self, tree: _tree.Tree, labels: Sequence[str], cut: CutChooser
+    ) -> tuple[Node, list[list[int]]]:
         if not (sides := tree.sides):
-            return Leaf(labels[tree.label]), np.array([tree.class_weights])
-        (then, upper), (otherwise, lower) = (self.decode(side, labels, cut) for side in sides)
+            return Leaf(labels[tree.label]), [tree.class_weights]
+        then, upper = self._decoded(sides[0], labels, cut)
+        otherwise, lower = self._decoded(sides[1], labels, cut)
         if then == otherwise:
-            return then, upper + lower
+            return then, np.add(upper, lower).tolist()
         condition = self._condition(tree, cut)
         if condition.op == "not in":
-            return Branch((condition.negated(),), otherwise, then), np.concatenate([lower, upper])
-        return Branch((condition,), then, otherwise), np.concatenate([upper, lower])
+            return Branch((condition.negated(),), otherwise, then), lower + upper
+        return Branch((condition,), then, otherwise), upper + lower
 
     def _condition(self, tree: _tree.Tree, cut: CutChooser) -> Condition:
         axis = self.table.axis(tree.axis)
