@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 NATIVE := CMakeLists.txt $(shell find native -type f)
 
-.PHONY: demo test test-browser test-notebooks test-sanitized test-threads lint dist test-dist clean
+.PHONY: demo test test-browser test-notebooks test-postgres test-lowest test-sanitized test-threads lint dist test-dist clean
 
 demo: $(VENV)/installed
 	mkdir -p build/demo
@@ -22,6 +22,20 @@ test-browser: $(VENV)/installed
 # Runs each notebook of examples/ in a fresh Jupyter kernel.
 test-notebooks: $(VENV)/installed
 	$(BIN)/pytest -n 2 -m notebook tests/test_examples.py
+
+# Runs exported SQL on a throwaway server. It needs PostgreSQL (Debian: apt-get install postgresql).
+test-postgres: $(VENV)/installed
+	PYTHON=$(BIN)/python .ci/with-postgres $(BIN)/pytest -m postgres tests/tasks/export
+
+# Runs the tests on the lowest versions that pyproject.toml allows. The tools are the newest that fit.
+JOBS ?= auto
+LOWEST := build/lowest
+test-lowest: $(VENV)/installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+	  --extra dask --extra stats pyproject.toml >$(LOWEST)/versions.txt
+	$(BIN)/uv pip install --python $(LOWEST) --constraint $(LOWEST)/versions.txt --editable '.[dev]'
+	$(LOWEST)/bin/pytest -n $(JOBS)
 
 # Builds every kernel with sanitizers, and runs tests/native and the tests that call the kernels.
 # It needs GCC. A new kernel is covered once its tests lie under KERNEL_TESTS.

@@ -15,7 +15,11 @@ from certlearn.support.errors import InputError
 def export(
     model: ModelFile,
     table: Annotated[
-        str | None, Parameter(help="The table, for --to rows.", allow_leading_hyphen=True)
+        str | None,
+        Parameter(
+            help="The table, for --to rows or for its column names.",
+            allow_leading_hyphen=True,
+        ),
     ] = None,
     /,
     *,
@@ -25,6 +29,13 @@ def export(
     ],
     out: Annotated[Path | None, Parameter(help="Write here, not to standard output.")] = None,
     table_name: Annotated[str, Parameter(help="The table that the SQL reads.")] = "data",
+    dialect: Annotated[
+        str | None,
+        Parameter(
+            help="Write SQL for typed columns in postgres, sqlite, duckdb, mysql, tsql, bigquery, "
+            "snowflake or spark."
+        ),
+    ] = None,
     file: FileFlags = NO_FLAGS,
     confidence: UnusedConfidence = "0.95",
     json: Json = False,
@@ -35,7 +46,9 @@ def export(
     on_screen = sys.stdout.isatty()
     streams = out is None and not json and not on_screen and hasattr(sys.stdout, "buffer")
     destination = sys.stdout.buffer if streams else out
-    text = run(model, table, to=to, out=destination, table_name=table_name, **asdict(file))
+    text = run(
+        model, table, to=to, out=destination, table_name=table_name, dialect=dialect, **asdict(file)
+    )
     if json:
         print(jsonlib.dumps({"to": to, "out": out and str(out), "text": text}))
     elif text is not None:

@@ -12,14 +12,14 @@ from certlearn.data.columns import LabelType, Schema, text_key
 
 LabelKey = Decimal | str
 
-_NUMBER = re.compile(r"[-+]?(?!0[0-9])([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+NUMBER = re.compile(r"[-+]?(?!0[0-9])([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
 _TRUTHS: dict[LabelKey, LabelKey] = {"false": Decimal(0), "true": Decimal(1)}
 
 
 def label_key(cell: str, exact_case: bool = False) -> LabelKey:
     """What is compared between labels: `1` is `1.0`, and `Yes` is `yes`."""
-    if _NUMBER.fullmatch(cell) and not exact_case:
+    if NUMBER.fullmatch(cell) and not exact_case:
         return Decimal(cell)
     return text_key(cell, exact_case)
 
@@ -44,7 +44,7 @@ def written_type(labels: Sequence[str]) -> LabelType:
     """The type of labels that a file spells out."""
     if all(label.lower() in _TRUTHS for label in labels):
         return "boolean"
-    if not all(_NUMBER.fullmatch(label) for label in labels):
+    if not all(NUMBER.fullmatch(label) for label in labels):
         return "text"
     return "integer" if all(_INTEGER.fullmatch(label) for label in labels) else "float"
 

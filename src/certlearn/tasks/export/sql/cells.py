@@ -1,107 +1,140 @@
-"""SQL that reads a column as the package does: missing marks, stray spaces, letter case, dates.
+"""Pieces of SQL that read a cell as the package does, for any engine.
 
-Each function gives a list of expressions. The first reads the table's cell; each later one reads
-the result of the one before, written `PREVIOUS`.
+A cell is read in steps. The first reads the table; each later one reads the result of the one
+before, written `PREVIOUS`.
 """
 
+import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from functools import cache
 
-from certlearn.data.cells.text import MISSING_MARKS, SPACES
-from certlearn.tasks.export.sql.literals import string
+from certlearn.data.cells.text import GUARDED
+from certlearn.data.labels import NUMBER
+from certlearn.tasks.export.plan import Reading
+from certlearn.tasks.export.sql.literals import double
 
 PREVIOUS = "\0"
 """A placeholder that no name or literal can hold."""
 
+Quote = Callable[[str], str]
+Swap = tuple[str, str]
+
 _REPLACES_A_STEP = 12  # SQLite's parser allows only so many nested calls.
-_SPACES = string(SPACES.replace("\0", ""))
 
 
-def number_steps(cell: str) -> list[str]:
-    """A float64, or NULL. Going through text reads a FLOAT or a DECIMAL by its digits."""
-    text = f"TRIM(CAST({cell} AS TEXT))"
-    return [
-        f"CASE WHEN TYPEOF({cell}) = 'real' THEN CAST({cell} AS DOUBLE)\n"
-        f"      WHEN {_is_present(text)} THEN CAST({text} AS DOUBLE) END"
-    ]
+def json_failure(problem: str, cell: str, result: str = "DOUBLE") -> str:
+    """An expression that stops SQLite and DuckDB, with the problem and the cell in the message."""
+    return f"CAST('{{}}' ->> ('$ {problem}: ' || {cell}) AS {result})"
 
 
-def date_steps(cell: str) -> list[str]:
-    """Days since 1970-01-01 UTC, from ISO text, since the engines share no date function."""
-    text = f"TRIM(CAST({cell} AS TEXT))"
-
-    def part(source: str, start: int, length: int = 2) -> str:
-        return f"CAST('0' || SUBSTR({source}, {start}, {length}) AS BIGINT)"
-
-    def floor_div(dividend: str, divisor: int) -> str:
-        return f"CAST(({dividend} - {dividend} % {divisor}) / {divisor} AS BIGINT)"
-
-    # Years start in March here, which puts the leap day last.
-    month = part(PREVIOUS, 6)
-    year = f"({part(PREVIOUS, 1, 4)} - CAST({month} <= 2 AS BIGINT))"
-    leap_days = f"{floor_div(year, 4)} - {floor_div(year, 100)} + {floor_div(year, 400)}"
-    earlier_months = floor_div(f"(153 * (({month} + 9) % 12) + 2)", 5)
-    days = f"365 * {year} + {leap_days} + {earlier_months} + {part(PREVIOUS, 9)} - 719469"
-    tail = f"SUBSTR({PREVIOUS}, 17)"
-    zone = f"LTRIM({tail}, ':0123456789. ')"
-    east = f"60 * {part(zone, 2)} + " + part(f"REPLACE({zone}, ':', '')", 4)
-    offset = (
-        f"CASE WHEN {zone} LIKE '-%' THEN -({east}) WHEN {zone} LIKE '+%' THEN {east} ELSE 0 END"
-    )
-    minutes = (
-        f"1440 * ({days})\n      + 60 * {part(PREVIOUS, 12)} + {part(PREVIOUS, 15)} - {offset}"
-    )
-    seconds = f"TRIM(REPLACE({tail}, {zone}, ''))"
-    micros = f"CAST(SUBSTR(SUBSTR({seconds}, 5) || '000000', 1, 6) AS BIGINT)"
-    total = f"(({minutes}) * 60 + {part(seconds, 2)}) * 1000000\n      + {micros}"
-    return [
-        f"CASE WHEN {_is_present(text)} THEN {text} END",
-        f"CAST({total} AS DOUBLE) / 86400000000e0",
-    ]
+def is_iso(text: str) -> str:
+    shape = f"({text} LIKE '____-__-__' OR {text} LIKE '____-__-_____:__%')"
+    return f"{shape} AND LTRIM(UPPER({text}), '0123456789-:.+ TZUC') = ''"
 
 
-def text_steps(cell: str, keys: Collection[str], exact_case: bool) -> list[str]:
-    """Text that equals one of `keys` exactly when the package would match it; NULL if empty."""
-    text = f"CAST({cell} AS TEXT)"
-    if keys and {key.lower() for key in keys} <= {"true", "false"}:  # SQLite stores these as 1, 0.
-        words = f"CASE {text} WHEN '1' THEN 'True' WHEN '0' THEN 'False' ELSE {text} END"
-        text = f"CASE WHEN TYPEOF({cell}) = 'integer' THEN {words} ELSE {text} END"
-    inner = f"SUBSTR({PREVIOUS}, 2, LENGTH({PREVIOUS}) - 2)"
-    steps = [
-        f"TRIM({text}, {_SPACES})",
-        f"NULLIF(CASE WHEN {PREVIOUS} LIKE '''%''' AND {PREVIOUS} NOT LIKE '''%''%'''\n"
-        f"      THEN TRIM({inner}, {_SPACES}) ELSE {PREVIOUS} END, '')",
-    ]
-    swaps = _swaps(set("".join(keys)), exact_case)
-    for first in range(0, len(swaps), _REPLACES_A_STEP):
-        swapped = PREVIOUS
-        for old, new in swaps[first : first + _REPLACES_A_STEP]:
-            swapped = f"REPLACE({swapped}, {string(old)}, {string(new)})"
-        steps.append(swapped)
-    if not exact_case:
-        steps[-1] = f"LOWER({steps[-1]})"
-    return steps
+def is_quoted(text: str) -> str:
+    return f"{text} LIKE '''%''' AND {text} NOT LIKE '''%''%'''"
+
+
+def marks_of(reading: Reading) -> list[str]:
+    """The user's spellings of a missing cell. A day may be stored as its first moment."""
+    days = [mark for mark in reading.marks if reading.field.kind == "date"]
+    return [*reading.marks, *(f"{day} 00:00:00" for day in days)]
+
+
+def checked_number(reading: Reading, failure: Callable[[str], str]) -> list[str]:
+    """A step, if one is needed, that blanks a code for missing and stops at a wrong unit."""
+    arms = []
+    if reading.codes:
+        arms.append(f"WHEN {PREVIOUS} IN ({', '.join(map(double, reading.codes))}) THEN NULL")
+    if reading.largest is not None:
+        refusal = failure("too large for a column in percent, which takes shares")
+        arms.append(f"WHEN ABS({PREVIOUS}) > {double(reading.largest)} THEN {refusal}")
+    return [f"CASE {' '.join(arms)} ELSE {PREVIOUS} END"] * bool(arms)
+
+
+def stored_text(cell: str, reading: Reading, type_name: str) -> str:
+    """A cell as text, where the float 1 is `1` and a truth value is `True` or `False`."""
+    text, arms, keys = f"CAST({cell} AS TEXT)", [], reading.keys
+    if not reading.same and any(map(NUMBER.fullmatch, keys)):
+        is_whole = f"{type_name} IN ('real', 'DOUBLE', 'FLOAT') AND {text} LIKE '%.0'"
+        arms.append(f"WHEN {is_whole} THEN SUBSTR({text}, 1, LENGTH({text}) - 2)")
+    if keys and {key.lower() for key in keys} <= {"true", "false"}:
+        # SQLite stores a truth value as an integer.
+        for word, digit in (("True", 1), ("False", 0)) * (not reading.same):
+            is_word = f"{text} IN ('{digit}', '{word.lower()}')"
+            is_truth = f"{type_name} IN ('integer', 'BOOLEAN', 'boolean')"
+            arms.append(f"WHEN {is_truth} AND {is_word} THEN '{word}'")
+    return f"CASE {' '.join(arms)} ELSE {text} END" if arms else text
 
 
 def folded(key: str, exact_case: bool) -> str:
-    """A category as `text_steps` leaves it. SQL cannot tell where a Greek word ends."""
+    """A category as the steps leave it. SQL cannot tell where a Greek word ends."""
     return key if exact_case else key.replace("ς", "σ")
 
 
-def _is_present(text: str) -> str:
-    return f"LOWER({text}) NOT IN ({', '.join(map(string, ('', *MISSING_MARKS)))})"
+def swaps(reading: Reading, odd_spaces: Iterable[str], quote: Quote) -> list[Swap]:
+    """Other spellings of the letters that matter, as literals.
 
-
-def _swaps(letters: set[str], exact_case: bool) -> list[tuple[str, str]]:
-    """Other spellings of these letters: SQLite knows only ASCII case, and neither knows accents."""
-    others = {} if exact_case else _beyond_ascii()
+    Some engines know only ASCII case, and none composes accents.
+    """
+    exact = reading.field.exact_case
+    letters = set(folded("".join((*reading.keys, *reading.marks)), exact))
+    others = {} if exact else _beyond_ascii()
     cases = {other: lower for other, lower in others.items() if lower[0] in letters}
-    split = {unicodedata.normalize("NFD", letter) for letter in (*letters, *cases)}
+    split = {unicodedata.normalize("NFD", letter) for letter in (*letters, *cases) if letter != "İ"}
     accented = sorted((parts for parts in split if len(parts) > 1), key=lambda p: (-len(p), p))
     joins = [(parts, unicodedata.normalize("NFC", parts)) for parts in accented]
     line_ends = [("\r\n", "\n"), ("\r", "\n")] if "\n" in letters else []
-    return [*line_ends, *joins, *cases.items()]
+    spaces = [(space, " ") for space in odd_spaces if reading.version > 1 and " " in letters]
+    return [(quote(old), quote(new)) for old, new in (*line_ends, *spaces, *joins, *cases.items())]
+
+
+def replacing(pairs: Sequence[Swap]) -> list[str]:
+    steps = []
+    for first in range(0, len(pairs), _REPLACES_A_STEP):
+        swapped = PREVIOUS
+        for old, new in pairs[first : first + _REPLACES_A_STEP]:
+            swapped = f"REPLACE({swapped}, {old}, {new})"
+        steps.append(swapped)
+    return steps
+
+
+def respelled(reading: Reading, quote: Quote) -> list[str]:
+    """Steps, if any are needed, that blank a missing cell and give a category its one spelling."""
+    exact, arms = reading.field.exact_case, []
+
+    def among(text: str, cells: Iterable[str], result: str) -> None:
+        if listed := ", ".join(quote(folded(cell, exact)) for cell in dict.fromkeys(cells)):
+            arms.append(f"\n  WHEN {text} IN ({listed}) THEN {result}")
+
+    def guarded(cells: Iterable[str]) -> list[str]:
+        formulas = (c for c in cells if reading.version > 1 and re.match(GUARDED, f"'{c}"))
+        return [guard + cell for cell in formulas for guard in ("'", "' ")]
+
+    has_point = f"{PREVIOUS} LIKE '%.%' AND {PREVIOUS} NOT LIKE '%.%.%'"
+    short = f"CASE WHEN {has_point} THEN RTRIM(RTRIM({PREVIOUS}, '0'), '.') ELSE {PREVIOUS} END"
+    among(f"LOWER({PREVIOUS})", (*reading.marks, *guarded(reading.marks)), "NULL")
+    among(short, (x for code in reading.codes for x in _spellings(Decimal(repr(code)))), "NULL")
+    among(PREVIOUS, reading.apart, PREVIOUS)
+    for value, key in reading.same.items():
+        if isinstance(value, Decimal):
+            among(short, _spellings(value), quote(key))
+        else:
+            among(PREVIOUS, [value], quote(key))
+    for key in reading.keys:
+        among(PREVIOUS, guarded([key]), quote(folded(key, exact)))
+    return [f"CASE{''.join(arms)}\n  ELSE {PREVIOUS}\nEND"] * bool(arms)
+
+
+def _spellings(value: Decimal) -> list[str]:
+    """A number's decimal spellings that have no zeros after the point's last digit."""
+    digits = f"{value.copy_abs():f}"
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    signs = ["-"] * (value <= 0) + ["", "+"] * (value >= 0)
+    return [sign + text for sign in signs for text in (digits, re.sub(r"^0\.", ".", digits))]
 
 
 @cache

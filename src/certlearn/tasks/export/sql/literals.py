@@ -1,7 +1,8 @@
-"""Names, text and numbers written so that SQLite and DuckDB read them alike."""
+"""Names, text and numbers written so that all engines read them alike."""
 
 import json
 import math
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -15,11 +16,17 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def plain_string(text: str) -> str:
+    _refuse_nul(text)
+    return "'" + text.replace("'", "''") + "'"
+
+
 def string(text: str) -> str:
     """A text literal. The engines share no escapes but those of JSON, so invisible text uses it."""
     _refuse_nul(text)
-    literal = "'" + (text if text.isprintable() else json.dumps(text)).replace("'", "''") + "'"
-    return literal if text.isprintable() else f"({literal} ->> '$')"
+    if text.isprintable():
+        return plain_string(text)
+    return f"({plain_string(json.dumps(text))} ->> '$')"
 
 
 def double(number: Decimal | float) -> str:
@@ -34,6 +41,11 @@ def double(number: Decimal | float) -> str:
     if abs(Fraction(text) - Fraction(value)) > Fraction(step) * Fraction(48, 100):
         return f"{value:.18e}"
     return text if "e" in text else f"{text}e0"
+
+
+def indented(sql: str) -> str:
+    """Each line but the first moved right. A line break inside quotes is left as it is."""
+    return re.sub(r"""("[^"]*"|'[^']*')|\n""", lambda found: found[1] or "\n  ", sql)
 
 
 def _refuse_nul(text: str) -> None:
