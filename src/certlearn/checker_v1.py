@@ -575,6 +575,8 @@ def block_digest(problem: Problem, block: list[Row], groups: list[int]) -> bytes
     return digest.digest()
 
 
+REQUEST_KEYS = {"method", "rows", "groups", "positive", "by", "tried", "seed", "fingerprint"}
+REQUEST_KEYS |= {"claims", "assumptions"}
 CLAIM_KEYS = ("kind", "together", "theorem", "rows", "errors", "delta", "weight", "bits")
 OWN_KEYS = {
     **dict.fromkeys(("error", "subgroup"), ("model", "upper")),
@@ -949,6 +951,8 @@ class Checker:
             "specificity_lower": floor("class", other) if two else floor("rest", positive),
             "precision_lower": floor("precision", positive),
         }
+        unknown = certificate.keys() - figures.keys() - REQUEST_KEYS
+        require(not unknown, f"no claim of format 1 stands behind {sorted(unknown)[:5]}")
         for name, figure in figures.items():
             same(name, certificate[name], figure)
         for target in self.saved["targets"]:

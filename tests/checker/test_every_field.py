@@ -90,6 +90,9 @@ def plan():
 def is_excused(saved, path):
     if tuple(key for key in path if isinstance(key, str)) == DROPPED_NAME:
         return saved["schema"]["columns"][path[2]]["kind"] == "dropped"
+    kinds = {claim["kind"] for claim in saved["certificate"]["claims"]}
+    if "edges" in path or path == ("certificate", "positive"):  # Unless a claim is about them.
+        return ("band" if "edges" in path else "class") not in kinds
     return not MAY_STAY_TRUE.keys().isdisjoint(path)
 
 

@@ -192,3 +192,9 @@ def test_a_floor_above_the_ceiling_of_a_tree_in_its_class_is_rejected():
     judge = checker.Checker(saved)
     with pytest.raises(checker.Rejected, match="floor is above"):
         judge.judge(plain_evidence(judge, rows_of("occam")))
+
+
+def test_a_figure_that_format_1_has_no_claim_for_is_rejected():
+    saved = as_json(certificate("occam"))
+    saved["certificate"]["auc_lower"] = 0.99
+    assert not accepted(saved, rows_of("occam"))

@@ -13,7 +13,7 @@ from certlearn.cli import main
 from certlearn.support.parallel import Workers
 from certlearn.tasks.verify.checking import verify_rows
 from certlearn.tasks.verify.replay import replayed
-from tests.certificates import certificate, columns, rows_of
+from tests.certificates import certificate, columns, rows_of, score_columns
 
 
 def verified(saved, name, replay=True):
@@ -69,3 +69,16 @@ def test_strict_changes_the_exit_status_of_an_unconfirmed_file_alone(tmp_path, c
     assert [main(["verify", model, table, "--jobs", "1", *more]) for more in flags] == [0, 1, 0]
     assert capsys.readouterr().out.count("fails --strict") == 1
     assert certlearn.verify(model, table) and not certlearn.verify(model, table, strict=True)
+
+
+@pytest.mark.parametrize("asked", [{}, {"min_precision": 0.75}, {"min_sensitivity": 0.8}])
+def test_a_reserved_scores_bands_and_cuts_are_replayed(asked):
+    result = certlearn.certify(score_columns(), target="outcome", score="risk", **asked)
+    before, after = (certlearn.verify(result, score_columns(), replay=r) for r in (False, True))
+    assert before.rests_on == checker.RESERVED_NOT_CHECKED and after.complete
+
+
+@pytest.mark.parametrize("name", ["risk", "precision"])
+def test_bands_or_cuts_that_the_reserved_rows_do_not_give_are_rejected(name):
+    assert verified(certificate(name), name, replay=False).valid
+    assert "reserved rows give" in verified(certificate(name), name).reason

@@ -50,13 +50,21 @@ def fixed_score(
     if _has_bands(form) and not (is_tuned and needs_cuts(spec)):
         return with_fields(model, tuned=is_tuned), spec
     spec = seeded(with_fields(spec, method="reserved"), rows, workers)
+    return designed(rows, model, spec), spec
+
+
+def designed(rows: Rows, model: Candidate, spec: ClaimSpec) -> Candidate:
+    """A fixed score with the bands and cuts that it lacks, from the reserved rows alone."""
+    form = model.form
+    assert isinstance(form, Scored)
+    is_tuned = _is_tuned(form, spec)
     (rung,) = rungs_for(rows, spec)
     sample = sample_of(rows, [rung], spec.split_seed or 0)
     design, units = _outcomes(form, sample, sample.design(rung), spec), sample.counted_units(rung)
     if not _has_bands(form):
         form = banded(form, *design, units, spec.prevalence)
     cuts = preset_cuts(*design, spec, units) if is_tuned else ()
-    return with_fields(model, form=form, tuned=is_tuned, cuts=cuts), spec
+    return with_fields(model, form=form, tuned=is_tuned, cuts=cuts)
 
 
 def spelled_score(

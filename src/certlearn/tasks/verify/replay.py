@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import msgspec
+
 from certlearn import __version__, checker
-from certlearn.certificate.candidate import Subject
+from certlearn.certificate.candidate import Subject, fixed
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.contents import Saved, Search
 from certlearn.certificate.format.releases import can_replay
@@ -13,9 +15,10 @@ from certlearn.certificate.issue import spec_of
 from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Rows
-from certlearn.models.forms import Columns, respelled
+from certlearn.models.forms import Columns, Scored, respelled
 from certlearn.support.errors import InputError
 from certlearn.support.parallel import Workers
+from certlearn.tasks.certify.scores import designed
 from certlearn.tasks.fit.ladder import fit_rows, search_context
 from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.fit.searches import menu_of, search_floors
@@ -28,7 +31,9 @@ def replayed(saved: Saved, rows: Rows, wanted: list[str], workers: Workers) -> l
     """
     if not can_replay(saved):
         return []
-    checks: dict[str, Callable[[], None]] = {}
+    checks: dict[str, Callable[[], None]] = {
+        checker.RESERVED_NOT_CHECKED: partial(_replay_reserved, saved, rows)
+    }
     if saved.search is not None:
         fit = _Fit(saved, rows, _options_of(saved, saved.search), workers)
         checks |= {
@@ -126,3 +131,18 @@ def _is_entry(subject: Subject, entry: MenuEntry, columns: Columns) -> bool:
         and respelled(subject.base, columns) == respelled(entry.form, columns)
         and (subject.tuned, subject.cuts) == (entry.tuned, entry.cuts)
     )
+
+
+def _replay_reserved(saved: Saved, rows: Rows) -> None:
+    """Rows that were reserved for its cuts may leave a score the bands that it came with."""
+    model, form = saved.model, saved.model.form
+    checker.require(isinstance(form, Scored), "only a score has rows reserved for it")
+    assert isinstance(form, Scored)
+    if model.tuned:
+        form = msgspec.structs.replace(form, threshold=None, refer_from=None)
+    given = [] if form.link == "bands" else [msgspec.structs.replace(form, edges=(), risks=())]
+    if model.cuts:
+        given.append(form)
+    redone = (designed(rows, fixed(score), spec_of(saved)) for score in given)
+    agrees = any((again.form, again.cuts) == (form, model.cuts) for again in redone)
+    checker.require(agrees, "its bands or cuts are not those that the reserved rows give")
