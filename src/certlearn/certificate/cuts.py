@@ -25,6 +25,7 @@ _START_SPACING = 1.5
 _START_BITS = 3.0
 _LEAST_DENSITY = 0.03
 _LEAST_START = 0.02
+_BEST_START = 0.8
 _normal_cdf = np.vectorize(NormalDist().cdf, otypes=[float])
 
 
@@ -40,6 +41,7 @@ def preset_cuts(
     spec: ClaimSpec,
     units: int,
     bits: float = 0.0,
+    risks: Floats | None = None,
 ) -> tuple[Cut, ...]:
     """The cuts to choose among, strictest first, or none if the threshold is free.
 
@@ -53,6 +55,8 @@ def preset_cuts(
         spec: The targets, the cost and the prevalence.
         units: How many units are expected to be counted.
         bits: About what the score will pay for its rung and its place on a menu.
+        risks: Each row's chance of being positive, from a model of these rows. It is a far
+            steadier guide than their few outcomes, so one start then gets most of the weight.
     """
     if not needs_cuts(spec):
         return ()
@@ -64,8 +68,9 @@ def preset_cuts(
     bits += math.log2(spec.tried * max(len(spec.tested), 1))
     level = float(spec.delta) * 2 ** -min(bits + (_START_BITS if tested else math.log2(most)), 900)
 
+    expected = positive.astype(float) if risks is None else risks
     places, log_odds = _places(scores[np.isfinite(scores)].clip(-_LARGEST, _LARGEST), units)
-    design = _Design.of(scores, positive, _masses(positive, weights, spec), places)
+    design = _Design.of(scores, expected, _masses(positive, weights, spec), places)
     high = low = np.arange(len(places))
     if "answered error" in spec.goals:
         high, low = _referral_ranges(log_odds, design.nearness_to_best(high, low, spec))
@@ -76,7 +81,11 @@ def preset_cuts(
     shares = np.zeros(len(kept))
     for figure in tested:
         sizes = design.region(figure, high, low, spec)[0] + 1
-        shares += _starts(sizes, chances[figure][kept]) / len(tested)
+        starts = _starts(sizes, chances[figure][kept])
+        if risks is not None:
+            starts *= 1 - _BEST_START
+            starts[design.room(figure, high, low, spec).argmax()] += _BEST_START
+        shares += starts / len(tested)
     thresholds = _short_thresholds(places, np.union1d(high, low), scores)
     return tuple(
         Cut(
@@ -100,11 +109,11 @@ class _Design:
     negatives: float
 
     @classmethod
-    def of(cls, scores: Floats, positive: Mask, masses: Floats, places: Floats) -> "_Design":
+    def of(cls, scores: Floats, positive: Floats, masses: Floats, places: Floats) -> "_Design":
         first_reached = np.searchsorted(-places, -scores)
         these, others = (
             np.cumsum(np.bincount(first_reached, masses * inside, len(places) + 1), dtype=float)
-            for inside in (positive, ~positive)
+            for inside in (positive, 1 - positive)
         )
         return cls(these[:-1], others[:-1], these[-1], others[-1])
 
@@ -141,6 +150,12 @@ class _Design:
         needed = allowed + NormalDist().inv_cdf(level) / np.sqrt(counted)
         chance = _normal_cdf((needed - seen) / np.sqrt(1 / (rows + 1) + 1 / counted))
         return np.where(needed > 0, chance, chance / 100) + 1e-100
+
+    def room(self, figure: Figure, high: Ints, low: Ints, spec: ClaimSpec) -> Floats:
+        """By how many standard errors each cut's loss is below the target, up to a factor."""
+        rows, lost = self.region(figure, high, low, spec)
+        seen = np.arcsin(np.sqrt(np.clip((lost + 0.2) / (rows + 0.4), 0, 1)))
+        return (math.asin(math.sqrt(spec.allowed(figure))) - seen) * np.sqrt(np.maximum(rows, 0))
 
     def nearness_to_best(self, high: Ints, low: Ints, spec: ClaimSpec) -> Floats:
         """1 for the cut of least cost on these rows, and less as chance explains the gap less."""

@@ -180,6 +180,7 @@ def dataset_of(
     *,
     groups: Any = None,
     range: Sequence[float] | None = None,
+    regression: bool = False,
     exact: bool = False,
 ) -> Dataset:
     """Labelled rows from an estimator's arguments. The columns of an array are x0, x1, ...
@@ -200,7 +201,10 @@ def dataset_of(
 
     target, group = added(y, "y"), None if groups is None else added(groups, "group")
     schema = exact_labels(target, columns[target]) if exact else None
-    return in_memory(read_rows(columns, target, group=group, range=range, schema=schema))
+    rows = read_rows(
+        columns, target, group=group, range=range, regression=regression, schema=schema
+    )
+    return in_memory(rows)
 
 
 def in_memory(rows: Rows) -> Dataset:

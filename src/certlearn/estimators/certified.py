@@ -172,8 +172,8 @@ class CertifiedRegressor(RegressorMixin, Certifying):  # type: ignore[misc]
     Its fitted attributes are those of `CertifiedClassifier`.
 
     Args:
-        range: The least and the greatest that the target can ever be. It is required, and must not
-            be read off the rows. Predictions are kept inside it.
+        range: The least and the greatest that the target can ever be. It must not be read off the
+            rows. Predictions are kept inside it. It is required, unless `cover` is set.
         max_conditions: The most terms allowed.
         cover: Certify an interval that covers this share of rows: see `predict_interval`.
         max_error: The mean absolute error to certify.
@@ -220,13 +220,15 @@ class CertifiedRegressor(RegressorMixin, Certifying):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn `y` from `X`, and certify. Rows that share a value of `groups` are one unit."""
-        if self.range is None:
+        if self.range is None and self.cover is None:
             raise InputError(
                 "CertifiedRegressor needs range=(low, high), the least and greatest that the "
                 "target can ever be. A range read from these rows would not hold for future ones."
             )
         X, y = checked_for_fit(self, X, y)
-        return self._certify(dataset_of(X, y, groups=groups, range=self.range), "regression")
+        return self._certify(
+            dataset_of(X, y, groups=groups, range=self.range, regression=True), "regression"
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The value for each row of `X`. A frame's columns are matched by name."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import certlearn
-from certlearn import CertifiedClassifier, InputError
+from certlearn import CertifiedClassifier, CertifiedRegressor, InputError
 
 
 def table(rows=1500, seed=0, labels=2):
@@ -57,6 +57,24 @@ def test_referral_answers_many_rows_at_the_error_asked(labels, family):
     assert np.mean(answers[answered] != later["y"][answered]) <= most
     assert 0.3 < estimator.certificate_.coverage_lower <= answered.mean() < 1
     assert "refer" in estimator.model_.text
+
+
+@pytest.mark.parametrize("method", ["ladder", "occam"])
+def test_an_interval_needs_no_range(method):
+    rows, later = ({"a": t["a"], "y": 100 * t["a"] + 10 * t["b"]} for t in (table(), LATER))
+    result = fitted(rows, task="regression", cover=0.9, method=method)
+    reach = result.certificate.half_width
+    assert result.certificate.error_upper is None and reach < 26
+    assert np.mean(np.abs(result.predict(later) - later["y"]) <= reach) >= 0.9
+
+
+def test_the_regressor_gives_its_interval():
+    rows = table()
+    X, y = rows["a"][:, None], 100 * rows["a"] + 10 * rows["b"]
+    low, high = CertifiedRegressor(cover=0.9).fit(X, y).predict_interval(X).T
+    assert 0.9 < np.mean((low <= y) & (y <= high)) < 0.96
+    with pytest.raises(InputError, match="too few"):
+        CertifiedRegressor(cover=0.99).fit(X[:40], y[:40])
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ def audit(
     else:
         source = Path(table).name if isinstance(table, str | os.PathLike) else "the table"
         reader = chosen or (family if isinstance(family, LossMatrix) else None)
-        data = _read(request, group, span, reader)
+        data = _read(request, group, span, options.task == "regression", reader)
     population, class_name = Population(data), None
     subject: Subject = own or Fits(fits)
     if chosen:
@@ -191,6 +191,7 @@ def _read(
     request: TableRequest,
     group: str | None,
     span: tuple[float, float] | None,
+    regression: bool,
     family: SearchableClass[Any] | None,
 ) -> Dataset:
     """The user's table, as `fit` reads it or else as the class does."""
@@ -202,7 +203,8 @@ def _read(
     if family:
         return family.read(request)
     reading: Any = {"drop": request.drop, "schema": request.schema, "file": request.file}
-    return in_memory(read_rows(request.table, request.target, group=group, range=span, **reading))
+    reading |= {"group": group, "range": span, "regression": regression}
+    return in_memory(read_rows(request.table, request.target, **reading))
 
 
 def _refuse_fit_options(arguments: dict[str, Any]) -> None:

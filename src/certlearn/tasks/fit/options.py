@@ -120,13 +120,14 @@ class FitOptions(ClaimOptions):
         return (self.family,)
 
     def target_range(self, given: object) -> tuple[float, float] | None:
-        """The `range` argument, which regression needs and no other task takes."""
+        """The `range` argument, which a mean error needs and no other task takes."""
         if self.task != "regression" and given is not None:
             raise InputError("--range is for regression. Add --task regression, or leave it out.")
-        if self.task == "regression" and given is None:
+        if self.task == "regression" and given is None and self.cover is None:
             raise InputError(
                 "Regression needs --range LOW HIGH, the least and greatest that the target can "
                 "ever be. Without a limit, one rare huge value could make the mean error anything; "
-                "and a range read from these rows would not hold for future ones."
+                "and a range read from these rows would not hold for future ones. An "
+                "interval needs none: see --cover."
             )
         return cast(tuple[float, float] | None, given)

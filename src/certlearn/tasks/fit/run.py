@@ -124,6 +124,7 @@ def fit(
         drop=[drop] if isinstance(drop, str) else drop or (),
         group=group,
         range=options.target_range(range),
+        regression=options.task == "regression",
         schema=schema,
         file=file,
         workers=workers,

@@ -78,7 +78,8 @@ def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
         return risk_menu(design, options, spec, counted, budget)
     if spec.has_threshold:
         return target_menu(design, options, spec, counted, budget)
-    return build_menu(problem_of(design, options, spec), families, counted, budget)
+    menu = build_menu(problem_of(design, options, spec), families, counted, budget)
+    return [replace(entry, tuned="cover" in spec.goals) for entry in menu]
 
 
 def search_rung(context: SearchContext, index: int, rung: Rung) -> SearchResult:

@@ -60,11 +60,20 @@ def entry_of(
     scores = problem.scores(form)
     positive = problem.outcomes.astype(np.bool_)
     weights = None if spec.weight is None and problem.data.groups is None else problem.weights
+    risks = form.risks_at(scores)
     if spec.task == "risk":
         form = banded(form, scores, positive, weights, counted, spec.prevalence)
     else:  # No claim would be about its risks.
         form = msgspec.structs.replace(form, link="none", intercept=Decimal(0), slope=Decimal(1))
     if not spec.has_threshold:
         return MenuEntry(code, form, MENU_TOTAL)
-    cuts = preset_cuts(scores, positive, weights, spec, counted, _USUAL_BITS)
+    cuts = preset_cuts(
+        scores,
+        positive,
+        weights,
+        spec,
+        counted,
+        _USUAL_BITS,
+        risks if spec.prevalence is None else None,
+    )
     return MenuEntry(code, form, MENU_TOTAL, tuned=True, cuts=cuts)
