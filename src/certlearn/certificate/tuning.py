@@ -32,7 +32,7 @@ from certlearn.models.decimals import decimal_of, plain, shortest_cut
 from certlearn.models.forms import BlackBox, Scored
 from certlearn.models.losses import loss_of
 from certlearn.support.arrays import Floats
-from certlearn.support.errors import InputError
+from certlearn.support.errors import InputError, quoted
 
 _FEWEST_DIGITS = 3
 _QUANTILES = 32
@@ -148,6 +148,11 @@ def _threshold(issuing: Issuing) -> Decimal:
         if not len(scores):
             return Decimal(0)
         rank = allowed_rank(issuing, len(scores))
+        if scores[rank if label == form.positive else -1 - rank] == -math.inf:
+            raise InputError(
+                f"So many rows with the label {quoted(label)} have no score that the target does "
+                "not decide any threshold. Give those rows scores, or change the target."
+            )
         if label == form.positive:
             return just_below(scores, scores[rank])
         return just_above(scores, scores[-1 - rank])
@@ -178,7 +183,7 @@ def _last_pass(
         model = issuing.model.at(Cut(threshold=beside(scores, edge)))
         return not passes(figure, issuing.with_model(model))
 
-    if not len(scores):
+    if not len(scores := scores[np.isfinite(scores)]):
         return Decimal(0)
     return beside(scores, scores[max(bisect_left(scores, True, key=fails) - 1, 0)])
 

@@ -148,6 +148,27 @@ def test_a_missing_score_is_noted(certified):
     assert "In 7 of 600 rows the score" in certified(table, "ill", score="risk").notices[-1]
 
 
+@pytest.mark.parametrize(
+    ("options", "is_met"),
+    [
+        ({"min_sensitivity": 0.5, "by": "site"}, True),
+        ({"min_sensitivity": 0.95, "min_specificity": 0.05}, False),
+        ({"min_specificity": 0.05, "group": "pair"}, True),
+        ({"min_precision": 0.5}, True),
+    ],
+)
+def test_a_threshold_among_missing_scores(certified, options, is_met):
+    table = TABLE | {"risk": np.where(np.arange(600) % 8, TABLE["risk"], np.nan)}
+    assert certified(table, "ill", score="risk", **options).ok == is_met
+    with pytest.raises(InputError, match='label "yes" have no score'):
+        certify(table, "ill", score="risk", min_sensitivity=0.95)
+
+
+def test_probabilities_given_as_predictions_are_sent_to_score():
+    with pytest.raises(InputError, match="give it as --score"):
+        certify(TABLE, "ill", prediction="risk")
+
+
 def test_how_the_file_was_read_is_saved(tmp_path):
     path = tmp_path / "checks.csv"
     path.write_text("Checks of May\ny|p\na|a\nb|a\n")
