@@ -20,6 +20,8 @@ from certlearn.certificate.tuning import most_loss, room, with_reserved
 
 _START_BITS = 7
 """A larger table has other preset cuts. Their test is taken to start with 2^-this of its weight."""
+_LEAST_REGION = 64
+"""In a region of fewer rows there are too few design rows to place a cut at its edge."""
 _STEP, _MOST_STEPS = 1.02, 1_000
 
 
@@ -60,7 +62,11 @@ def _growths(figure: Figure, issuing: Issuing) -> Iterator[Fraction | None]:
     spec = issuing.spec
     if spec.prevalence is None or figure in spec.tested:
         for claim, bits in _claims(figure, issuing):
-            yield growth_of(claim.count(issuing), most_loss(figure, issuing), spec, bits)
+            count = claim.count(issuing)
+            growth = growth_of(count, most_loss(figure, issuing), spec, bits)
+            if growth and issuing.model.cuts and figure not in MONOTONE:
+                growth = max(growth, Fraction(_LEAST_REGION, count.rows))
+            yield growth
         return
     classes = [
         (c.label, c.count(issuing), c.price(issuing)[1]) for c in ClassClaim.planned(issuing)
