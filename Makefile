@@ -32,7 +32,7 @@ JOBS ?= auto
 LOWEST := build/lowest
 test-lowest: $(VENV)/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps \
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 	  --extra dask --extra stats pyproject.toml >$(LOWEST)/versions.txt
 	$(BIN)/uv pip install --python $(LOWEST) --constraint $(LOWEST)/versions.txt --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n $(JOBS)
