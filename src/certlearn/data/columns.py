@@ -49,6 +49,16 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     span: tuple[float, float] | None = None
     gaps: bool | None = None
 
+    @property
+    def takes_flags(self) -> bool:
+        """Whether true and false may stand for its numbers 1 and 0."""
+        return self.span == (0, 1)
+
+    @property
+    def largest_share(self) -> float | None:
+        """If it is in percent, the most that a later number with no sign may be."""
+        return 1.5 * max(map(abs, self.span)) if self.unit == "%" and self.span else None
+
 
 class Field(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A column's name and kind. A dropped column is never read, but its place is paid for.

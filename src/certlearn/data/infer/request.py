@@ -38,7 +38,7 @@ class Request:
 
     def rules_in(self, raw: RawTable) -> CellRules:
         footer = raw.footer if self.declared.kind in ("number", "date") else ()
-        flags = self.declared.kind == "number" and (self.seen or Profile()).span == (0, 1)
+        flags = self.declared.kind == "number" and (self.seen or Profile()).takes_flags
         return CellRules(raw.settings.cell_rules, self.missing_in(raw) + footer, flags)
 
 

@@ -35,7 +35,7 @@ def check_units(
                 "They were read as shares: 0.05 is 5%.",
                 name,
             )
-        return 1.5 * largest
+        return seen.largest_share
     if unit == "%" and not seen.unit and largest <= _LARGEST_SHARE:
         notices.doubt(
             "The model learned {columns} as plain numbers, and here they have a % sign.", name

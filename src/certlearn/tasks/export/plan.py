@@ -18,8 +18,6 @@ from certlearn.models.forms import REFER, conditions, used_columns
 from certlearn.models.model import Model
 from certlearn.models.outputs import detail_names, free_names
 
-_PERCENT_ROOM = 1.5
-
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -92,15 +90,14 @@ def _reading(model: Model, field: Field, source: str) -> Reading:
         for value, place in label_places(held, exact).items()
         if value != held[place] and (held[place] in keys or value in values)
     }
-    in_percent = seen.unit == "%" and seen.span
     return Reading(
         field,
         source,
         version,
         marks=tuple(marks.str.to_lowercase()),
         codes=tuple(filter(math.isfinite, marks.cast(pl.Float64, strict=False).drop_nulls())),
-        flags=field.kind == "number" and seen.span == (0, 1),
-        largest=_PERCENT_ROOM * max(map(abs, in_percent)) if in_percent else None,
+        flags=field.kind == "number" and seen.takes_flags,
+        largest=seen.largest_share,
         comma=(field.written or seen.written) == "decimal comma",
         keys=keys,
         held=tuple(held),
