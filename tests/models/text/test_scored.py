@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from certlearn.data.columns import Column, Field, Schema
+from certlearn.data.columns import Column, Field, Profile, Schema
 from certlearn.models.card import card_of, from_zero
 from certlearn.models.condition import Condition
 from certlearn.models.forms import (
@@ -28,7 +28,9 @@ from tests import random_models as made
 from tests.random_models import pick
 
 GRADE = Field("grade", "text", order=("A", "to", "<=20", "D", "E"))
-FIELDS = (*made.FIELDS, GRADE, Field("risk", "number"), Field("points", "number"))
+SEEN = Profile(categories=(*made.CATEGORIES[:3], "other"))
+PROFILED = (replace(f, seen=SEEN) if f.name == "colour" else f for f in made.FIELDS)
+FIELDS = (*PROFILED, GRADE, Field("risk", "number"), Field("points", "number"))
 AWKWARD = Schema(FIELDS, Field("y", "text"), ("refer", "no way"))
 CLINIC = Schema(
     (Field("age", "number"), Field("heart rate", "number"), Field("sex", "text"), GRADE),
@@ -143,6 +145,11 @@ def test_rules_can_refer_whatever_the_labels_are(labels):
 
 def _labels(node):
     return [node.label] if isinstance(node, Leaf) else _labels(node.then) + _labels(node.otherwise)
+
+
+def test_the_last_bin_names_the_few_categories_that_it_holds():
+    model = parse_rules("colour  RED: 2", AWKWARD, positive="refer")
+    assert model.text.startswith('colour    "RED": +2    "Dark Blue", "other", "été", other: 0')
 
 
 def test_an_ordered_column_is_cut():

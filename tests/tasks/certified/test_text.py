@@ -89,6 +89,11 @@ def test_an_error_target_beside_another_is_not_said_to_hold_with_it():
     assert "error" not in headline(result.saved) and re.search(r"error .*%  \*", result.text())
 
 
+def test_a_threshold_out_of_reach_is_pointed_out():
+    card = "p  over 0.3: 2\nif points >= {}: yes\nelif points >= 1: refer\nelse: no"
+    assert ["never answers" in of(card.format(at)).text() for at in (2, 3)] == [False, True]
+
+
 def test_a_lot_is_stated_in_items():
     result = of(CUT, lot_size=2000)
     most = round(2000 * result.certificate.error_upper)

@@ -81,6 +81,7 @@ def _column(reader: RulesReader, field: Field, indent: int) -> tuple[Decimal, li
         word = "missing" if reader.take(r"missing\s*(?=:)") else reader.take(_OTHER) and "other"
         if not word and field.kind == "text":
             names = list(_categories(reader, field))
+            word = reader.take(_OTHER) and "other"
         elif not word:
             values = read_range(reader, lambda: reader.value(field, loose=True))
         reader.need(":", '":" and the points of this bin')
@@ -106,7 +107,7 @@ def _column(reader: RulesReader, field: Field, indent: int) -> tuple[Decimal, li
 
 
 def _categories(reader: RulesReader, field: Field) -> Iterator[str]:
-    """A list of categories; in an ordered column, of runs too."""
+    """A list of categories, up to any `other`; in an ordered column, of runs too."""
     while True:
         if not field.order:
             yield reader.category(field, "[:,]")
@@ -115,7 +116,7 @@ def _categories(reader: RulesReader, field: Field) -> Iterator[str]:
             yield from field.order[
                 low and int(low.at) + low.after : high and int(high.at) + high.after
             ]
-        if not reader.take(","):
+        if not reader.take(",") or reader.sees(_OTHER):
             return
 
 

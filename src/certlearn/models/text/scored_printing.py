@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from rich.cells import cell_len
 
-from certlearn.data.columns import Field, Schema
+from certlearn.data.columns import Field, Schema, text_key
 from certlearn.models.card import Bin, Card
 from certlearn.models.condition import Condition
-from certlearn.models.forms import REFER, Scored, Sum
+from certlearn.models.forms import REFER, Scored, terms
 from certlearn.models.text.values import (
     answer_text,
     label_text,
@@ -23,6 +23,7 @@ from certlearn.support.errors import inert, quoted
 
 WIDTH = 100
 GAP = " " * 4
+_MOST_AMONG_OTHER = 4
 
 
 def score_name(card: Card | None) -> str:
@@ -61,7 +62,7 @@ def bin_text(one: Bin, field: Field) -> str:
     ranks, names = ranks_of(first.categories, field), first.categories
     if first.op == "not in":
         if ranks is None or len(ranks) == len(field.order):
-            return "other"
+            return ", ".join([*map(quoted, _seen_among_other(names, field)), "other"])
         return f"{quoted(field.order[len(ranks)])} or more"
     if ranks is not None and len(ranks) > 2:
         return f"{quoted(names[0])} to {quoted(names[-1])}"
@@ -94,7 +95,8 @@ def link_text(form: Scored, name: str) -> str:
         return f"risk of {label} = 1 / (1 + exp({first}{slope}{name}))"
     if form.link == "bands":
         return f"risk of {label} by band"
-    return f"risk of {label} = {name}" + "  # kept between 0 and 1" * isinstance(form.scorer, Sum)
+    is_formula = any(term.when is None for term in terms(form)) or name == "points"
+    return f"risk of {label} = {name}" + "  # kept between 0 and 1" * is_formula
 
 
 def reading_paragraphs(
@@ -114,6 +116,14 @@ def reading_paragraphs(
             refer = answer_text(REFER, schema)
             lines.append(f"elif {name} >= {number_text(form.refer_from)}:  {refer}")
         yield [*lines, f"else:  {label_text(form.otherwise)}"]
+
+
+def _seen_among_other(named: Sequence[str], field: Field) -> list[str]:
+    """The categories of the model's own table that its last bin holds, if they are few."""
+    keys = {text_key(name, field.exact_case) for name in named}
+    seen = field.seen.categories if field.seen and not field.order else None
+    rest = sorted(name for name in seen or () if text_key(name, field.exact_case) not in keys)
+    return rest if len(rest) <= _MOST_AMONG_OTHER else []
 
 
 def _range_text(when: Sequence[Condition], field: Field) -> str:

@@ -5,6 +5,7 @@ from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, Res
 from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.contents import Saved
 from certlearn.display.words import Table, rounded
+from certlearn.models.card import card_of
 from certlearn.models.forms import BlackBox, Scored
 from certlearn.support.errors import quoted
 from certlearn.tasks.certified.stated import (
@@ -75,6 +76,13 @@ def decision_notes(saved: Saved) -> list[str]:
             least = rounded(min(share * certificate.cost, 1 - share), "nearest")
             note += f" Always giving the cheaper answer costs {least} per row."
         notes.append(note)
+    form = saved.model.form
+    if isinstance(form, Scored) and form.threshold is not None and saved.schema is not None:
+        card = card_of(form, saved.schema)
+        if card is not None and card.most < form.threshold:
+            notes.append(
+                f"No row can reach the threshold, so it never answers {quoted(form.positive)}."
+            )
     if certificate.coverage_lower is not None:
         notes.append("Error, sensitivity, specificity and F1 count a referral as wrong.")
     if certificate.weight is not None or certificate.prevalence is not None:

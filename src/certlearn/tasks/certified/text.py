@@ -134,10 +134,14 @@ def details(saved: Saved) -> list[str]:
         lines.append(
             "Each group counts once: all certified figures are means over groups, not rows."
         )
-    lines += _floor_lines(saved) + _class_lines(saved) * is_about_error(saved)
+    lines += _floor_lines(saved) + _class_lines(saved) if is_about_error(saved) else []
     if len(certificate.of_kind(RuleClaim)) > 1:
         lines.append(f"The rules' own ceilings hold all at once {separate(saved)}.")
     return lines + _search_lines(saved)
+
+
+def size_text(saved: Saved) -> str:
+    return plural(saved.model.conditions, "term" if saved.model.family == "linear" else "condition")
 
 
 def front_of(saved: Saved) -> list[tuple[int, float]]:
@@ -296,9 +300,9 @@ def _class_lines(saved: Saved) -> list[str]:
 def _search_lines(saved: Saved) -> list[str]:
     if saved.search is None or not saved.model.conditions:
         return []
-    proof = "none allowed has a lower ceiling" if saved.search.optimal else "not proven optimal"
+    proof = "; none allowed has a lower ceiling" if saved.search.optimal else "; not proven optimal"
     noun = noun_of(saved.model.family, saved.search.family)
-    lines = [f"A {noun} of {plural(saved.model.conditions, 'condition')}; {proof}."]
+    lines = [f"A {noun} of {size_text(saved)}{proof * (saved.certificate.task != 'risk')}."]
     if is_about_error(saved) and (smaller := [point for point in front_of(saved)[:-1] if point[0]]):
         shown = smaller[:: -(-len(smaller) // 5)]
         ceilings = ", ".join(f"{figure(saved, upper, 'up')} with {size}" for size, upper in shown)

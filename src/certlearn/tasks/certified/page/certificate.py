@@ -22,7 +22,7 @@ from certlearn.tasks.certified.page.claims import (
 from certlearn.tasks.certified.page.decisions import decision_section, tiles
 from certlearn.tasks.certified.page.model import model_section
 from certlearn.tasks.certified.page.risks import risk_sections
-from certlearn.tasks.certified.text import details, headline, warning_lines
+from certlearn.tasks.certified.text import details, headline, size_text, warning_lines
 
 ANY_FILES = ("MODEL.json", "TABLE")
 
@@ -93,7 +93,7 @@ def _title(saved: Saved) -> str:
         return "A model made elsewhere"
     if isinstance(form, Scored) and isinstance(form.scorer, BlackBox):
         return f"A score for {quoted(schema.target.name)}, made elsewhere"
-    size = f" of {plural(saved.model.conditions, 'condition')}" if saved.model.conditions else ""
+    size = f" of {size_text(saved)}" if saved.model.conditions else ""
     if isinstance(form, Scored) and saved.certificate.task == "risk":
         outcome = f"{quoted(schema.target.name)} is {quoted(form.positive)}"
         return f"A {noun}{size} for the risk that {outcome}"

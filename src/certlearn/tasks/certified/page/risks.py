@@ -47,7 +47,7 @@ def risk_sections(saved: Saved) -> list[Section]:
     return [
         Section("Risk by band", [_band_grid(saved, figures), Text(about_bands, "quiet")]),
         Section(
-            "Calibration, discrimination and benefit",
+            "Calibration, discrimination and benefit" if figures.brier_upper else "Discrimination",
             [*plots, _figure_grid(figures), Text(about_figures, "quiet")],
         ),
         *_subgroup_sections(saved),
