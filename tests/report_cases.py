@@ -55,6 +55,7 @@ def _fit(family):
 
 def _drift():
     later = table() | {f"y{MARKUP}": table()[f"y{MARKUP}"][::-1]}
+    later[LONG] = later[LONG] + 0.5  # So that no row is one of the old.
     return certlearn.certify(later, model=case("tree"))
 
 

@@ -89,7 +89,7 @@ def test_the_parts_of_the_ceiling():
     ("name", "words"),
     [
         ("grouped", "Target not met"),
-        ("drift", "is refuted"),
+        ("drift", "are refuted"),
         ("sequential", "Refuted"),
         ("verified", "the ceiling is unconfirmed"),
         ("confirmed", "Verified against its table"),

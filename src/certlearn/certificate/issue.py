@@ -97,7 +97,7 @@ def issue_sequential(
     claim = test.issued(Issuing(spec, rows.schema, rungs[0], model), stop)
     seen = Seen(recorded(rows, used_columns(model.form)), rows.count, None, fingerprint(digests))
     saved = assemble(
-        seen, [model.subject(rows.schema)], [claim], (_record(rungs[0], 0, 0, ()),), spec
+        seen, [model.subject(seen.schema)], [claim], (_record(rungs[0], 0, 0, ()),), spec
     )
     return replace(saved, notices=tuple(rows.notices))
 
@@ -129,9 +129,10 @@ def issue_counted(
         for index, (design_rows, position_sum) in enumerate(counts.design.tolist())
     )
     used = {name for model in models for name in used_columns(model.form)}
+    seen = Seen(recorded(rows, used), rows.count, rows.group_count, fingerprint(counts.digests))
     saved = assemble(
-        Seen(recorded(rows, used), rows.count, rows.group_count, fingerprint(counts.digests)),
-        [issuing.model.subject(schema) for issuing in (first, *front)],
+        seen,
+        [issuing.model.subject(seen.schema) for issuing in (first, *front)],
         claims,
         records,
         spec,
