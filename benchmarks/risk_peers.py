@@ -34,7 +34,7 @@ def logistic(X, y, _):
 
 
 def faster_risk(X, y, conditions):
-    """On the deciles of each number, and each category."""
+    """On the deciles of each number, and each category. Its 0.1.10 needs NumPy below 2.3."""
     from fasterrisk.fasterrisk import RiskScoreOptimizer
 
     text = text_columns(X)
