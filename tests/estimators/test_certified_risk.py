@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -39,3 +40,13 @@ def test_too_few_positives_give_a_warning():
     X, _ = patients(60)
     with pytest.warns(UserWarning, match="only 2 of the 60 rows"):
         CertifiedRiskClassifier().fit(X, np.arange(60) < 2)
+
+
+@pytest.mark.parametrize("estimator", [CertifiedRiskClassifier, certlearn.RiskScoreClassifier])
+def test_an_ordered_column_of_a_frame_takes_a_direction(estimator):
+    X, y = patients()
+    order = ["young", "grown", "old"]
+    X["age"] = pd.cut(X.age, [0, 45, 70, 99], labels=order)
+    card = estimator(increasing="age").fit(X, y)
+    risks = [card.predict_proba(X.assign(age=age))[:, 1] for age in order]
+    assert (np.diff(risks, axis=0) > 0).all()
