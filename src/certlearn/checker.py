@@ -21,7 +21,7 @@ So, under the assumptions that it lists, a file is true if it meets these obliga
 4. The claims are the preset ones, and the shares of each set sum to at most 1. `planned`, `KINDS`
 5. Each claim's counts are the model's on the counted rows.                     `check_claim`
 6. Each bound follows from its counts at its chance.                            `check_bound`
-7. Every figure, verdict, assumption and warning is what the claims give.       `check_summary`
+7. Its figures and verdicts are the claims', and it says what it must assume.   `check_summary`
 
 Of 3, this file cannot see whether a menu came from its design rows alone. It says so under "Not
 checked"; `certlearn verify --replay` redoes that search.
@@ -155,6 +155,13 @@ def whole(value: Any, least: int = 0) -> int:
     return int(value)
 
 
+def texts(value: Any) -> list[str]:
+    """A bare string would pass for the list of its letters."""
+    is_list = type(value) is list and all(type(text) is str for text in value)
+    require(is_list, f"{value!r:.60} is not a list of texts")
+    return list(value)
+
+
 def as_written(value: float) -> F:
     """A rate that the user gave stands for its shortest decimal."""
     require(type(value) in (int, float), f"{value!r} is not a number")
@@ -169,7 +176,7 @@ class Schema:
         self.target: str = saved["target"]["name"]
         self.fields = {entry["name"]: entry for entry in (*saved["columns"], saved["target"])}
         self.kinds: dict[str, str] = {entry["name"]: entry["kind"] for entry in saved["columns"]}
-        self.labels: list[str] = saved.get("labels", [])
+        self.labels = texts(saved.get("labels", []))
         self.range: list[float] | None = saved.get("range")
         self.group: str | None = saved.get("group")
         self.label_of = {self.key(self.target, label): label for label in self.labels}
@@ -376,7 +383,7 @@ def size(form: Form) -> int:
 def read_condition(saved: Json, schema: Schema) -> Condition:
     column, op = known_keys(saved, "condition")["column"], saved["op"]
     cut, missing = optional_number(saved, "cut"), saved.get("missing", False)
-    categories, kind = tuple(saved.get("categories", ())), schema.kinds[column]
+    categories, kind = tuple(texts(saved.get("categories", []))), schema.kinds[column]
     keys = frozenset(schema.key(column, category) for category in categories)
     if cut is not None:
         suits = op in COMPARE and kind in ("number", "date") and not keys
@@ -454,8 +461,8 @@ def read_whole_form(saved: Json, schema: Schema) -> tuple[Form, Scale | None, Cu
         saved.get("link", "none"),
         number(saved.get("intercept", "0")),
         number(saved.get("slope", "1")),
-        tuple(map(number, saved.get("edges", ()))),
-        tuple(map(number, saved.get("risks", ()))),
+        tuple(map(number, texts(saved.get("edges", [])))),
+        tuple(map(number, texts(saved.get("risks", [])))),
     )
     bands = len(scale.edges) + 1
     risks = {"none": [0], "identity": [0, bands], "logistic": [0, bands], "bands": [bands]}
@@ -1673,7 +1680,7 @@ CONTRADICTED = (
     "Do not rely on this: all the labels together give the opposite answer, so they look sorted "
     "or drifting."
 )
-NAME = "<a column's name>"
+QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')  # A column's name, as a JSON string.
 
 
 def in_units(file: File, loss: F) -> F:
@@ -1788,8 +1795,9 @@ def sampling_of(file: File) -> Iterator[str]:
         )
     elif file.weight is not None:
         yield (
-            f"These rows are independent draws from one source, weighting them by {NAME} gives "
-            f"future rows, and no weight can exceed {file.max_weight!r}."
+            "These rows are independent draws from one source, weighting them by "
+            f"{json.dumps(file.weight)} gives future rows, and no weight can exceed "
+            f"{file.max_weight!r}."
         )
     else:
         yield f"These {units} and future ones are independent draws from one source."
@@ -1819,13 +1827,24 @@ def assumptions_of(file: File) -> Iterator[str]:
     if file.schema.range is not None:
         yield "The declared range was set in advance, and holds for future rows too."
     if file.by is not None and file.schema.group:
-        yield f"The list of subgroups in {NAME} was set in advance."
+        yield f"The list of subgroups in {json.dumps(file.by)} was set in advance."
     elif file.by is not None:
-        yield f"The subgroups of {NAME} were set without looking at the errors."
+        yield f"The subgroups of {json.dumps(file.by)} were set without looking at the errors."
     if file.is_seeded:
         yield "The digest of the rows, which seeds their split, acts as a random draw."
     if file.goals or file.cost is not None:
         yield "The targets were set before these rows were seen."
+
+
+def reading_of(file: File) -> Iterator[str]:
+    """The file's own word on which rows count, and together with which. Typed cells hide it."""
+    options, schema = file.saved.get("file") or {}, file.schema
+    if place := [f"{key} {options[key]!r}" for key in ("sheet", "header_row") if key in options]:
+        yield f"The table is the one at {', '.join(place)}."
+    for name in filter(None, dict.fromkeys((schema.target, schema.group, file.by))):
+        marks = [*schema.fields[name].get("missing", ()), *options.get("missing_value", ())]
+        if marks := list(map(json.dumps, dict.fromkeys(marks))):
+            yield f"{' or '.join(marks)} in {json.dumps(name)} means a missing value."
 
 
 def check_summary(file: File, found: Evidence) -> None:
@@ -1843,13 +1862,14 @@ def check_summary(file: File, found: Evidence) -> None:
         reached = in_terms(file, figure, F(max(own))) if own else figures[figure]
         met = (reached <= wanted if figure in CEILINGS else reached >= wanted) and not is_undone
         same("a target's figure and outcome", (target["reached"], target["met"]), (reached, met))
-    require(not is_undone or CONTRADICTED in certificate["warnings"], "a warning was removed")
-    said = iter(certificate["assumptions"])  # In order. It may assume more.
-    for sentence in assumptions_of(file):
-        pattern = re.escape(sentence).replace(re.escape(NAME), ".+")
-        require(
-            any(re.fullmatch(pattern, text) for text in said), f"it must assume: {sentence}"[:-1]
-        )
+    is_warned = CONTRADICTED in texts(certificate["warnings"])
+    require(is_warned or not is_undone, "a warning was removed")
+    said = (  # A name has several spellings in JSON, so compare it in one.
+        QUOTED.sub(lambda name: json.dumps(json.loads(name[0])), text)
+        for text in texts(certificate["assumptions"])
+    )
+    for sentence in assumptions_of(file):  # In order. It may assume more.
+        require(sentence in said, f"it must assume: {sentence}"[:-1])
     if baseline := file.saved["baseline"]:
         most = max(found.label_rows.values())
         same("the rows of the commonest label", found.label_rows.get(baseline["label"]), most)
@@ -2024,13 +2044,13 @@ class Checker:
             RESERVED_NOT_CHECKED: file.method == "reserved",
             FLOOR_NOT_CHECKED: file.claims[-1].about.kind == "floor",
             OPTIMUM_NOT_CHECKED: (self.saved["search"] or {}).get("optimal"),
-            TEXT_NOT_CHECKED: not isinstance(file.model.form, BlackBox),
+            TEXT_NOT_CHECKED: file.model.scale or not isinstance(file.model.form, BlackBox),
         }
         return [item for item in checked if checked[item]], [item for item in left if left[item]]
 
     def trusted(self) -> list[str]:
         """What nobody can check from the file and the rows."""
-        sentences = self.file.certificate["assumptions"]
+        sentences = [*self.file.certificate["assumptions"], *reading_of(self.file)]
         return [f"that {text[:1].lower()}{text[1:]}".removesuffix(".") for text in sentences]
 
 

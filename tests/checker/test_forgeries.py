@@ -206,3 +206,33 @@ def test_a_black_box_cannot_answer_with_the_target_itself(known_by):
     saved["model"]["form"] |= {"known_by": known_by, "column": None}
     with pytest.raises(checker.Rejected, match="out of place"):
         checker.Checker(saved)
+
+
+@pytest.mark.parametrize(("name", "column"), [("weights", "weight"), ("wards", "ward")])
+def test_an_assumption_must_name_the_column_that_was_used(name, column):
+    saved = content(name)
+    said = saved["certificate"]["assumptions"]
+    said[:] = [text.replace(f'"{column}"', '"batch"') for text in said]
+    assert "must assume" in objection(saved, name)
+
+
+@pytest.mark.parametrize("column", ['a "b" \\', "zero\u200bwidth", "größe"])
+def test_a_column_of_any_name_can_be_assumed_about(column):
+    rows = read_rows({column: ["a", "b"], "guess": ["0", "1"], "y": [0, 1]}, "y", text=["guess"])
+    spec = ClaimSpec("fixed", by=column)
+    judged(as_json(issue(rows, fixed(BlackBox("predictions", "guess")), spec)), rows)
+
+
+def test_labels_that_are_one_string_cannot_admit_a_positive_that_no_row_has():
+    """No row is then a missed positive, so the NPV and the cost would be perfect."""
+    rows = read_rows({"guess": ["0", "1"], "y": [1, 0]}, "y", text=["guess"])
+    saved = as_json(issue(rows, fixed(BlackBox("predictions", "guess")), ClaimSpec("fixed")))
+    saved["schema"]["labels"], saved["certificate"]["positive"] = "01", "01"
+    with pytest.raises(checker.Rejected, match="list of texts"):
+        checker.Checker(saved)
+
+
+def test_the_text_of_a_column_of_scores_is_listed_as_not_checked():
+    saved = content("sensitivity")
+    judge = checker.Checker(saved)
+    assert checker.TEXT_NOT_CHECKED in judge.account()[1]

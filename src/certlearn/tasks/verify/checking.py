@@ -32,6 +32,8 @@ def verify_rows(
             found = fast_evidence(saved, rows, workers) if fast else plain_evidence(judge, rows)
             found.columns = columns
         judge.judge(found)
+        if rows is not None and saved.schema is not None:  # The package's reader adds new labels.
+            checker.same("its labels", saved.schema.labels, rows.schema.labels)
         checked, left = judge.account()
         confirmed = _confirm_text(saved)
         if replay and rows is not None:
@@ -46,6 +48,8 @@ def verify_rows(
         return Verification(saved, False, reason=f"its parts do not fit together ({error!r})")
     left = [item for item in left if item not in confirmed]
     hints = _hints(saved, left, replay and rows is not None)
+    if rows is not None:  # From the table itself, since the file's notices are its own word.
+        hints += [inert(notice) for notice in rows.notices if notice.startswith("Left out")]
     return Verification(
         saved,
         True,
