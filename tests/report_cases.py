@@ -92,7 +92,6 @@ _MAKERS = {
     "drift": _drift,
     "verified": lambda: certlearn.report(case("tree"), table()),
     "confirmed": lambda: certlearn.report(case("constant"), table()),
-    "unverified": lambda: certlearn.report(case("referral")),
     "rejected": lambda: certlearn.report(case("tree"), {k: v[1:] for k, v in table().items()}),
     "comparison": _comparison,
     "audit": lambda: certlearn.audit("threshold", rows=40, trials=4, family="stump", jobs=1),

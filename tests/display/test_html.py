@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from msgspec.structs import replace
 
+import certlearn
 from certlearn.bounds import binomial_upper
 from certlearn.cli import main
 from certlearn.display.html.blocks import Step
@@ -93,7 +94,6 @@ def test_the_parts_of_the_ceiling():
         ("sequential", "Refuted"),
         ("verified", "the ceiling is unconfirmed"),
         ("confirmed", "Verified against its table"),
-        ("unverified", "Not verified"),
         ("deep", "Errors by subgroup"),
         ("card", "Add up the points"),
         ("comparison", "2 of 3 models could be the best"),
@@ -125,10 +125,9 @@ def test_a_warning_stands_above_the_claim():
     assert Certified(warned).text().startswith("Warning: Void.")
 
 
-def test_a_report_with_no_table_is_written_but_is_not_valid():
-    result = case("unverified")
-    assert result.ok and not result and result.to_dict()["valid"] is False
-    assert result.text().startswith("Not verified")
+def test_report_needs_the_table_since_its_status_says_that_the_file_is_valid():
+    with pytest.raises(certlearn.InputError, match="Give the table"):
+        certlearn.report(case("referral"))
 
 
 def test_a_rejected_certificate_shows_no_claim():

@@ -37,10 +37,7 @@ def report(
     json: Json = False,
     verbose: Verbose = False,
 ) -> int:
-    """Verify a saved certificate, and write it up as one HTML page for a reviewer.
-
-    With no table, the page says that it was not verified.
-    """
+    """Verify a saved certificate, and write it up as one HTML page for a reviewer."""
     from certlearn.support.errors import inert
     from certlearn.tasks.report.run import report as run
 
