@@ -1162,6 +1162,9 @@ def betting_tail(losses: Losses, p: F, against: bool = False) -> F:
     By Ville's inequality it is a tail at any stop. Floats give the gain on a fractional loss.
     """
     fractions = [(x, units) for (x, _), units in losses.histogram.items() if 0 < x < 1]
+    if against:  # The losses were rounded up, which would favour these bets.
+        kept = 1 - 2 / 2**SIGNIFICANT_BITS
+        fractions = [(max(x * kept - 1 / STEPS, 0), units) for x, units in fractions]
     wealth, ones = Decimal(0), losses.histogram.get((1.0, 1.0), 0)
     for weight, factor in BETS:
         factor = 1 / factor if against else factor
@@ -1278,8 +1281,8 @@ def class_claim(check: "Checker", claim: Claim) -> Terms:
 
 
 def rest_claim(check: "Checker", claim: Claim) -> Terms:
-    file, label = check.file, claim.about.label
-    losses = check.count(claim, lambda truth, answer, _: (truth != label, answer == label))
+    file = check.file
+    losses = check.count(claim, figure_loss(file, "specificity"))
     share = F(1, 2 * len(file.schema.labels))
     return Terms("classes", "per-class", share, check.mass(file.model), losses)
 

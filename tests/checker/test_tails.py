@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from certlearn import checker
-from certlearn.bounds.betting import sequential_ceiling
+from certlearn.bounds.betting import BettingTest, sequential_ceiling
 from certlearn.bounds.mean import mean_ceiling
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.issue import issue_bare
@@ -122,3 +122,11 @@ def test_the_checker_confirms_the_packages_ceilings_and_nothing_lower(errors, ro
     saved["certificate"]["error_upper"] = saved["certificate"]["claims"][0]["upper"] = lower
     with pytest.raises(checker.Rejected, match="does not follow"):
         checker.Checker(saved).judge(None)
+
+
+@pytest.mark.parametrize(("target", "verdict"), [("0.5001", "keep going"), ("0.4999", "refuted")])
+def test_the_bets_against_a_target_allow_for_the_rounding_of_losses(target, verdict):
+    values, counts, target = [0.5 + 2**-12], [10**6], Fraction(target)
+    tail = checker.betting_tail(losses_of(values, counts), target, against=True)
+    assert BettingTest(target, DELTA).decide_losses(values, counts) == verdict
+    assert (tail <= LEVEL) == (verdict == "refuted")

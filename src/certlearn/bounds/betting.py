@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike
 
 from certlearn.bounds.arguments import MOST_ROWS
 from certlearn.bounds.balls import Number, precise
-from certlearn.bounds.histograms import extended, histogram, losses_of, zero_one_counts
+from certlearn.bounds.histograms import (
+    extended,
+    histogram,
+    least_losses,
+    losses_of,
+    zero_one_counts,
+)
 from certlearn.bounds.peeking import (
     BETS,
     Decision,
@@ -30,7 +36,10 @@ _AT_ONCE = 4096
 
 
 class BettingTest(SequentialTest):
-    """`sequential`: a test of "true mean loss <= max_error" that may be asked after every unit."""
+    """`sequential`: a test of "true mean loss <= max_error" that may be asked after every unit.
+
+    The losses may have been rounded up, so it bets against the target on their `least_losses`.
+    """
 
     def decide_losses(self, values: ArrayLike, counts: ArrayLike) -> Decision:
         """The answer when `counts` units have had each of the `values`."""
@@ -38,7 +47,7 @@ class BettingTest(SequentialTest):
         n = int(sizes.sum())
         if self._in_favour.is_enough(_gains(losses, sizes, self._in_favour.factors), n):
             return "shown"
-        if self._against.is_enough(_gains(losses, sizes, self._against.factors), n):
+        if self._against.is_enough(_gains(least_losses(losses), sizes, self._against.factors), n):
             return "refuted"
         return "keep going"
 
@@ -52,8 +61,10 @@ class BettingTest(SequentialTest):
         seen, losses = histogram(values, counts), losses_of(later, "losses")
         for first in range(0, len(losses), _AT_ONCE):
             block = losses[first : first + _AT_ONCE]
-            likely = _may_be_enough(self._in_favour, *seen, block)
-            for last in np.flatnonzero(likely | _may_be_enough(self._against, *seen, block)):
+            likely = _may_be_enough(self._in_favour, *seen, block) | _may_be_enough(
+                self._against, least_losses(seen[0]), seen[1], least_losses(block)
+            )
+            for last in np.flatnonzero(likely):
                 then = extended(*seen, block[: last + 1])
                 if (decision := self.decide_losses(*then)) != "keep going":
                     return decision, *then

@@ -82,6 +82,16 @@ def rounded_up_losses(losses: ArrayLike, bits: int = SIGNIFICANT_BITS) -> Floats
     return np.ldexp(np.ceil(np.ldexp(values, -exponents)), exponents) + 0.0  # No −0.0.
 
 
+def least_losses(rounded: Floats) -> Floats:
+    """At or below each loss that `rounded_up_losses` takes to these. A loss of 1 stays 1.
+
+    >>> least_losses(np.array([0, 0.5, 1])).tolist()
+    [0.0, 0.4997558584436774, 1.0]
+    """
+    least = rounded * (1 - 2.0 ** (1 - SIGNIFICANT_BITS)) - 2.0**_FINEST_EXPONENT
+    return np.where(rounded < 1, np.maximum(least, 0), 1.0)
+
+
 def complements(losses: ArrayLike) -> Floats:
     """1 − x for each loss x, rounded up."""
     values = np.asarray(losses, float)

@@ -266,3 +266,16 @@ def test_a_streamed_folder_gives_the_same_certificate(tmp_path, monkeypatch):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         certify(TABLE, "ill", **options)
+
+
+def test_specificity_counts_no_answer_as_wrong_among_three_labels_too(certified):
+    truth = np.array(["a", "b", "c"] * 100)
+    guess = np.where(truth == "c", "", truth)
+    guess[:3] = "b", "a", "a"
+    guess[3] = ""
+    table = {"truth": truth, "guess": guess}
+    result = certified(table, "truth", prediction="guess", positive="a", cost=2)
+    assert result.certificate.specificity_lower < 0.5
+    lines = [line.split() for line in str(result).splitlines()]
+    assert ["truly", '"a"', "98", "1", "1"] in lines
+    assert ["truly", "another", "2", "99", "99"] in lines

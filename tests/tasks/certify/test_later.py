@@ -121,3 +121,14 @@ def test_a_file_of_format_1_is_retested(certified):
     assert steady.ok and "no sketch" in steady.notices[-1]
     flipped = later.with_columns(sick=later["sick"].replace({"yes": "no", "no": "yes"}))
     assert refuted(certify(flipped, model=old)) >= {"error", "sensitivity", "target: sensitivity"}
+
+
+def test_a_claim_that_later_rows_leave_empty_keeps_its_share():
+    """Which are empty depends on the answers, so it must not set the others' level."""
+    old = certify(OLD, "ill", prediction="guess")
+    later = LATER | {"guess": np.full(len(LATER["guess"]), OLD["guess"][0])}
+    others = [r for r in certify(later, model=old).revalidation.retests if r.name != "error"]
+    (wrong,) = (r for r in others if r.name in ("sensitivity", "specificity") and not r.seen)
+    level = 0.05 / len(others)
+    assert any(retest.limit is None for retest in others)
+    assert 1 - wrong.limit == pytest.approx(level ** (1 / wrong.rows), rel=1e-9)

@@ -131,3 +131,11 @@ def test_targets_at_the_extremes_are_never_decided_wrongly(max_error):
     tiny = "e" in max_error
     assert monitor.update([not tiny] * 50) == "keep going"
     assert str(monitor)
+
+
+def test_rounding_a_loss_up_does_not_refute_a_target_that_it_meets():
+    """0.5001 is kept as 0.500244, which is above the target."""
+    monitor = Monitor(0.5002)
+    monitor.update(np.full(70_000, 0.5001))
+    assert monitor.decision == "keep going"
+    assert sequential(np.full(1000, 0.53), Fraction(1, 2), DELTA).decision == "refuted"

@@ -6,6 +6,7 @@ from typing import Self
 
 from certlearn.certificate.claims.base import Claim, Issuing
 from certlearn.certificate.claims.error import has_mean_loss
+from certlearn.certificate.claims.figure import figure_count
 from certlearn.certificate.claims.target import ranked_label
 from certlearn.certificate.statistic import Statistic
 from certlearn.certificate.tally import Tally
@@ -45,7 +46,10 @@ class ClassClaim(Claim, frozen=True, kw_only=True, tag="class"):
 
 
 class RestClaim(Claim, frozen=True, kw_only=True, tag="rest"):
-    """With more than two labels: how often the rows of all other classes are answered `label`."""
+    """With more than two labels: how often the rows of all other classes are answered `label`.
+
+    It gives the specificity, so no answer is a mistake too, except in format 1.
+    """
 
     label: str
 
@@ -65,7 +69,9 @@ class RestClaim(Claim, frozen=True, kw_only=True, tag="rest"):
             yield cls(together="classes", model=0, label=str(issuing.spec.positive))
 
     def statistic(self, tally: Tally, issuing: Issuing) -> Statistic:
-        return tally.of_rest(self.label)
+        if issuing.spec.version == 1:
+            return tally.of_rest(self.label)
+        return figure_count("specificity", tally, issuing)
 
     def share(self, issuing: Issuing) -> Fraction:
         return Fraction(1, 2 * len(issuing.labels))

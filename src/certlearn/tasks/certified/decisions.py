@@ -2,6 +2,7 @@
 
 from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.classes import ClassClaim, PrecisionClaim, RestClaim
+from certlearn.certificate.claims.figure import FigureClaim
 from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.contents import Saved
 from certlearn.display.words import Table, rounded
@@ -58,8 +59,11 @@ def count_table(saved: Saved) -> Table:
     cells = [[hits, found.errors], [rest[0].errors, cleared]]
     names = [quoted(positive), quoted(others[0]) if len(others) == 1 else "another"]
     header = ["", *(f"answered {name}" for name in names)]
+    passed: list[Claim] = [c for c in certificate.of_kind(FigureClaim) if c.figure == "npv"]
     if len(others) == 1 and len(answers) == 2:
-        missed, alarms = answers[others[0]].errors, answers[positive].errors
+        passed = [answers[others[0]]]
+    if passed:
+        missed, alarms = passed[0].errors, answers[positive].errors
         if (missed, alarms) != (found.errors, rest[0].errors):
             cells = [[hits, missed, found.errors - missed], [alarms, cleared, cells[1][0] - alarms]]
             header.append("no label" if isinstance(saved.model.form, BlackBox) else "referred")

@@ -119,7 +119,7 @@ def revalidation(old: Saved, new: Saved, rows: Rows, workers: Workers) -> Revali
     issuing, was = _counted(old, new, rows, workers), spec_of(old)
     claims = [c for c in old.certificate.claims if not c.model and not isinstance(c, FloorClaim)]
     counts = {claim: _count(claim, issuing) for claim in claims}
-    shared = max(sum(count.rows > 0 and not _is_error(c) for c, count in counts.items()), 1)
+    shared = max(sum(not _is_error(claim) for claim in claims), 1)  # No count may enter it.
     outcomes = {
         claim: _outcome(claim, count, issuing.spec, 1 if _is_error(claim) else shared)
         for claim, count in counts.items()
@@ -144,6 +144,7 @@ def _counted(old: Saved, new: Saved, rows: Rows, workers: Workers) -> Issuing:
     was, read = old.certificate, {f.name for f in rows.schema.columns if f.kind != "dropped"}
     spec = replace(
         spec_of(new),
+        version=old.version,
         positive=was.positive,
         cost=spec_of(old).cost,
         by=was.by if was.by in read else None,
