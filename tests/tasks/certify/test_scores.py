@@ -199,3 +199,10 @@ def test_how_the_file_was_read_is_saved(tmp_path):
 def test_bad_input(change, options, message):
     with pytest.raises(InputError, match=message):
         certify(TABLE | change, "ill", **options)
+
+
+def test_a_target_by_subgroup_speaks_only_of_the_subgroups_that_occur():
+    """A subgroup that no row is in was never tested."""
+    result = certify(scored(0), "ill", prediction="guess", by="site", min_sensitivity=0.1)
+    count = len(set(scored(0)["site"]))
+    assert f'In each of the {count} subgroups of "site", sensitivity' in str(result)

@@ -8,6 +8,7 @@ from certlearn.certificate.claims.base import Claim
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.claims.rule import RuleClaim
 from certlearn.certificate.claims.subgroup import SubgroupClaim
+from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.issue import spec_of
 from certlearn.display.words import (
@@ -107,7 +108,9 @@ def headline(saved: Saved) -> str:
     if certificate.weight is not None:
         claim = f"weighted by {quoted(certificate.weight)}, {claim}"
     if asked and stated[asked[0]].together == "targets" and certificate.by is not None:
-        claim = f"in every subgroup of {quoted(certificate.by)}, {claim}"
+        count = len({c.subgroup for c in certificate.of_kind(TargetClaim)} - {None})
+        which = "the one subgroup" if count == 1 else f"each of the {count:,} subgroups"
+        claim = f"in {which} of {quoted(certificate.by)}, {claim}"  # One with no rows is untested.
     return f"{capitalised(claim)}."
 
 
