@@ -106,9 +106,27 @@ def screening(rng: np.random.Generator, rows: int = 3000) -> None:
         write(name, risk=np.round(1 / (1 + np.exp(-stated)), 4), ill=np.where(ill, "yes", "no"))
 
 
+def applicants(rng: np.random.Generator, rows: int = 6000) -> None:
+    """Loans and their outcomes. A year later, debts are higher and defaults more common."""
+    for name, strain in (("applicants.csv", 0.0), ("applicants-later.csv", 1.0)):
+        debt = np.round(rng.beta(2 + strain, 5, rows), 2)
+        arrears, years = rng.poisson(0.4, rows), rng.geometric(0.15, rows) - 1
+        owns = rng.random(rows) < 0.4
+        odds = 3.5 * debt + 0.7 * arrears - 0.5 * np.log1p(years) - 0.6 * owns - 2.8 + 0.5 * strain
+        write(
+            name,
+            debt_ratio=debt,
+            arrears=arrears,
+            years_employed=years,
+            home=np.where(owns, "owner", "tenant"),
+            sex=rng.choice(["female", "male"], rows),
+            default=np.where(rng.logistic(size=rows) < odds, "yes", "no"),
+        )
+
+
 def main() -> None:
     tumours()
-    for seed, table in enumerate((loans, houses, checks, scores, patients, screening)):
+    for seed, table in enumerate((loans, houses, checks, scores, patients, screening, applicants)):
         table(np.random.default_rng(seed))
     Path("rules.txt").write_text(RULES)
 
