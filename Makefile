@@ -4,13 +4,17 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 NATIVE := CMakeLists.txt $(shell find native -type f)
 
-.PHONY: demo test test-browser test-notebooks test-postgres test-lowest test-sanitized test-threads lint dist test-dist clean
+.PHONY: demo docs test test-browser test-notebooks test-postgres test-lowest test-sanitized test-threads lint dist test-dist clean
 
 demo: $(VENV)/installed
 	mkdir -p build/demo
 	cd build/demo && $(BIN)/python ../../examples/make_tables.py
-	cd build/demo && $(BIN)/certlearn fit tumours.csv --target diagnosis --family tree --max-conditions 3
-	cd build/demo && $(BIN)/certlearn verify tumours.model.json tumours.csv
+	cd build/demo && $(BIN)/certlearn fit patients.csv --target relapse --task risk --max-conditions 5
+	cd build/demo && $(BIN)/certlearn verify patients.model.json patients.csv --replay --strict
+
+# Builds the manual in build/site. A broken link or anchor fails it.
+docs: $(VENV)/installed
+	$(BIN)/mkdocs build
 
 test: $(VENV)/installed
 	$(BIN)/pytest -n auto

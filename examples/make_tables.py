@@ -98,12 +98,11 @@ def patients(rng: np.random.Generator, rows: int = 3000) -> None:
 
 
 def screening(rng: np.random.Generator, rows: int = 3000) -> None:
-    """Another model's risks. A year later, a quarter of the patients' risks come out too low."""
-    for name, understated in (("screening.csv", 0.0), ("screening-later.csv", 0.25)):
-        log_odds = rng.normal(-2.8, 1.7, rows)
-        ill = rng.random(rows) < 1 / (1 + np.exp(-log_odds))
-        stated = log_odds - 3 * (rng.random(rows) < understated)
-        write(name, risk=np.round(1 / (1 + np.exp(-stated)), 4), ill=np.where(ill, "yes", "no"))
+    """Another model's risks."""
+    log_odds = rng.normal(-2.8, 1.7, rows)
+    risk = 1 / (1 + np.exp(-log_odds))
+    ill = np.where(rng.random(rows) < risk, "yes", "no")
+    write("screening.csv", risk=np.round(risk, 4), ill=ill)
 
 
 def applicants(rng: np.random.Generator, rows: int = 6000) -> None:

@@ -1,6 +1,7 @@
 """The README's and the docs' examples print what the pages show. transcripts.py has the rules.
 
 To write the output of a run into the pages: REWRITE_DOCS=1 pytest tests/test_docs.py
+`make docs` checks the links.
 """
 
 import os
@@ -15,7 +16,7 @@ from examples import make_tables
 from tests.transcripts import EXAMPLE, abridged, rerun
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text())]
 
 
@@ -40,6 +41,7 @@ def test_a_wrong_figure_or_exit_status_is_caught():
     page = "```console\n$ certlearn certify --errors 0 --rows 10{}\n{}\n...\n```\n"
     right = "True error is at most 25.9%, with 95% confidence."
     assert rerun(page.format("", right.replace("25", "24"))) == page.format("", right)
+    assert right in rerun(page.format("", right).replace(f"{right}\n...\n", ""))
     with pytest.raises(AssertionError, match="exits with 1"):
         rerun(page.format(" --max-error 10%", right))
     assert rerun("```python\nprint(1)\n```\n").endswith("\n```text\n1\n```\n")
@@ -51,12 +53,6 @@ def test_every_command_is_shown_somewhere():
     assert set(COMMANDS) <= set(re.findall(r"^\$ certlearn (\w+)", text, re.M))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in {re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles}
+def test_the_demo_is_the_first_example():
+    first = re.search(r"^\$ (certlearn .*)", (ROOT / "README.md").read_text(), re.M)[1]
+    assert f"/{first}\n" in (ROOT / "Makefile").read_text()

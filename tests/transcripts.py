@@ -1,7 +1,7 @@
 """Run the examples of a Markdown page, and give the page back with the output that they print.
 
-- In a `console` block, the lines under `$ certlearn ...` are what it prints; with no such lines,
-  the output is not compared. It must exit with 0, unless it ends in `# exits with N`.
+- In a `console` block, the lines under `$ certlearn ...` are what it prints. It must exit with 0,
+  unless it ends in `# exits with N`.
 - A `python` block that prints is followed by a `text` block of its output. A page's blocks share
   their variables. Long decimals are cut at six places, as the last digits vary by platform.
 - In either kind of output, a line `...` stands for lines that are left out.
@@ -43,8 +43,7 @@ def _command(match):
     stated = re.search(r"# exits with (\d+)$", match["line"])
     assert status == (int(stated[1]) if stated else 0), f"{match['line']}exits with {status}"
     shown = match["output"].rstrip("\n")
-    if not shown:
-        return match[0]
+    assert shown.strip() != "...", f"{match['line']}shows nothing of its output"
     return match["line"] + abridged(printed, shown) + match["output"][len(shown) + 1 :]
 
 
