@@ -5,7 +5,7 @@ use_directory_urls: false  # So that the site also works when opened from disk.
 theme:
   name: readthedocs
   highlightjs: false  # It would be loaded from another host.
-  navigation_depth: 2
+  navigation_depth: 3
 extra_css: [site/tables.css]
 hooks: [docs/site/hooks.py]
 exclude_docs: |

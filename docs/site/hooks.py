@@ -11,6 +11,8 @@ from certlearn.cli import COMMANDS, build_app
 
 ROOT = Path(__file__).parents[2]
 OUTSIDE = ("README.md", "CHANGELOG.md", "benchmarks/**/*.md", "src/certlearn/checker*.py")
+WITH_METHODS = ("HypothesisClass", "Loss", "Monitor", "SequentialTest")
+"""Other classes have only a public constructor, or scikit-learn's usual methods."""
 LINK = re.compile(r"(?<=\]\()(?!https?:)[^)#\s]+(?=[)#])")
 
 
@@ -53,7 +55,8 @@ def python_names():
 
 def section(title, homes):
     entries = (
-        f"::: {homes[name]}\n    options: {{heading: {name}, toc_label: {name}}}\n\n"
+        f"::: {homes[name]}\n    options:\n      heading: {name}\n      toc_label: {name}\n"
+        + ("\n" if name in WITH_METHODS else "      members: false\n\n")
         for name in sorted(homes, key=str.lower)
     )
     return f"\n## {title}\n\n{''.join(entries)}"

@@ -1,4 +1,4 @@
-"""Risk cards that should do well on new rows. docs/risk.md says how the constants were measured."""
+"""Risk cards that should do well on new rows. benchmarks/README.md says what the constants gain."""
 
 import math
 from collections.abc import Iterator

@@ -99,7 +99,7 @@ class Revalidation:
         """For the new file, which is kept when the output is not."""
         if not (names := [retest.name for retest in self.refuted]):
             return None
-        listed = "; ".join(names[:3]) + "; ..." * (len(names) > 3)
+        listed = "; ".join(names[:3]) + "; and others" * (len(names) > 3)
         return (
             f"These rows refute {plural(len(names), 'earlier claim')} about this model: {listed}."
         )
