@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.notes import false_alarms
 from certlearn import InputError
 from certlearn.data.columns import Field
 from certlearn.data.labels import label_values
 from certlearn.data.options import FileOptions
 from certlearn.data.reading import columns_of, dataset_of, read_rows, read_rows_as
+from tests.independent_tables import false_alarms
 from tests.saved_tables import cells, written
 
 
