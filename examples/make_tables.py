@@ -71,7 +71,7 @@ def checks(rng: np.random.Generator, rows: int = 2000) -> None:
 
 
 def scores(rng: np.random.Generator, items: int = 600) -> None:
-    skills = {"alder": 1.5, "birch": 1.45, "cedar": 1.2, "elm": 0.7, "fir": 0.6, "hazel": -0.3}
+    skills = {"alder": 1.5, "birch": 1.4, "cedar": 1.2, "elm": 0.7, "fir": 0.6, "hazel": -0.3}
     hardness = rng.normal(0, 1.5, items)
     solved = {name: skill + rng.normal(0, 0.7, items) > hardness for name, skill in skills.items()}
     ids = [f"q{number:03}" for number in range(items)]
