@@ -45,7 +45,7 @@ int Graph::add_region(const Rows& rows, int depth) {
   Region region{depth, label, code_.cost(counts), 0, {}, -1, {}};
   region.cost = region.code_length + (table_.for_risk ? 0 : kAnError * errors / table_.unit);
   if (errors && depth < std::min(limits_.depth, limits_.splits))
-    for (const Candidate& candidate : splitter_.candidates(rows, counts))
+    for (const Candidate& candidate : splitter_.candidates(rows, counts, depth))
       if (region.options.size() < kOptions) region.options.push_back({candidate});
   regions_.push_back(std::move(region));
   return int(regions_.size()) - 1;
@@ -66,7 +66,7 @@ void Graph::grow_greedily(const Rows& rows) {
     const Region& region = regions_[index];
     if (region.options.empty()) return;
     const double gain = region.code_length - region.options[0].candidate.cost;
-    if (gain > least_gain_) waiting.emplace(gain, std::pair(index, its_rows));
+    if (gain > least_gain_ || is_forced(region)) waiting.emplace(gain, std::pair(index, its_rows));
   };
   offer(0, rows);
   for (int splits = 0; splits < kOvergrowth * limits_.splits && !waiting.empty(); ++splits) {

@@ -42,6 +42,9 @@ class Graph {
     std::vector<Choice> best;  // By number of splits.
   };
 
+  bool is_forced(const Region& region) const {
+    return region.depth < int(table_.first_columns.size());
+  }
   int add_region(const Rows& rows, int depth);
   void open(Option& option, int depth, const Rows& rows, Rows& left, Rows& right);
   void grow_greedily(const Rows& rows);

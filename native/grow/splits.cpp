@@ -11,11 +11,13 @@ constexpr std::size_t kLongestSet = 32;    // A longer list of categories is not
 constexpr std::size_t kLabelsForSets = 4;  // Categories are ordered by each of the commonest.
 constexpr double kShrinkRows = 4;          // Average rows added to each category, to order them.
 constexpr double kSetPrice = 0.7;          // Below 1, since many sets divide the rows alike.
+constexpr double kNatsACategory = 0.7;     // For each further name that a reader must take in.
 constexpr double kMissingAlonePrice = 1;
 
 }  // namespace
 
-std::vector<Candidate> Splitter::candidates(const Rows& rows, const LabelWeights& counts) {
+std::vector<Candidate> Splitter::candidates(const Rows& rows, const LabelWeights& counts,
+                                            int depth) {
   std::vector<int> commonest, renumbered(counts.size());
   for (int label = 0; label < table_.label_count; ++label)
     if (counts[label]) commonest.push_back(label);
@@ -27,6 +29,7 @@ std::vector<Candidate> Splitter::candidates(const Rows& rows, const LabelWeights
     totals_.push_back(counts[label]);
   }
   total_ = total_of(totals_);
+  positive_ = counts[table_.positive] ? renumbered[table_.positive] : -1;
   histogram_.assign(kBins * totals_.size(), 0);
   labels_.clear();
   weights_.clear();
@@ -38,6 +41,7 @@ std::vector<Candidate> Splitter::candidates(const Rows& rows, const LabelWeights
   std::vector<Candidate> found;
   const std::size_t labels = totals_.size();
   for (int column = 0; column < table_.columns; ++column) {
+    if (depth < int(table_.first_columns.size()) && column != table_.first_columns[depth]) continue;
     fill_histogram(column, rows);
     Candidate best{{column, {}}, kInfinity, 0};
     if (filled_.size() > 1 && table_.is_text[column]) {
@@ -92,13 +96,22 @@ double Splitter::cost_of_sides() const {
   return cost + code_.of_total(weight) + code_.of_total(total_ - weight);
 }
 
+// Whether the positive label is commoner on the side where it should be rarer.
+bool Splitter::is_against(int direction) const {
+  if (!direction || positive_ < 0) return false;
+  const double expected = double(totals_[positive_]) * total_of(left_) / total_;
+  return direction * (left_[positive_] - expected) > 0;
+}
+
 void Splitter::try_cuts(bool missing_left, Candidate& best) {
   const double* places = table_.places_of(best.split.column);
   left_.assign(totals_.size(), 0);
   if (missing_left) add_bin(kMissing);
+  const int direction = table_.directions.empty() ? 0 : table_.directions[best.split.column];
   gaps_.clear();
   for (std::size_t i = 0; i + 1 < filled_.size() && filled_[i + 1] != kMissing; ++i) {
     add_bin(filled_[i]);
+    if (is_against(direction)) continue;
     gaps_.push_back({places[filled_[i]], places[filled_[i + 1]], cost_of_sides()});
   }
   if (gaps_.empty()) return;
@@ -141,6 +154,7 @@ void Splitter::try_sets(int label, Candidate& best) {
       add_bin(order[size - 1].second);
       named.set(order[size - 1].second);
       price += kSetPrice * std::log(double(filled_.size() - size + 1) / size);
+      if (size > 1) price += kNatsACategory;
       // Of a set and its complement, name the lighter, so that a new category joins the heavier;
       // unless its list is much longer.
       const double share = double(total_of(left_)) / total_;

@@ -20,12 +20,13 @@ class Splitter {
       : table_(table), code_(code), budget_(budget) {}
 
   // At most one candidate a column, cheapest first. `counts` are those of `rows`.
-  std::vector<Candidate> candidates(const Rows& rows, const LabelWeights& counts);
+  std::vector<Candidate> candidates(const Rows& rows, const LabelWeights& counts, int depth);
 
  private:
   void fill_histogram(int column, const Rows& rows);
   void add_bin(int bin);
   double cost_of_sides() const;
+  bool is_against(int direction) const;
   void try_cuts(bool missing_left, Candidate& best);
   void try_missing_alone(Candidate& best);
   void try_sets(int label, Candidate& best);
@@ -35,7 +36,7 @@ class Splitter {
   WorkBudget& budget_;
   // Labels are renumbered to those that the rows hold.
   LabelWeights totals_, left_, histogram_;
-  int total_ = 0;
+  int total_ = 0, positive_ = -1;
   std::vector<std::int32_t> labels_, weights_;
   std::vector<int> filled_;  // The bins that hold a row, in order.
   std::vector<Gap> gaps_;

@@ -32,6 +32,10 @@ struct ByteTable {
   const std::int32_t* weights;  // rows; none is negative
   int unit;                     // The weight of an ordinary row.
   bool for_risk = false;        // Leaves give the labels' shares, so errors do not count.
+  // By column, or empty: 1 if the label `positive` may only get likelier with it, -1 if only less.
+  std::vector<int> directions = {};
+  int positive = 0;
+  std::vector<int> first_columns = {};  // The only column to split on at depth 0, 1, ...
 
   const std::uint8_t* column(int index) const { return cells + index * rows; }
   const double* places_of(int index) const { return places + std::size_t(index) * kBins; }

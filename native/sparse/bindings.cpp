@@ -16,23 +16,32 @@ void make_budget(WorkBudget* place, std::int64_t limit, nb::callable stopped) {
   new (place) WorkBudget(budget_of(limit, std::move(stopped)));
 }
 
-void make_table(TrainingTable* place, Array<double, 2> cells, const std::vector<bool>& text,
-                Array<double, 1> target, int classes, Array<double, 1> weight) {
+// Whether it is text, whether it has a scale, its direction, and whether it is required.
+using ColumnTraits = std::tuple<bool, bool, int, bool>;
+
+void make_table(TrainingTable* place, Array<double, 2> cells,
+                const std::vector<ColumnTraits>& traits, Array<double, 1> target, int classes,
+                int positive, Array<double, 1> weight) {
   const std::size_t rows = target.shape(0);
-  require(cells.shape(0) == text.size() && cells.shape(1) == rows && weight.shape(0) == rows,
+  require(cells.shape(0) == traits.size() && cells.shape(1) == rows && weight.shape(0) == rows,
           "the arrays differ in length");
   require(rows > 0 && rows < (1u << 31), "need from 1 to 2^31 - 1 rows");
   require(classes == 0 || (classes >= 2 && classes < (1 << 15)), "need 0, or 2 to 32,767 classes");
+  require(0 <= positive && positive < std::max(classes, 1), "the positive class is out of range");
   TrainingTable table;
-  table.rows = static_cast<int>(rows), table.classes = classes;
+  table.rows = static_cast<int>(rows), table.classes = classes, table.positive = positive;
   table.target.assign(target.data(), target.data() + rows);
   table.weight.assign(weight.data(), weight.data() + rows);
   for (std::size_t row = 0; classes && row < rows; ++row) {
     require(target(row) >= 0 && target(row) < classes, "a label is out of range");
     table.label.push_back(static_cast<int>(target(row)));
   }
-  for (std::size_t index = 0; index < text.size(); ++index)
-    table.columns.emplace_back(cells.data() + index * rows, table.rows, text[index]);
+  for (std::size_t index = 0; index < traits.size(); ++index) {
+    const auto [text, has_scale, direction, required] = traits[index];
+    Column& column = table.columns.emplace_back(cells.data() + index * rows, table.rows, text);
+    column.has_scale = has_scale, column.direction = text ? 0 : direction;
+    if ((column.required = required)) table.required.push_back(static_cast<int>(index));
+  }
   new (place) TrainingTable(std::move(table));
 }
 
@@ -161,8 +170,8 @@ NB_MODULE(_sparse, module) {
       .def("exhausted", &WorkBudget::exhausted)
       .def_prop_ro("left", &WorkBudget::left);
   nb::class_<TrainingTable>(module, "TrainingTable")
-      .def("__init__", make_table, "cells"_a, "text"_a, "target"_a, "classes"_a, "weight"_a,
-           released);
+      .def("__init__", make_table, "cells"_a, "traits"_a, "target"_a, "classes"_a, "positive"_a,
+           "weight"_a, released);
   module.def("lines", lines, "table"_a, "work"_a, "max_terms"_a, "value_ridge"_a, "literal_ridge"_a,
              "per_nat"_a, "tempering"_a);
   module.def("cards", cards, "table"_a, "work"_a, "max_terms"_a, "ridge"_a, "per_nat"_a,

@@ -25,7 +25,8 @@ struct ScoredLiteral {
 };
 
 // A Measure gives: width(), the slots of an entry; gain(inside, total) of taking the rows summed
-// in `inside`; orders() and key(entry, order), the ways worth sorting categories; and kSymmetric,
+// in `inside`; orders() and key(entry, order), the ways worth sorting categories;
+// lean(inside, total), above 0 if the rows call for a higher answer than the rest; and kSymmetric,
 // whether a set of rows and its complement gain alike.
 template <class Measure>
 class Scanner {
@@ -97,6 +98,8 @@ class Scanner {
 
  private:
   static constexpr int kLargestSet = 25;  // Half of 50. A longer list is not readable.
+  // Beyond the choice of a set, for each further name that a reader must take in.
+  static constexpr double kNatsACategory = 1;
 
   static void add(double* sums, const RowValues& item) {
     sums[0] += item.base;
@@ -131,6 +134,8 @@ class Scanner {
         }
         const double gain = measure_.gain(side_.data(), total_.data()) - penalty;
         if (!(gain > best.gain)) continue;
+        const int direction = direction_of(table_.columns[index], !only_missing, negated);
+        if (direction && direction * measure_.lean(side_.data(), total_.data()) < 0) continue;
         best.gain = gain, best.penalty = penalty, improved = true;
         best.literal.column = index, best.literal.negated = negated, best.literal.missing = missing;
       }
@@ -165,7 +170,8 @@ class Scanner {
         for (int size = 1; size <= largest; ++size) {
           take(order[size - 1].second);
           sets *= (held - size + 1.0) / size;
-          if (!improves(best, index, per_nat_ * std::log(sets))) continue;
+          const double nats = std::log(sets) + kNatsACategory * (size - 1);
+          if (!improves(best, index, per_nat_ * nats)) continue;
           std::vector<int>& members = best.literal.members;
           members.resize(size);
           for (int place = 0; place < size; ++place) members[place] = rank_of[order[place].second];

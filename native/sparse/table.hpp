@@ -18,6 +18,9 @@ struct Column {
   int bins() const { return static_cast<int>(first_rank.size()); }
 
   bool text;
+  bool has_scale = true;  // False for the ranks of ordered categories, which are only cut.
+  int direction = 0;      // 1 if the answer may only rise with this column, -1 if only fall.
+  bool required = false;
   Vector values;          // Distinct and increasing.
   std::vector<int> rank;  // Each row's place in `values`; levels() if missing.
   // A bin is a run of ranks, or one category. Rare categories share the bin whose first_rank is
@@ -29,7 +32,9 @@ struct Column {
 struct TrainingTable {
   int rows = 0;
   int classes = 0;  // 0 for regression.
+  int positive = 0;  // The class that a direction is about.
   std::vector<Column> columns;
+  std::vector<int> required;  // The indices of the required columns.
   std::vector<int> label;
   Series target;  // The label again, or the number to predict.
   Series weight;  // Positive, with mean 1.
@@ -49,6 +54,11 @@ struct Literal {
            negated == other.negated && missing == other.missing;
   }
 };
+
+// 1 if the literal may only raise the answer, -1 if only lower it, and 0 if it is free.
+inline int direction_of(const Column& column, bool is_cut, bool negated) {
+  return is_cut ? column.direction * (negated ? 1 : -1) : 0;
+}
 
 RowFlags rows_where(const TrainingTable& table, const Literal& literal);
 

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ def grow(
     label_count: int,
     unit: int,
     for_risk: bool,
+    directions: Sequence[int],
+    positive: int,
+    first_columns: Sequence[int],
     max_depth: int,
     max_splits: int,
     rivals: int,

@@ -15,6 +15,8 @@ FoundScores: TypeAlias = tuple[list[FoundTerm], list[float], int]
 Pick: TypeAlias = tuple[int, int]
 # Each rule's picks and class, then the default class.
 Picked: TypeAlias = tuple[list[tuple[list[Pick], int]], int]
+# Whether it is text, whether it has a scale, its direction, and whether it is required.
+ColumnTraits: TypeAlias = tuple[bool, bool, int, bool]
 
 class WorkBudget:
     def __init__(self, limit: int, stopped: Callable[[], bool]) -> None: ...
@@ -25,7 +27,13 @@ class WorkBudget:
 
 class TrainingTable:
     def __init__(
-        self, cells: Floats, text: Sequence[bool], target: Floats, classes: int, weight: Floats
+        self,
+        cells: Floats,
+        traits: Sequence[ColumnTraits],
+        target: Floats,
+        classes: int,
+        positive: int,
+        weight: Floats,
     ) -> None: ...
 
 class LiteralPool:

@@ -18,13 +18,18 @@ constexpr int kNewRuleLength = 3;
 template <int Classes>
 struct RuleGain {
   static constexpr bool kSymmetric = false;
-  int classes;
+  int classes, positive;
   double softness;
 
   int width() const { return (Classes ? Classes : classes) + 1; }
   int orders() const { return classes == 2 ? 1 : classes; }
   double gain(const double* inside, const double*) const {
     return inside[0] - impurity(inside + 1, width() - 1, softness);
+  }
+  double lean(const double* inside, const double* total) const {
+    double own = 0, all = 0;
+    for (int slot = 1; slot < width(); ++slot) own += inside[slot], all += total[slot];
+    return inside[1 + positive] * all - total[1 + positive] * own;
   }
   // The share of class k, drawn towards its share in all the rows.
   double key(const double* entry, const double* total, int k) const {
@@ -54,7 +59,7 @@ class BeamSearch {
       if (kept.front().cost < least - kTie) least = kept.front().cost, last_gain = size;
       if (size >= last_gain + kNewRuleLength) break;  // Not even a whole new rule helped.
       for (const RuleList& list : kept)
-        if (size < options_.max_literals && list.errors > kTie) grow(list);
+        if (size < options_.max_literals && (list.errors > kTie || list.lacking)) grow(list);
       if (budget_.exhausted()) break;
     }
     std::vector<RuleList> all, front;
@@ -64,7 +69,7 @@ class BeamSearch {
       return std::pair(a.size(), a.errors) < std::pair(b.size(), b.errors);
     });
     for (RuleList& list : all)
-      if (front.empty() || list.errors < front.back().errors - kTie)
+      if (!list.lacking && (front.empty() || list.errors < front.back().errors - kTie))
         front.push_back(std::move(list));
     return front;
   }
@@ -122,15 +127,15 @@ class BeamSearch {
         EvaluatedLiteral{literal, penalty, rows_where(table_, literal)});
   }
 
-  // The best literals to add to `tests`, on up to `count` different columns.
+  // The best literals to add to `tests`, on up to `count` columns and on the required ones.
   Tests best_tests(const std::vector<RowValues>& reach, const Tests& tests, int count) {
     if (budget_.exhausted()) return {};
     const std::vector<RowValues> items = passing(reach, tests);
-    const RuleGain<Classes> measure{table_.classes, options_.softness};
+    const RuleGain<Classes> measure{table_.classes, table_.positive, options_.softness};
     Scanner scanner(table_, items, measure, options_.per_nat, budget_);
     Tests best;
     for (const ScoredLiteral& rough : scanner.by_column()) {
-      if (count-- == 0) break;
+      if (count-- <= 0 && !table_.columns[rough.literal.column].required) continue;
       const ScoredLiteral sharp = scanner.refined(rough);
       best.push_back(test_of(sharp.literal, sharp.penalty));
     }

@@ -25,8 +25,14 @@ RuleList::RuleList(const TrainingTable& table, std::vector<Rule> given, double s
     errors += impurity(&counts[rule * classes], classes, 0);
     cost += impurity(&counts[rule * classes], classes, softness);
   }
+  std::vector<int> lacked = table.required;
   for (const Rule& rule : rules)
-    for (const auto& test : rule.tests) cost += test->penalty;
+    for (const auto& test : rule.tests) {
+      cost += test->penalty;
+      lacked.erase(std::remove(lacked.begin(), lacked.end(), test->literal.column), lacked.end());
+    }
+  lacking = static_cast<int>(lacked.size());
+  cost += double(lacking) * table.rows;
 }
 
 int RuleList::size() const {
@@ -74,7 +80,8 @@ RuleList pruned(const TrainingTable& table, RuleList list, double softness) {
     const int tests = static_cast<int>(list.rules[rule].tests.size());
     for (int test = -1; test < (tests > 1 ? tests : 0); ++test) {
       RuleList smaller(table, without(list.rules, rule, test), softness);
-      if (smaller.errors <= list.errors + 1e-7) return pruned(table, std::move(smaller), softness);
+      if (smaller.errors <= list.errors + 1e-7 && smaller.lacking <= list.lacking)
+        return pruned(table, std::move(smaller), softness);
     }
   }
   return list;

@@ -48,13 +48,14 @@ struct RuleList {
   int classes;
   Vector counts;  // At [rule * classes + class].
   double errors = 0;
+  int lacking = 0;  // Required columns that it does not use.
   double cost = 0;  // Impurities and penalties.
 };
 
 // The rules with one literal left out, or a whole rule if `test` is -1 or its only one.
 std::vector<Rule> without(std::vector<Rule> rules, int rule, int test);
 
-// Leaves out every rule and literal that saves no error.
+// Leaves out every rule and literal that saves no error and is not required.
 RuleList pruned(const TrainingTable& table, RuleList list, double softness);
 
 }  // namespace certlearn::sparse

@@ -135,7 +135,12 @@ Scores round_card(const TrainingTable& table, const Sum& sum, double trust, doub
   const auto try_trial = [&] {
     clamp_intercepts(trial);
     double cost = -cells.right(trial);
-    for (const Term& term : trial.terms) cost += per_point * std::abs(term.weight);
+    for (std::size_t at = 0; at < trial.terms.size(); ++at) {
+      const Column& column = table.columns[trial.terms[at].feature->literal.column];
+      const double points = trial.terms[at].weight;
+      if (column.direction && points * real.terms[at].weight < 0) return false;
+      cost += column.required && points == 0 ? table.rows : per_point * std::abs(points);
+    }
     budget.spend(cells.count() * (8 + sum.size()) / 4 + 40 * sum.size() + 200);
     if (cost >= least - 1e-9) return false;
     least = cost, best = trial;

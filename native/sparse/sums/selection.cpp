@@ -18,10 +18,14 @@ constexpr int kShortlist = 3;        // Literals of each score that get a closer
 struct NewtonGain {
   static constexpr bool kSymmetric = true;
   double ridge;
+  int raises;  // 1 if a higher score means a higher answer, and else -1.
 
   static constexpr int width() { return 2; }
   static constexpr int orders() { return 1; }
   double key(const double* entry, const double*, int) const { return entry[1] / (entry[0] + 2); }
+  double lean(const double* inside, const double* total) const {
+    return raises * (inside[0] / (total[0] + 1e-12) * total[1] - inside[1]);
+  }
   double gain(const double* inside, const double* total) const {
     const double share = inside[0] / (total[0] + 1e-12), slope = inside[1] - share * total[1];
     return slope * slope / (2 * (inside[0] * (1 - share) + ridge));
@@ -48,6 +52,7 @@ class ForwardSelection {
         scores_(score_count(table)),
         last_gain_(scores_, kInfinity) {
     for (int index = 0; options.values && index < static_cast<int>(table.columns.size()); ++index) {
+      if (!table.columns[index].has_scale) continue;
       if (auto feature = value_feature(table, index)) {
         feature->ridge = options.value_ridge;
         values_.push_back(std::make_shared<Feature>(std::move(*feature)));
@@ -60,7 +65,9 @@ class ForwardSelection {
   std::vector<Sum> path() {
     Fit fit = fitted(intercepts());
     record(fit);
-    while (size(fit) < options_.max_terms && !budget_.exhausted()) {
+    // A direction can cost a new term an old one, and so on in a circle.
+    for (int step = 0; step < 4 * options_.max_terms; ++step) {
+      if (size(fit) >= options_.max_terms || budget_.exhausted()) break;
       const std::optional<Term> term = best_new_term(fit);
       if (!term) break;
       Sum larger = fit.sum;
@@ -80,7 +87,42 @@ class ForwardSelection {
 
  private:
   int size(const Fit& fit) const { return static_cast<int>(fit.sum.size()) - scores_; }
-  Fit fitted(Sum sum) { return fit_weights(table_, std::move(sum), options_.tempering, budget_); }
+  const Column& column_of(const Feature& feature) const {
+    return table_.columns[feature.literal.column];
+  }
+  int raises(int score) const {
+    return !table_.classes || (scores_ == 1 ? 1 : score) == table_.positive ? 1 : -1;
+  }
+
+  // Whether this weight would move the answer against its column's direction.
+  bool is_against(const Feature& feature, int score, double weight) const {
+    const Column& column = column_of(feature);
+    const Literal& literal = feature.literal;
+    const int direction = feature.kind == Feature::kValue
+                              ? column.direction
+                              : direction_of(column, literal.cut >= 0, literal.negated);
+    return direction * raises(score) * weight < 0;
+  }
+
+  // Without the terms that come out against their direction.
+  Fit fitted(Sum sum) {
+    Fit fit = fit_weights(table_, std::move(sum), options_.tempering, budget_);
+    const auto wrong = std::find_if(fit.sum.begin() + scores_, fit.sum.end(), [&](auto& term) {
+      return is_against(*term.feature, term.score, term.weight);
+    });
+    if (wrong == fit.sum.end()) return fit;
+    fit.sum.erase(wrong);
+    return fitted(std::move(fit.sum));
+  }
+
+  // A required column that has no term yet, or -1.
+  int first_lacking(const Sum& sum) const {
+    for (const int index : table_.required) {
+      const auto uses = [&](const Term& term) { return term.feature->literal.column == index; };
+      if (std::none_of(sum.begin(), sum.end(), uses)) return index;
+    }
+    return -1;
+  }
 
   Sum intercepts() const {
     auto one = std::make_shared<Feature>();
@@ -119,13 +161,18 @@ class ForwardSelection {
     return all;
   }
 
-  std::vector<std::shared_ptr<const Feature>> candidates(const Fit& fit, int score) {
-    auto found = values_;
+  // With `only`, they are all on that column.
+  std::vector<std::shared_ptr<const Feature>> candidates(const Fit& fit, int score, int only) {
+    std::vector<std::shared_ptr<const Feature>> found;
+    for (const auto& value : values_)
+      if (only < 0 || value->literal.column == only) found.push_back(value);
     const auto rows = items(fit.derivatives.gradient[score], fit.derivatives.curvature[score]);
-    Scanner scanner(table_, rows, NewtonGain{options_.literal_ridge}, options_.per_nat, budget_);
+    const NewtonGain measure{options_.literal_ridge, raises(score)};
+    Scanner scanner(table_, rows, measure, options_.per_nat, budget_);
     int room = kShortlist;
     for (const ScoredLiteral& rough : scanner.by_column())
-      if (room-- > 0) found.push_back(literal_feature(scanner.refined(rough)));
+      if ((only < 0 || rough.literal.column == only) && room-- > 0)
+        found.push_back(literal_feature(scanner.refined(rough)));
     return found;
   }
 
@@ -167,7 +214,8 @@ class ForwardSelection {
     Vector overlap(own.size());
     Series product;
     TermGain best;
-    for (const auto& feature : candidates(fit, score)) {
+    const int lacking = first_lacking(fit.sum);
+    for (const auto& feature : candidates(fit, score, lacking)) {
       const auto same = [&](const Feature* other) { return redundant(*other, *feature); };
       if (std::any_of(own.begin(), own.end(), same)) continue;
       for (std::size_t a = 0; a < own.size(); ++a) overlap[a] = dot(curved[a], feature->x);
@@ -176,7 +224,8 @@ class ForwardSelection {
       const double slope = dot(feature->x, fit.derivatives.gradient[score]);
       const double gain = slope * slope / (2 * (fresh + feature->ridge));
       budget_.spend((table_.rows + 200) * (own.size() + 4) / 5);
-      if (gain > kLeastGain && gain - feature->penalty > best.gain)
+      if (is_against(*feature, score, -slope)) continue;
+      if ((gain > kLeastGain || lacking >= 0) && gain - feature->penalty > best.gain)
         best = {Term{feature, score, 0.0}, gain - feature->penalty};
     }
     return best;
@@ -191,6 +240,7 @@ class ForwardSelection {
       Vector unit(fit.sum.size());
       unit[at] = 1;
       const Term& term = fit.sum[at];
+      if (column_of(*term.feature).required) continue;
       const double rise = term.weight * term.weight / (2 * fit.hessian.inverse_form(unit));
       if (rise - term.feature->penalty < least) least = rise - term.feature->penalty, weakest = at;
     }
@@ -209,11 +259,11 @@ class ForwardSelection {
   void move_literals(Fit& fit) {
     Sum moved;
     double most = 10 * kLeastGain;
-    const NewtonGain measure{options_.literal_ridge};
     for (std::size_t at = scores_; at + 1 < fit.sum.size(); ++at) {
       const Term& term = fit.sum[at];
       const Feature& old = *term.feature;
       if (old.kind != Feature::kLiteral) continue;
+      const NewtonGain measure{options_.literal_ridge, raises(term.score)};
       auto rows =
           items(fit.derivatives.gradient[term.score], fit.derivatives.curvature[term.score]);
       double inside[2] = {}, total[2] = {};

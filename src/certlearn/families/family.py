@@ -8,6 +8,7 @@ import numpy as np
 
 from certlearn.data.columns import Dataset
 from certlearn.models.code import SpelledCode
+from certlearn.models.constraints import Constraints
 from certlearn.models.forms import Form, Leaf, losses
 from certlearn.support.arrays import Ints
 
@@ -18,13 +19,15 @@ Member = TypeVar("Member", covariant=True)
 class Problem:
     """Rows to learn from, what a mistake on each costs, and how large a model may be.
 
-    Weights are whole numbers, so that costs compare exactly; None weighs each row 1.
+    Weights are whole numbers, so that costs compare exactly; None weighs each row 1. The quick
+    paths steer by `constraints`, but only `Constraints.allows` says that a model keeps them.
     """
 
     data: Dataset
     weights: Ints | None = None
     max_depth: int = 8
     max_conditions: int = 15
+    constraints: Constraints = field(default_factory=Constraints)
 
     @property
     def row_weights(self) -> Ints:

@@ -28,7 +28,7 @@ def propose(problem: Problem, budget: Budget) -> list[Form]:
         _, path = FOR_REGRESSION.path(problem, work_of(budget))
         return [_level(problem, 4), *(fitted.rounded(FINE / 4) for fitted in path)]
     sample, path = FOR_NEW_ROWS.path(problem, work_of(budget))
-    return distinct_sums((fitted.rounded(FINE) for fitted in path), sample.data, problem.constant())
+    return distinct_sums((fitted.rounded(FINE) for fitted in path), sample.data, problem)
 
 
 def search(problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:

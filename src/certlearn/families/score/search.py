@@ -31,7 +31,7 @@ class CardSearch:
         most = min(problem.max_conditions, MOST_TERMS)
         settings = self.ridge, self.per_nat, self.tempering, self.trust, self.per_point
         cards = (_card(sample, card) for card in _sparse.cards(sample.table, work, most, *settings))
-        return distinct_sums(cards, sample.data, problem.constant())
+        return distinct_sums(cards, sample.data, problem)
 
 
 FOR_NEW_ROWS = CardSearch(ridge=0.5, per_nat=0.5, tempering=0.15, trust=0.7, per_point=0.01)

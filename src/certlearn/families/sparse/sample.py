@@ -77,10 +77,16 @@ class TrainingRows:
                 return
             target = (data.target.values - self.centre) / self.spread
         cells = np.stack([_as_floats(column) for column in data.columns])
-        text = [column.kind == "text" for column in data.columns]
         self.has_missing = [bool(np.isnan(values).any()) for values in cells]
+        kept = problem.constraints
+        ordered = {field.name for field in data.schema.columns if field.order}
+        traits = [
+            (c.kind == "text", c.name not in ordered, kept.direction(c.name), c.name in kept.required)
+            for c in data.columns
+        ]
+        positive = self.labels.index(str(kept.positive)) if kept.positive in self.labels else 0
         self.table = _sparse.TrainingTable(
-            cells, text, target.astype(float), len(self.labels), shares
+            cells, traits, target.astype(float), len(self.labels), positive, shares
         )
         work.spend(60 * cells.size)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from certlearn.data.columns import Dataset
 from certlearn.families.family import Problem
-from certlearn.models.forms import Form, Leaf, Sum, route, rule_labels, size
+from certlearn.models.forms import Form, Sum, route, rule_labels, size
 
 MOST_TERMS = 200
 """More terms than this are never tried."""
@@ -20,13 +20,16 @@ def row_cost(problem: Problem) -> int:
     return (terms + 1) * (fitting + 12 * terms + 10 * min(scores, 3) * len(problem.data.columns))
 
 
-def distinct_sums(sums: Iterable[Sum], data: Dataset, constant: Leaf) -> list[Form]:
+def distinct_sums(sums: Iterable[Sum], data: Dataset, problem: Problem) -> list[Form]:
     """The constant, then by size the sums that answer some row unlike every smaller one.
 
-    A score that wins on no row is left out.
+    A score that wins on no row is left out, unless columns are required.
     """
+    constant = problem.constant()
     codes = {label: code for code, label in enumerate(data.schema.labels)}
     forms: dict[bytes, Form] = {np.full(data.count, codes[constant.label]).tobytes(): constant}
+    if problem.constraints.required:
+        return [constant, *(form for form in sums if form.scores)]
     for form in sums:
         rule = route(form, data.by_name, data.count)
         wins = np.bincount(rule, minlength=len(form.scores) + 1) > 0

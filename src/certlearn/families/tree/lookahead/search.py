@@ -5,7 +5,7 @@ encode the labels, and puts each cut at the median of its posterior. Nothing her
 a ceiling holds however its model was found. docs/ladder.md has the method.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -86,17 +86,28 @@ def distilled_trees(
 
 
 def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
-    return list(dict.fromkeys(map(merged, grown_trees(problem, unit, budget, rivals))))
+    """If columns are required, trees that start with them follow those that were free to."""
+    trees = grown_trees(problem, unit, budget, rivals)
+    if required := problem.constraints.required:
+        trees += grown_trees(problem, unit, budget, 0, first_columns=required)
+    return list(dict.fromkeys(map(merged, trees)))
 
 
 def grown_trees(
-    problem: Problem, unit: int, budget: Budget, rivals: int, *, for_risk: bool = False
+    problem: Problem,
+    unit: int,
+    budget: Budget,
+    rivals: int,
+    *,
+    for_risk: bool = False,
+    first_columns: Sequence[str] = (),
 ) -> list[Node]:
     """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence.
 
     `for_risk` charges nothing for errors, and so keeps splits that change no answer.
     """
     table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
+    names, constraints = list(problem.data.by_name), problem.constraints
     trees = _grow.grow(
         *table.arrays,
         problem.data.target.values.astype(np.int32),
@@ -104,6 +115,9 @@ def grown_trees(
         label_count=len(labels),
         unit=unit,
         for_risk=for_risk,
+        directions=[constraints.direction(name) for name in names],
+        positive=labels.index(constraints.positive or labels[0]),
+        first_columns=[names.index(name) for name in first_columns if name in names],
         max_depth=min(problem.max_depth, MOST_DEPTH),
         max_splits=min(problem.max_conditions, MOST_SPLITS),
         rivals=rivals,
