@@ -1,6 +1,7 @@
 // bindings.cpp: certlearn._grow. Checks the arrays, releases the GIL and calls the kernels.
 #include "common/python.hpp"
 #include "common/ranking.hpp"
+#include "grow/bins.hpp"
 #include "grow/forest.hpp"
 #include "grow/grow.hpp"
 
@@ -79,18 +80,22 @@ auto votes(Cells cells, Flags is_text, Places places, Wholes labels, Wholes weig
   return to_numpy(found, {table.rows, std::size_t(label_count)});
 }
 
-nb::tuple rank_column(Array<double> cells) {
-  require(cells.size() < kNewRank, "too many rows");
-  const RankedColumn ranked(cells.data(), Index(cells.size()));
-  const std::size_t levels = ranked.values.size();
-  return nb::make_tuple(to_numpy(ranked.ranks, {cells.size()}), to_numpy(ranked.values, {levels}),
-                        to_numpy(ranked.counts, {levels}));
+nb::tuple bin_numbers(Array<double> numbers, Wholes labels) {
+  require(numbers.size() < kNewRank, "too many rows");
+  require(labels.size() == numbers.size(), "the arrays' shapes do not match");
+  const NumberBins bins = [&] {
+    nb::gil_scoped_release released;
+    return NumberBins(numbers.data(), labels.data(), numbers.size());
+  }();
+  const std::size_t count = bins.tops.size();
+  return nb::make_tuple(to_numpy(bins.cells, {numbers.size()}), to_numpy(bins.places, {kBins}),
+                        to_numpy(bins.bottoms, {count}), to_numpy(bins.tops, {count}), bins.whole);
 }
 
 }  // namespace
 
 NB_MODULE(_grow, module) {
-  module.def("rank_column", &rank_column, "cells"_a);
+  module.def("bin_numbers", &bin_numbers, "numbers"_a, "labels"_a);
   module.def("grow", &grow_steps, "cells"_a, "is_text"_a, "places"_a, "labels"_a, "weights"_a,
              "label_count"_a, "unit"_a, "for_risk"_a, "directions"_a, "positive"_a,
              "first_columns"_a, "max_depth"_a, "max_splits"_a, "rivals"_a, "work"_a, "stopped"_a);

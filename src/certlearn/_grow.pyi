@@ -3,10 +3,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-def rank_column(
-    cells: NDArray[np.float64],
-) -> tuple[NDArray[np.uint32], NDArray[np.float64], NDArray[np.uint32]]:
-    """Each cell's rank (NaN ranks last), the distinct values in order, and the count of each."""
+def bin_numbers(
+    numbers: NDArray[np.float64], labels: NDArray[np.int32]
+) -> tuple[NDArray[np.uint8], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], bool]:
+    """The cells, places, bottoms, tops and wholeness of native/grow/bins.hpp."""
 
 def grow(
     cells: NDArray[np.uint8],

@@ -43,7 +43,7 @@ class Family:
     subset_of: str | None = None
     """A family that includes this one. A menu that draws on that family does not ask this one."""
     max_depth: int | None = None
-    optimism = (0.28, 0.07)
+    optimism = (0.28, 0.09)
     """How much better a member looks on its training rows than it is, in standard deviations of
     the count of errors: for any member, and for each of its conditions."""
     spelled_below = 30

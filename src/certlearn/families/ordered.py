@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import structs
 
 from certlearn.data.columns import Column, Dataset
-from certlearn.families.base import Family
 from certlearn.families.family import Problem
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, mapped
@@ -31,9 +30,9 @@ def as_categories(condition: Condition, column: Column) -> Condition:
     return structs.replace(condition, op=op, cut=None, categories=lowest)
 
 
-def as_searched(problem: Problem, family: Family) -> Problem:
-    """The problem with ranks, unless the family would weigh one, which no model can state."""
-    if family.code == "linear" or not any(column.order for column in problem.data.columns):
+def as_searched(problem: Problem) -> Problem:
+    """The problem with ranks. The schema still says that they are ordered, so none is weighed."""
+    if not any(column.order for column in problem.data.columns):
         return problem
     return replace(problem, data=with_ranks(problem.data))
 

@@ -156,6 +156,6 @@ def test_a_stop_ends_the_look_ahead_with_valid_trees():
     [([0], [1], "shapes"), ([0, 2], [1, 1], "label"), ([0, 1], [1, -1], "negative")],
 )
 def test_the_kernel_refuses_arrays_that_it_cannot_index(labels, weights, message):
-    arrays = BinnedTable(dataset({"x": [0, 1]}, [0, 1]).columns).arrays
+    arrays = BinnedTable(dataset({"x": [0, 1]}, [0, 1]).columns, np.zeros(2, np.int32)).arrays[:3]
     with pytest.raises(ValueError, match=message):
         _grow.votes(*arrays, np.array(labels, np.int32), np.array(weights, np.int32), 2, 1, 1)

@@ -10,4 +10,4 @@ class Linear(Family):
     noun = "linear model"
     size_unit = "term"
     tasks = ("classification", "regression", "risk")
-    optimism = (0.2, 0.015)
+    optimism = (-0.1, 0.015)

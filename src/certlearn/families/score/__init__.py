@@ -9,4 +9,4 @@ class PointsCard(Family):
     name = code = "score"
     noun = "points card"
     tasks = ("classification", "risk")
-    optimism = (0.16, 0.015)
+    optimism = (0.25, 0.03)

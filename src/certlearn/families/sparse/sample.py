@@ -81,7 +81,12 @@ class TrainingRows:
         kept = problem.constraints
         ordered = {field.name for field in data.schema.columns if field.order}
         traits = [
-            (c.kind == "text", c.name not in ordered, kept.direction(c.name), c.name in kept.required)
+            (
+                c.kind == "text",
+                c.name not in ordered,
+                kept.direction(c.name),
+                c.name in kept.required,
+            )
             for c in data.columns
         ]
         positive = self.labels.index(str(kept.positive)) if kept.positive in self.labels else 0

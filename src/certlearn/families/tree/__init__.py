@@ -20,7 +20,7 @@ class DecisionTree(Family):
 
     name = code = noun = "tree"
     tasks: tuple[str, ...] = ("classification", "risk")
-    optimism = (0.0, 0.07)
+    optimism = (0.0, 0.09)
     spelled_below = 600
 
     def propose(self, problem: Problem, budget: Budget) -> list[Form]:

@@ -75,13 +75,12 @@ def _best(by_place: dict[int, Issuing], objective: FitObjective, top: int) -> li
     """The places of the `top` best, then of each model smaller than all that rank above it."""
     places, models, spec = list(by_place), list(by_place.values()), objective.spec
     bits = np.array([bits_of(each.model.mass * each.rung.weight / spec.tried) for each in models])
-    order = [places[rank] for rank in objective.order(models, bits)]
-    kept = order[:top]
-    if spec.is_decision:
-        return kept  # A front is ranked by error, and that is not the objective here.
-    fewest = by_place[order[0]].model.conditions
-    for place in order[1:]:
-        if by_place[place].model.conditions < fewest:
-            fewest = by_place[place].model.conditions
-            kept.append(place)
-    return list(dict.fromkeys(kept))
+    if spec.is_decision:  # A front is ranked by error, and that is not the objective here.
+        return [places[rank] for rank in objective.order(models, bits)[:top]]
+    order, ceilings = objective.error_order(models, bits)
+    front = [order[0]]
+    for rank in order[1:]:
+        is_smaller = models[rank].model.conditions < models[front[-1]].model.conditions
+        if is_smaller and ceilings[rank] >= ceilings[front[-1]]:
+            front.append(rank)
+    return [places[rank] for rank in dict.fromkeys([*order[:top], *front])]

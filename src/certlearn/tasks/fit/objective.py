@@ -14,9 +14,12 @@ from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.figures import losses_from_classes
 from certlearn.certificate.spec import MONOTONE, ClaimSpec, Figure
 from certlearn.certificate.statistic import Statistic
+from certlearn.certificate.tally import Tally
 from certlearn.support.arrays import Floats, Ints
 
 _SHORTFALL_WEIGHT = 3.0
+# Shares of a ceiling. docs/ladder.md has what they cost.
+_PER_CONDITION, _FOR_LOSING_RULE = 0.001, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +43,21 @@ class FitObjective:
             return np.lexsort((bits, widths))
         if self.spec.is_decision:
             return self.decision_orders(models, bits, [1.0])[0]
-        counts = [each.tally_in(None).count() for each in models]
-        return np.lexsort((bits, self._ceilings(counts, bits)))
+        return self.error_order(models, bits)[0]
+
+    def error_order(self, models: Sequence[Issuing], bits: Floats) -> tuple[Ints, Floats]:
+        """The order where error is the objective, and each model's ceiling.
+
+        A ladder will give up a little of its ceiling for a model that is easier to defend.
+        """
+        tallies = [each.tally_in(None) for each in models]
+        merits = ceilings = self._ceilings([tally.count() for tally in tallies], bits)
+        if self.spec.method == "ladder":
+            sizes = np.array([each.model.conditions for each in models])
+            doubts = np.array([_has_losing_rule(tally) for tally in tallies])
+            merits = ceilings * (1 + _PER_CONDITION * sizes + _FOR_LOSING_RULE * doubts)
+        missed = ceilings > float(self.spec.allowed("error")) if "error" in self.spec.goals else 0
+        return np.lexsort((bits, np.where(missed, ceilings + 2, merits))), ceilings
 
     def decision_orders(
         self, models: Sequence[Issuing], bits: Floats, slacks: Sequence[float]
@@ -95,6 +111,15 @@ class FitObjective:
         if all(count.is_binomial for count in counts):
             return near_upper(rates * rows, rows, delta, bits)
         return near_mean_upper(rates, [count.variance for count in counts], rows, delta, bits)
+
+
+def _has_losing_rule(tally: Tally) -> bool:
+    """Whether some rule is wrong on most of its counted rows."""
+    if not tally.labels:
+        return False
+    weights = tally.rows * tally.facts.get("weight", 1)
+    leads = np.bincount(tally.rule, np.where(tally.answer == tally.truth, weights, -weights))
+    return bool((leads < 0).any())
 
 
 def _rates(counts: Sequence[Statistic]) -> Floats:

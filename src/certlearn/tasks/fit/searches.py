@@ -1,6 +1,7 @@
 """The searches of one fit. Each has its own budget and one thread, and can run on any worker."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
 from certlearn.certificate.statistic import Statistic
-from certlearn.families.base import Family
+from certlearn.families.base import Family, Proposal
 from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Point, walk_hull
 from certlearn.families.ordered import as_searched, stated
@@ -26,6 +27,8 @@ from certlearn.models.model import Model
 from certlearn.support.rounding import rounded_down
 from certlearn.tasks.fit.menus.build import build_menu
 from certlearn.tasks.fit.menus.risk import risk_menu
+from certlearn.tasks.fit.menus.scores import cut_at_even_risk, risk_problem
+from certlearn.tasks.fit.menus.screening import screened
 from certlearn.tasks.fit.menus.targets import target_menu
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.operating import operating_points
@@ -70,21 +73,27 @@ class SearchResult:
 def menu_of(context: SearchContext, rung: Rung) -> list[MenuEntry]:
     """A rung's menu. It depends on the design rows and on the number of counted units alone."""
     sample, options, spec = context.sample, context.options, context.objective.spec
-    design, counted = sample.design(rung), sample.counted_units(rung)
-    families, budget = options.families(design.schema), context.budget
+    schema, counted, budget = sample.data.schema, sample.counted_units(rung), context.budget
+    needed = {spec.weight, *options.constraints(schema).required}
+    design, families = screened(sample.design(rung), needed, budget), options.families(schema)
     can_rank = any("risk" in FAMILIES[name].tasks for name in families)
     has_scores = can_rank and len(design.schema.labels) == 2
     if spec.task == "risk" or (spec.has_threshold and has_scores):
         return risk_menu(design, options, spec, counted, budget)
     if spec.has_threshold:
         return target_menu(design, options, spec, counted, budget)
-    menu = build_menu(problem_of(design, options, spec), families, counted, budget)
+    more: Iterable[Proposal] = ()
+    # Beside the other families' models these gain nothing, and they take as long as all of those.
+    is_one_sum = has_scores and families in (("score",), ("linear",))
+    if is_one_sum and (risks := risk_problem(design, options, spec)):
+        more = cut_at_even_risk(risks, families[0], budget)
+    menu = build_menu(problem_of(design, options, spec), families, counted, budget, more)
     return [replace(entry, tuned="cover" in spec.goals) for entry in menu]
 
 
 def search_rung(context: SearchContext, index: int, rung: Rung) -> SearchResult:
     """The models of a rung's menu. A menu that was stopped before its end is discarded."""
-    menu = menu_of(context, rung)
+    menu = [] if context.budget.stop.is_set() else menu_of(context, rung)
     if context.budget.stop.is_set() or not menu:
         return SearchResult()
 
@@ -111,7 +120,7 @@ def search_spelled(context: SearchContext, family: Family) -> SearchResult:
     for class_weights in class_weightings(data, spec):
         problem = problem_of(data, options, spec, class_weights)
         forms, proven = _hull(context, family, problem if in_full else _shallow(problem))
-        if in_full and not proven:
+        if in_full and (problem.constraints or not proven):
             forms += _proposed(context, family, problem)
         if spec.has_threshold:
             forms = [point for form in forms for point in operating_points(code, form, data, spec)]
@@ -132,7 +141,7 @@ def _shallow(problem: Problem) -> Problem:
 
 def _hull(context: SearchContext, family: Family, problem: Problem) -> tuple[list[Form], bool]:
     """The best models at several prices of a bit, and whether the family's best is among them."""
-    sample, schema, ranked = context.sample, problem.data.schema, as_searched(problem, family)
+    sample, schema, ranked = context.sample, problem.data.schema, as_searched(problem)
     search = family.prepared(ranked.data)
     delta = context.options.delta / context.options.tried
     code = SpelledCode(schema, 0 if schema.group else sample.rows)
@@ -161,7 +170,7 @@ def _hull(context: SearchContext, family: Family, problem: Problem) -> tuple[lis
 def _proposed(context: SearchContext, family: Family, problem: Problem) -> list[Form]:
     """Larger models than the exact search reaches, and shorter spellings of the best of them."""
     budget = context.work_budget(100_000, 10**7, 10**9)
-    proposed = family.propose(as_searched(problem, family), budget)
+    proposed = family.propose(as_searched(problem), budget)
     forms = [stated(form, problem.data) for form in proposed]
     is_plain = not context.objective.spec.is_decision and context.options.weight is None
     if not is_plain or budget.stop.is_set() or not forms:
@@ -181,8 +190,14 @@ def search_floor(context: SearchContext) -> SearchResult:
     return SearchResult(floor=max(search_floors(context).items(), default=None))
 
 
-def search_floors(context: SearchContext) -> dict[int, Statistic]:
-    """By depth, a count of errors that no tree gets below."""
+def search_floors(context: SearchContext, *, thorough: bool = False) -> dict[int, Statistic]:
+    """By depth, a count of errors that no tree gets below.
+
+    Each depth takes tens of times the work of the one before, and an unfinished search seldom
+    proves anything. So a depth that is not quick is the last, unless the search is `thorough`.
+    """
+    if context.budget.stop.is_set():
+        return {}
     options, data = context.options, context.sample.thinned(_SEARCH_ROWS)
     if data.groups is not None and data.count < context.sample.rows:
         return {}  # Thinning by row would break groups up.
@@ -193,12 +208,14 @@ def search_floors(context: SearchContext) -> dict[int, Statistic]:
     search = FAMILIES["tree"].prepared(data)
     for depth in range(1, deepest + 1):
         problem = Problem(data, weights, depth, 2**depth - 1)
-        found = search(problem, None, context.work_budget(150_000, 10**7, 2 * 10**9))
+        found = search(problem, None, context.work_budget(4_000, 10**6, 5 * 10**7))
+        if not (was_quick := found.optimal):
+            found = search(problem, None, context.work_budget(150_000, 10**7, 2 * 10**9))
         least = max(math.floor(found.lower_bound), 0)
         if context.budget.stop.is_set() or (floors and least <= found.cost / 2):
             break
         errors = least if weights is None else rounded_down(Fraction(least, unit))
         floors[depth] = Statistic(units, errors)
-        if not found.optimal:
+        if not (found.optimal if thorough else was_quick):
             break
     return floors

@@ -58,6 +58,7 @@ def problem_of(
 
     No model may read a column of weights. A regression with no range gets that of these rows.
     """
+    schema = data.schema
     weights = None if data.groups is None else group_weights(data.groups)[0]
     if spec.weight is not None:
         given = np.nan_to_num(data.by_name[spec.weight].values).clip(0, spec.max_weight)
@@ -80,4 +81,5 @@ def problem_of(
         low, high = float(values.min()), float(values.max())
         span = low, high if high > low else low + max(abs(low), 1)
         data = replace(data, schema=msgspec.structs.replace(data.schema, range=span))
-    return Problem(data, weights, options.depth_limit, options.max_conditions)
+    constraints = options.constraints(schema)
+    return Problem(data, weights, options.depth_limit, options.max_conditions, constraints)

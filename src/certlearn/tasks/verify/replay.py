@@ -112,7 +112,8 @@ class _Fit:
             checker.require(agrees, "its menu is not the one that the design rows give")
 
     def replay_floor(self) -> None:
-        floors = search_floors(search_context(self.rows, self.options, self.workers, self.spec)[0])
+        context, _ = search_context(self.rows, self.options, self.workers, self.spec)
+        floors = search_floors(context, thorough=self.saved.release != __version__)
         for claim in self.saved.certificate.of_kind(FloorClaim):
             found = floors.get(claim.depth or 0)
             proven = found is not None and found.rows == claim.rows and found.errors >= claim.errors

@@ -19,8 +19,6 @@ BINS, MISSING, UNNAMED = 256, 255, 254
 
 WEIGHT_UNIT = 16
 """Unequal weights are rounded to sixteenths of their mean."""
-BY_WIDTH = 0.5
-"""The part of a cut's prior that is spread evenly over values; the rest is even over ranks."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,12 +69,15 @@ class BinnedNumbers:
 class BinnedTable:
     """Bins made from these columns' own rows, and from nothing else."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self.columns = [_bin_text(c) if c.kind == "text" else _bin_numbers(c) for c in columns]
+    def __init__(self, columns: Sequence[Column], labels: Codes) -> None:
+        self.columns = [
+            _bin_text(c) if c.kind == "text" else _bin_numbers(c, labels) for c in columns
+        ]
         self.arrays = (
             np.stack([column.cells for column in self.columns]),
             np.array([column.kind == "text" for column in columns]),
             np.stack([column.places for column in self.columns]),
+            labels,
         )
 
 
@@ -104,26 +105,6 @@ def _bin_text(column: Column) -> BinnedText:
     return BinnedText(column.name, bins[column.values], np.zeros(BINS), categories)
 
 
-def _bin_numbers(column: Column) -> BinnedNumbers:
-    ranks, values, counts = _grow.rank_column(np.ascontiguousarray(column.values, np.float64))
-    firsts = np.arange(len(values))  # The first rank of each bin.
-    if len(values) > MISSING:
-        # Half by rows and half by distinct values, so that one common value wastes few bins.
-        share = ((counts.cumsum() - counts) / counts.sum() + firsts / len(values)) / 2
-        firsts = firsts[np.diff((share * MISSING).astype(int), prepend=-1) > 0]
-    bottoms, tops = values[firsts], np.concatenate([values[firsts[1:] - 1], values[-1:]])
-    bin_of_rank = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(values)))
-    cells = np.append(bin_of_rank, MISSING).astype(np.uint8)[ranks]
-    places = np.full(BINS, 2.0)
-    places[: len(firsts)] = _places(bottoms)
-    whole = is_whole(values)
-    return BinnedNumbers(column.name, cells, places, bottoms, tops, whole)
-
-
-def _places(bottoms: Floats) -> Floats:
-    """Each bin's place from 0 to 1: the prior chance that a cut lies below it."""
-    if len(bottoms) < 2:
-        return np.zeros(len(bottoms))
-    scaled = bottoms / np.abs(bottoms).max()  # Differences could overflow otherwise.
-    by_width = (scaled - scaled[0]) / (scaled[-1] - scaled[0])
-    return BY_WIDTH * by_width + (1 - BY_WIDTH) * np.arange(len(bottoms)) / (len(bottoms) - 1)
+def _bin_numbers(column: Column, labels: Codes) -> BinnedNumbers:
+    numbers = np.ascontiguousarray(column.values, np.float64)
+    return BinnedNumbers(column.name, *_grow.bin_numbers(numbers, labels))

@@ -30,8 +30,8 @@ REAL_SHARE = 0.5
 """The weight of the real rows together, over that of the synthetic rows."""
 DISTILLED_WORTH = 6
 """Real and synthetic rows together count as so many times the real rows' evidence."""
-WORK_A_SYNTHETIC_CELL = 250
-RIVALS = 6
+WORK_A_SYNTHETIC_CELL = 60
+RIVALS = 3
 RIVAL_PENALTY, UNDISTILLED_PENALTY = 0.28, 0.1
 """In the units of `Family.optimism`."""
 
@@ -47,6 +47,8 @@ def menu_trees(
             is_rival, last = is_rival or size(form) <= last, size(form)
             yield form, RIVAL_PENALTY * is_rival + penalty
 
+    if problem.data.count < DISTILLED_ROWS.stop:  # On few rows, a long look-ahead finds only noise.
+        budget = replace(budget, work=(budget.work or DEFAULT_WORK) // 4)
     if synthetic is not None:
         cells = synthetic.count * len(synthetic.columns)
         longer = replace(budget, work=(budget.work or 0) + WORK_A_SYNTHETIC_CELL * cells)
@@ -106,11 +108,11 @@ def grown_trees(
 
     `for_risk` charges nothing for errors, and so keeps splits that change no answer.
     """
-    table, labels = BinnedTable(problem.data.columns), problem.data.schema.labels
+    table = BinnedTable(problem.data.columns, problem.data.target.values.astype(np.int32))
+    labels = problem.data.schema.labels
     names, constraints = list(problem.data.by_name), problem.constraints
     trees = _grow.grow(
         *table.arrays,
-        problem.data.target.values.astype(np.int32),
         problem.row_weights.astype(np.int32),
         label_count=len(labels),
         unit=unit,

@@ -59,9 +59,9 @@ def synthetic_rows(data: Dataset, weights: Ints, count: int) -> Dataset:
         columns.append(replace(column, values=np.rint(values) if whole else values))
 
     known, unit = small_weights(weights)
+    both = np.concatenate([data.target.values, np.zeros(count, np.int32)], dtype=np.int32)
     votes = _grow.votes(
-        *BinnedTable(list(map(joined, data.columns, columns))).arrays,
-        np.pad(data.target.values, (0, count)).astype(np.int32),
+        *BinnedTable(list(map(joined, data.columns, columns)), both).arrays,
         np.pad(known, (0, count)),
         label_count=len(data.schema.labels),
         unit=unit,

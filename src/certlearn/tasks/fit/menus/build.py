@@ -4,8 +4,9 @@ The menu is a pure function of the design rows and of how many units are counted
 that soundness asks of it. Everything else here is guesswork that affects only tightness.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from certlearn.families.base import Family, Proposal
 from certlearn.families.family import Budget, Problem
 from certlearn.families.ordered import as_searched, stated, with_categories
 from certlearn.families.registry import FAMILIES
-from certlearn.models.forms import Form, size
+from certlearn.models.forms import Form, size, used_columns
 from certlearn.support.arrays import Floats, Ints
 from certlearn.tasks.fit.menus.forecast import Forecast, forecast
 
@@ -29,27 +30,33 @@ ON_THE_FRONT, BEST_OF_FAMILY, THE_CONSTANT = 2, 16, 64
 
 
 def build_menu(
-    problem: Problem, families: Sequence[str], counted: int, budget: Budget
+    problem: Problem,
+    families: Sequence[str],
+    counted: int,
+    budget: Budget,
+    more: Iterable[Proposal] = (),
 ) -> list[MenuEntry]:
     """Models of `families`, the likeliest to be best first, with weights that sum to `MENU_TOTAL`.
 
     `problem` holds the design rows, and `counted` is the number of units that the models will be
-    counted on. The menu always has a constant. `budget.work` is for each family.
+    counted on. `more` are further models of those rows. `budget.work` is for each family.
+    The menu has a constant, unless columns are required; then it may be empty.
     """
     data = problem.data
     if budget.work is None:
         cells = data.count * len(data.columns)
         budget = replace(budget, work=min(max(WORK_A_CELL * cells, LEAST_WORK), MOST_WORK))
     chosen, synthetic = [FAMILIES[name] for name in families], None
-    if (data.count + counted) * len(families) >= DISTILLED_FROM:
-        made = (family.synthetic_rows(as_searched(problem, family)) for family in chosen)
+    if (data.count + counted) * len(families) >= DISTILLED_FROM and not budget.stop.is_set():
+        made = (family.synthetic_rows(as_searched(problem)) for family in chosen)
         synthetic = next(filter(None, made), None)
     distinct: dict[Form, Proposal] = {}
-    for proposal in _proposals(problem, chosen, synthetic, budget):
+    for proposal in chain(_proposals(problem, chosen, synthetic, budget), more):
         distinct.setdefault(proposal.form, proposal)
-    proposals = list(distinct.values())
-    if len(proposals) == 1 or budget.stop.is_set():
-        return [MenuEntry(proposals[0].family.code, proposals[0].form, MENU_TOTAL)]
+    # The gate would turn the others away, and their weight would be lost.
+    proposals = [p for p in distinct.values() if problem.constraints.allows(p.form, data.schema)]
+    if len(proposals) <= 1 or budget.stop.is_set():
+        return [MenuEntry(each.family.code, each.form, MENU_TOTAL) for each in proposals[:1]]
     expected = forecast(proposals, problem, synthetic and with_categories(synthetic, data), counted)
     weights = _whole_weights(expected.shares, _least_weights(proposals, expected))
     order = np.argsort(expected.errors, kind="stable")
@@ -60,15 +67,15 @@ def build_menu(
 def _proposals(
     problem: Problem, families: Sequence[Family], synthetic: Dataset | None, budget: Budget
 ) -> Iterator[Proposal]:
-    """A constant, then each family's models. One with a single condition reads best as a tree."""
+    """A constant, then each family's models. One on a single column reads best as a tree."""
     if not problem.data.schema.is_regression:
         yield Proposal(families[0], problem.constant())
     names, has_trees = {f.name for f in families}, any(f.code == "tree" for f in families)
     for family in families:
-        if family.subset_of not in names:
+        if family.subset_of not in names and not budget.stop.is_set():
             least = 2 if has_trees and family.code != "tree" else 0
-            for proposal in family.proposals(as_searched(problem, family), budget, synthetic):
-                if size(proposal.form) >= least:
+            for proposal in family.proposals(as_searched(problem), budget, synthetic):
+                if len(used_columns(proposal.form)) >= least or problem.constraints.required:
                     yield replace(proposal, form=stated(proposal.form, problem.data))
 
 

@@ -19,15 +19,18 @@ from numpy.typing import NDArray
 from certlearn.data.columns import Dataset
 from certlearn.families.base import Proposal
 from certlearn.families.family import Problem
-from certlearn.models.forms import losses, size
+from certlearn.models.forms import size
 from certlearn.support.arrays import Floats
+from certlearn.tasks.fit.menus.mistakes import losses_of
 
 # How much of a lead on the design rows, and on the synthetic rows, carries over to new rows.
-BY_DESIGN, BY_SYNTHETIC = 0.2, 0.35
+BY_DESIGN, BY_SYNTHETIC = 0.35, 0.3
+# The part of a family's lead on the synthetic rows that is put down to its likeness to a forest.
+BY_LIKENESS = 0.85
 # Added to `Family.optimism`, in its units, for each unit of log(1 + conditions).
 BY_LOG_SIZE = 0.55
 # How far the outcomes spread, against what resampling each kind of row would give.
-DESIGN_SPREAD, SYNTHETIC_SPREAD = 0.15, 0.6
+DESIGN_SPREAD, SYNTHETIC_SPREAD = 0.25, 0.5
 
 CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
 SOFTNESS = 0.4
@@ -35,7 +38,7 @@ SOFTNESS = 0.4
 USUAL_NATS = 5
 """About what a winner pays: ln(1/δ) at 95%, its rung and its place in the menu."""
 RESAMPLED_UNITS = 4_096
-LOSS_STEPS, NOISE_STEPS = 1_024, 8
+LOSS_STEPS = 1_024
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,7 +58,7 @@ def forecast(
     units = design_losses.shape[1]
     synthetic_losses = design_losses
     if synthetic is not None:
-        synthetic_losses = np.array([losses(proposal.form, synthetic) for proposal in proposals])
+        synthetic_losses = losses_of([proposal.form for proposal in proposals], synthetic)
     design_errors = design_losses.sum(axis=1, dtype=float)
     sizes = np.array([size(proposal.form) for proposal in proposals])
 
@@ -65,8 +68,13 @@ def forecast(
     unseen = one_error * (1 + sizes[best] / 2)
     deviation = np.sqrt(units * design_losses[best].var(dtype=float) + one_error * unseen)
     synthetic_rates = synthetic_losses.mean(axis=1, dtype=float)
+    if synthetic is not None:
+        families = np.array([proposal.family.name for proposal in proposals])
+        for family in set(families.tolist()):
+            members = families == family
+            synthetic_rates[members] -= BY_LIKENESS * synthetic_rates[members].min()
     errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * synthetic_rates
-    errors += deviation * np.array([_optimism(proposal) for proposal in proposals])
+    errors += deviation * np.array(list(map(_optimism, proposals, sizes.tolist())))
     if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
         errors += one_error * sizes
 
@@ -85,18 +93,18 @@ def forecast(
 def _unit_losses(proposals: Sequence[Proposal], problem: Problem) -> NDArray[Any]:
     """Models by units. An average unit weighs 1."""
     data, weights = problem.data, problem.row_weights
-    by_row = (losses(proposal.form, data) for proposal in proposals)
+    by_row = losses_of([proposal.form for proposal in proposals], data)
     if data.groups is None and problem.weights is None:
-        return np.array(list(by_row))
+        return by_row
     rows = np.arange(data.count)
     unit_of = rows if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     scaled = weights * ((unit_of.max() + 1) / max(weights.sum(), 1))
     return np.array([np.bincount(unit_of, loss * scaled).astype(np.float32) for loss in by_row])
 
 
-def _optimism(proposal: Proposal) -> float:
+def _optimism(proposal: Proposal, count: int) -> float:
     """How much better a model looks on the rows that shaped it than it is."""
-    if not (count := size(proposal.form)):
+    if not count:
         return 0.0
     fixed, per_condition = proposal.family.optimism
     return fixed + proposal.penalty + per_condition * count + BY_LOG_SIZE * math.log1p(count)
@@ -105,12 +113,14 @@ def _optimism(proposal: Proposal) -> float:
 def _resampling_noise(loss: NDArray[Any], units: int, random: np.random.Generator) -> Floats:
     """Outcomes by models: how each total over `units` might move if they were drawn afresh.
 
-    The product is of whole numbers, so it is the same in whatever order threads add it up.
+    Units on which all the models agree move them all alike, and are left out. The product is of
+    whole numbers, so it is the same in whatever order threads add it up.
     """
-    loss = np.rint(loss[:, :: loss.shape[1] // RESAMPLED_UNITS + 1] * float(LOSS_STEPS))
-    draws = np.rint(random.standard_normal((OUTCOMES, loss.shape[1])) * NOISE_STEPS)
-    moves = draws @ loss.T - np.outer(draws.sum(axis=1), loss.mean(axis=1))
-    return moves * (np.sqrt(units / loss.shape[1]) / (LOSS_STEPS * NOISE_STEPS))
+    loss = loss[:, :: loss.shape[1] // RESAMPLED_UNITS + 1]
+    scale = np.sqrt(units / loss.shape[1]) / LOSS_STEPS
+    loss = np.rint(loss[:, (loss != loss[0]).any(axis=0)] * float(LOSS_STEPS))
+    signs = random.integers(2, size=(OUTCOMES, loss.shape[1]), dtype=np.bool_) * 2.0 - 1
+    return signs @ loss.T * scale
 
 
 def _chances(outcomes: Floats) -> Floats:

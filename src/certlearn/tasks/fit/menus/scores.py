@@ -1,21 +1,26 @@
 """The scores that a rung's design rows put forward, for a risk or for a threshold."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
-from certlearn.families.base import Family
+from certlearn.families.base import Family, Proposal
 from certlearn.families.family import Budget
 from certlearn.families.registry import FAMILIES
 from certlearn.families.risk.problem import RiskProblem
-from certlearn.models.forms import Scored
+from certlearn.models.decimals import plain
+from certlearn.models.forms import Score, Scored, Sum
 from certlearn.tasks.fit.options import FitOptions
 
 WORK_A_CELL, LEAST_WORK, MOST_WORK = 5_000, 50_000_000, 1_500_000_000
 """Each search's default budget."""
+_STEADIER = 0.4
+"""In the units of `Family.optimism`: the lead of a model that was fitted to a teacher's risks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,3 +79,20 @@ def proposed_scores(
             for forms in family.scores(problem, budget):
                 if allowed := [f for f in forms if problem.constraints.allows(f, data.schema)]:
                     yield ScoreSeries(family, tuple(allowed))
+
+
+def cut_at_even_risk(problem: RiskProblem, family: str, budget: Budget) -> Iterator[Proposal]:
+    """A family's cards or linear scores, as models that answer the likelier label."""
+    for place, series in enumerate(proposed_scores(problem, [family], budget)):
+        for form in series.forms:
+            assert isinstance(form.scorer, Sum)
+            (score,) = form.scorer.scores
+            if family == "score":  # For a whole total, total + b > 0 just if total + ceil(b) > 0.
+                reach = sum(abs(term.weight) for term in score.terms)
+                start = math.ceil(score.intercept + form.intercept / form.slope)
+                intercept = Decimal(min(max(start, -reach), reach))
+            else:
+                intercept = plain(score.intercept + form.intercept)
+            if score.terms:
+                cut = Sum((Score(intercept, score.terms, form.positive),), form.otherwise)
+                yield Proposal(series.family, cut, 0.0 if place else -_STEADIER)
