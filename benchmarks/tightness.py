@@ -9,10 +9,8 @@ kept under a digest of the package, so a changed package starts afresh.
 import argparse
 import hashlib
 import json
-import subprocess
-import sys
-import tempfile
 import time
+import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -36,7 +34,7 @@ def read_table(path: Path) -> pl.DataFrame:
     columns = [column.str.strip_chars() for column in table]
     numbers = [column.cast(pl.Float64, strict=False) for column in columns]
     return pl.DataFrame(
-        text if text.name == "label" or number.has_nulls() else number
+        text if text.name == "label" or number.null_count() > text.null_count() else number
         for text, number in zip(columns, numbers, strict=True)
     )
 
@@ -55,8 +53,11 @@ def run_fit(table: pl.DataFrame, rows: np.ndarray) -> Draw:
     started = time.process_time()
     result = certlearn.fit(table[rows[0]], target="label", jobs=1)
     seconds = time.process_time() - started
-    wrong = np.asarray(result.predict(table)).astype(str) != table["label"].to_numpy()
+    with warnings.catch_warnings(action="ignore"):  # The whole table has values that a draw lacks.
+        wrong = np.asarray(result.predict(table)).astype(str) != table["label"].to_numpy()
+    rules = (c for c in result.to_dict()["certificate"]["claims"] if c["kind"] == "rule")
     figures = {
+        "losing rule": any(2 * claim["errors"] > claim["rows"] for claim in rules),
         "ceiling": result.certificate.error_upper,
         "error": float(wrong.mean()),
         "conditions": result.model.conditions,
@@ -67,7 +68,7 @@ def run_fit(table: pl.DataFrame, rows: np.ndarray) -> Draw:
 
 
 def cached_runs(
-    run: Callable[[pl.DataFrame, np.ndarray], Draw],
+    run: Callable[[pl.DataFrame, np.ndarray], Draw] | None,
     tables: dict[str, pl.DataFrame],
     draws: int,
     cache: Path,
@@ -77,6 +78,8 @@ def cached_runs(
     done = {tuple(key): figures for key, figures in map(json.loads, lines)}
     keys = [(name, size, draw) for draw in range(draws) for name in tables for size in SIZES]
     todo = [key for key in keys if key not in done]
+    if todo and run is None:
+        raise SystemExit(f"{cache} lacks some draws. Run that version with --only fits.")
     tasks = (
         delayed(run)(tables[name], drawn_rows(name, tables[name], size, draw))
         for name, size, draw in todo
@@ -157,24 +160,21 @@ def print_pairs(results: Results) -> None:
     print()
 
 
-def print_times(tables: dict[str, pl.DataFrame], adult: Path) -> None:
-    """The whole command with its defaults, start-up included."""
+def print_against(results: Results) -> None:
+    def ratio(figure: str, size: int) -> str:
+        pairs = (draws for (_, rows), draws in results.items() if rows == size)
+        logs = [np.log(mean(d, "fit", figure) / mean(d, "other", figure)) for d in pairs]
+        return f"{np.exp(np.mean(logs)):.3f}"
 
-    def seconds(path: Path, folder: Path) -> float:
-        command = ["certlearn", "fit", path, "--target", "label", "--out", folder / "model.json"]
-        started = time.perf_counter()
-        subprocess.run([sys.executable, "-m", *command], check=True, capture_output=True)
-        return time.perf_counter() - started
+    def losing(method: str, size: int) -> str:
+        draws = [draw for (_, rows), draws in results.items() if rows == size for draw in draws]
+        return f"{sum(draw[method]['losing rule'] for draw in draws)} of {len(draws)}"
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, times = Path(scratch), []
-        for name, table in tables.items():
-            table[drawn_rows(name, table, 1_000, 0)[0]].write_csv(folder / "sample.csv")
-            times.append(seconds(folder / "sample.csv", folder))
-        rows = [["1,000 rows, median table", f"{np.median(times):.1f}"]]
-        rows.append(["1,000 rows, slowest table", f"{max(times):.1f}"])
-        rows.append([adult.name, f"{seconds(adult, folder):.1f}"])
-    print_table(["`certlearn fit`", "Seconds"], rows)
+    rows = [[name, *(ratio(name, size) for size in SIZES)] for name in ("ceiling", "error", "seconds")]
+    for method in ("fit", "other"):
+        title = f"{method}: a rule is wrong on most of its counted rows"
+        rows.append([title, *(losing(method, size) for size in SIZES)])
+    print_table(["Over the other version", *(f"n = {n:,}" for n in SIZES)], rows)
 
 
 def main() -> None:
@@ -183,27 +183,36 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=Path("build/tightness"))
     parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=1, help="draws to run side by side")
-    parser.add_argument("--only", choices=("baselines", "ceilings", "times"))
+    parser.add_argument("--tables", nargs="+", help="by name; risk/ and binary/ may be named too")
+    parser.add_argument("--only", choices=("baselines", "fits"), help="just fill the cache")
+    parser.add_argument("--against", help="the digest that --only fits printed in another version")
     options = parser.parse_args()
     paths = [p for kind in ("numeric", "mixed") for p in sorted(options.data.glob(f"{kind}/*.csv"))]
+    if options.tables:
+        paths = [path for name in options.tables for path in options.data.glob(f"*/{name}.csv")]
     tables = {p.stem: table for p in paths if len(table := read_table(p)) >= LEAST_ROWS}
     options.cache.mkdir(parents=True, exist_ok=True)
 
-    def runs(run: Callable[[pl.DataFrame, np.ndarray], Draw], name: str) -> dict:
+    def runs(run: Callable[[pl.DataFrame, np.ndarray], Draw] | None, name: str) -> dict:
         return cached_runs(
             run, tables, options.draws, options.cache / f"{name}.jsonl", options.jobs
         )
 
-    if options.only != "times":
+    if options.only != "fits":
         theirs = runs(run_baselines, "baselines")
-    if options.only in (None, "ceilings"):
+    if options.only != "baselines":
+        ours = runs(run_fit, f"fit-{package_digest()}")
+        print(f"Digest of this version: {package_digest()}\n")
+    if options.only is None:
+        others = runs(None, f"fit-{options.against}") if options.against else {}
         results: Results = {}
-        for key, figures in runs(run_fit, f"fit-{package_digest()}").items():
-            results.setdefault(key[:2], []).append(figures | theirs[key])
+        for key, figures in ours.items():
+            other = {"other": others[key]["fit"]} if others else {}
+            results.setdefault(key[:2], []).append(figures | theirs[key] | other)
         print_summary(results)
+        if others:
+            print_against(results)
         print_pairs(results)
-    if options.only in (None, "times"):
-        print_times(tables, options.data / "mixed" / "adult.csv")
 
 
 if __name__ == "__main__":

@@ -50,15 +50,15 @@ Step step_of(const GrownNode& node) {
 std::vector<std::vector<Step>> grow_steps(Cells cells, Flags is_text, Places places, Wholes labels,
                                           Wholes weights, int label_count, int unit, bool for_risk,
                                           std::vector<int> directions, int positive,
-                                          std::vector<int> first_columns, int max_depth,
-                                          int max_splits, int rivals, std::int64_t work,
-                                          nb::callable stopped) {
+                                          std::vector<int> first_columns, double set_charge,
+                                          int max_depth, int max_splits, int rivals,
+                                          std::int64_t work, nb::callable stopped) {
   ByteTable table = table_of(cells, is_text, places, labels, weights, label_count, unit);
   require(int(directions.size()) == table.columns && 0 <= positive && positive < label_count,
           "need a direction for each column, and a label for them");
   table.for_risk = for_risk;
   table.directions = std::move(directions), table.positive = positive;
-  table.first_columns = std::move(first_columns);
+  table.first_columns = std::move(first_columns), table.set_charge = set_charge;
   WorkBudget budget = budget_of(work, std::move(stopped));
   nb::gil_scoped_release released;
   std::vector<std::vector<Step>> trees;
@@ -98,7 +98,8 @@ NB_MODULE(_grow, module) {
   module.def("bin_numbers", &bin_numbers, "numbers"_a, "labels"_a);
   module.def("grow", &grow_steps, "cells"_a, "is_text"_a, "places"_a, "labels"_a, "weights"_a,
              "label_count"_a, "unit"_a, "for_risk"_a, "directions"_a, "positive"_a,
-             "first_columns"_a, "max_depth"_a, "max_splits"_a, "rivals"_a, "work"_a, "stopped"_a);
+             "first_columns"_a, "set_charge"_a, "max_depth"_a, "max_splits"_a, "rivals"_a, "work"_a,
+             "stopped"_a);
   module.def("votes", &votes, "cells"_a, "is_text"_a, "places"_a, "labels"_a, "weights"_a,
              "label_count"_a, "unit"_a, "trees"_a);
 }

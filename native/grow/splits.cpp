@@ -153,8 +153,8 @@ void Splitter::try_sets(int label, Candidate& best) {
     for (std::size_t size = 1; size <= longest; ++size) {
       add_bin(order[size - 1].second);
       named.set(order[size - 1].second);
-      price += kSetPrice * std::log(double(filled_.size() - size + 1) / size);
-      if (size > 1) price += kNatsACategory;
+      const double choice = kSetPrice * std::log(double(filled_.size() - size + 1) / size);
+      price += size == 1 ? choice : table_.set_charge * (choice + kNatsACategory);
       // Of a set and its complement, name the lighter, so that a new category joins the heavier;
       // unless its list is much longer.
       const double share = double(total_of(left_)) / total_;

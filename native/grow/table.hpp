@@ -36,6 +36,7 @@ struct ByteTable {
   std::vector<int> directions = {};
   int positive = 0;
   std::vector<int> first_columns = {};  // The only column to split on at depth 0, 1, ...
+  double set_charge = 1;  // Multiplies the price of each category of a set but the first.
 
   const std::uint8_t* column(int index) const { return cells + index * rows; }
   const double* places_of(int index) const { return places + std::size_t(index) * kBins; }

@@ -20,6 +20,7 @@ def grow(
     directions: Sequence[int],
     positive: int,
     first_columns: Sequence[int],
+    set_charge: float,
     max_depth: int,
     max_splits: int,
     rivals: int,

@@ -10,10 +10,12 @@ from certlearn.certificate.menu import MENU_TOTAL
 from certlearn.families.base import Proposal
 from certlearn.families.family import Budget, Problem
 from certlearn.families.registry import FAMILIES
-from certlearn.models.forms import losses, size
+from certlearn.models.forms import conditions, losses, size
 from certlearn.models.validity import belongs, fault
 from certlearn.tasks.fit.menus.build import build_menu
 from certlearn.tasks.fit.menus.forecast import forecast
+from certlearn.tasks.fit.menus.mistakes import losses_of
+from certlearn.tasks.fit.menus.screening import MOST_COLUMNS, screened
 from tests.tables import dataset
 
 AUTO = ("tree", "rules", "box", "score", "linear")
@@ -106,3 +108,38 @@ def test_a_stopped_menu_is_still_well_formed():
     (stop := threading.Event()).set()
     menu = build_menu(Problem(CORNER.take(slice(100))), AUTO, 100, Budget(None, stop))
     check(menu, CORNER.schema, AUTO)
+
+
+def test_a_sharp_rule_about_a_few_rows_leads_the_menu():
+    x = np.random.default_rng(2).normal(size=(6_000, 2))
+    source = dataset(x, x[:, 0] > np.sort(x[:, 0])[-6])
+    favourite = max(menu_for(source, len(x)), key=lambda entry: entry.weight).form
+    assert size(favourite) == 1 and not losses(favourite, source).any()
+
+
+@pytest.mark.parametrize("family", AUTO)
+def test_categories_that_tell_nothing_are_not_listed_at_length(family):
+    states = np.random.default_rng(3).integers(50, size=len(X)).astype(str)
+    columns = {"x": X[:, 0], "state": np.char.add("s", states)}
+    menu = menu_for(dataset(columns, (X[:, 0] > 0) ^ (NOISE < 0.2)), 500, (family,))
+    assert all(len(c.categories) <= 5 for entry in menu for c in conditions(entry.form))
+
+
+def test_many_models_losses_equal_each_ones_own():
+    forms = [entry.form for entry in menu_for(CORNER, 301)]
+    assert len({type(form) for form in forms}) == 3
+    rows = CORNER.take(slice(1_003))
+    assert np.array_equal(losses_of(forms, rows), [losses(form, rows) for form in forms])
+
+
+@pytest.mark.parametrize("kind", ["two labels", "three labels", "number"])
+def test_screening_keeps_the_columns_that_matter_and_those_asked_for(kind):
+    x = np.random.default_rng(4).normal(size=(150, 900))
+    columns = {f"x{at}": values for at, values in enumerate(x.T)}
+    columns |= {"sign": np.where(x[:, 700] > 0, "up", "down"), "id": [f"r{n}" for n in range(150)]}
+    target = {"two labels": x[:, 700] > 0, "three labels": np.digitize(x[:, 700], [0, 1])}
+    limits = {} if kind in target else {"range": (-9, 9)}
+    design = dataset(columns, target.get(kind, x[:, 700]), **limits)
+    kept = screened(design, {"x899"}, Budget()).by_name
+    assert len(kept) == MOST_COLUMNS and {"x700", "sign", "x899"} <= kept.keys()
+    assert "id" not in kept

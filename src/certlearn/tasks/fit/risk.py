@@ -14,13 +14,15 @@ from certlearn.certificate.claims.risk.auc import AucClaim
 from certlearn.certificate.counting import Counter
 from certlearn.certificate.rungs import Rung
 from certlearn.data.columns import Rows
+from certlearn.families.family import Budget
 from certlearn.families.risk.problem import RiskProblem, log_odds
-from certlearn.models.forms import Score, Scored, Sum, size
+from certlearn.models.forms import Score, Scored, Sum, size, used_columns
 from certlearn.models.spelling import bits_of
 from certlearn.support.arrays import Floats
 from certlearn.support.errors import InputError, quoted
 from certlearn.tasks.fit.menus.risk import entry_of
 from certlearn.tasks.fit.menus.scores import proposed_scores, risk_problem
+from certlearn.tasks.fit.menus.screening import screened
 from certlearn.tasks.fit.searches import SearchContext, SearchResult
 
 FEWEST_OF_A_LABEL = 10
@@ -79,8 +81,8 @@ def best_risk(
     The floor alone would favour a rung that is lucky in its counted rows. All the models' claims
     hold at once, so the choice may read every row, design rows too.
     """
-    sample, spec, problem = context.sample, context.objective.spec, _on_all_rows(context)
-    if len(candidates) == 1 or problem is None:
+    sample, spec = context.sample, context.objective.spec
+    if len(candidates) == 1 or (problem := _on_all_rows(context, candidates)) is None:
         return candidates[0]
     tallies = Counter(candidates, rungs, spec).tallies(sample.data, sample.positions)
     schema, scale, worths = sample.data.schema, sample.rows / sample.data.count, []
@@ -105,9 +107,12 @@ def best_risk(
     return candidates[worths.index(max(worths))]
 
 
-def _on_all_rows(context: SearchContext) -> RiskProblem | None:
+def _on_all_rows(context: SearchContext, models: Sequence[Candidate] = ()) -> RiskProblem | None:
+    options, spec = context.options, context.objective.spec
     data = context.sample.thinned(_JUDGED_ROWS)
-    return risk_problem(data, context.options, context.objective.spec)
+    needed = {spec.weight, *options.constraints(data.schema).required}
+    needed.update(name for model in models for name in used_columns(model.form))
+    return risk_problem(screened(data, needed, Budget()), options, spec)
 
 
 def _spelled(code: str, form: Scored, problem: RiskProblem, context: SearchContext) -> Candidate:

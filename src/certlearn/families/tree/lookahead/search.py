@@ -7,7 +7,7 @@ a ceiling holds however its model was found. docs/ladder.md has the method.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -30,6 +30,8 @@ REAL_SHARE = 0.5
 """The weight of the real rows together, over that of the synthetic rows."""
 DISTILLED_WORTH = 6
 """Real and synthetic rows together count as so many times the real rows' evidence."""
+SET_CHARGE = 3
+"""Synthetic rows repeat the noise in each category, so a set of them is charged more."""
 WORK_A_SYNTHETIC_CELL = 60
 RIVALS = 3
 RIVAL_PENALTY, UNDISTILLED_PENALTY = 0.28, 0.1
@@ -54,7 +56,8 @@ def menu_trees(
         longer = replace(budget, work=(budget.work or 0) + WORK_A_SYNTHETIC_CELL * cells)
         yield from series(distilled_trees(problem, synthetic, longer, rivals=RIVALS), 0.0)
     rivals = RIVALS if problem.data.count >= DISTILLED_ROWS.stop else 0
-    yield from series(propose_trees(problem, budget, rivals=rivals), UNDISTILLED_PENALTY)
+    penalty = 0.0 if synthetic is None else UNDISTILLED_PENALTY
+    yield from series(propose_trees(problem, budget, rivals=rivals), penalty)
 
 
 def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[Form]:
@@ -84,14 +87,15 @@ def distilled_trees(
     unit = max(1, round(both.sum() / (DISTILLED_WORTH * data.count)))
     columns = tuple(map(joined, data.columns, synthetic.columns))
     rows = Dataset(data.schema, columns, joined(data.target, synthetic.target))
-    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals)
+    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals, SET_CHARGE)
 
 
-def _grown(problem: Problem, unit: int, budget: Budget, rivals: int) -> list[Form]:
+def _grown(problem: Problem, unit: int, budget: Budget, rivals: int, set_charge: float = 1) -> list[Form]:
     """If columns are required, trees that start with them follow those that were free to."""
-    trees = grown_trees(problem, unit, budget, rivals)
+    grown = partial(grown_trees, problem, unit, budget, set_charge=set_charge)
+    trees = grown(rivals)
     if required := problem.constraints.required:
-        trees += grown_trees(problem, unit, budget, 0, first_columns=required)
+        trees += grown(0, first_columns=required)
     return list(dict.fromkeys(map(merged, trees)))
 
 
@@ -103,6 +107,7 @@ def grown_trees(
     *,
     for_risk: bool = False,
     first_columns: Sequence[str] = (),
+    set_charge: float = 1,
 ) -> list[Node]:
     """Run the kernel. The weights are small, and `unit` of them is one row's worth of evidence.
 
@@ -120,6 +125,7 @@ def grown_trees(
         directions=[constraints.direction(name) for name in names],
         positive=labels.index(constraints.positive or labels[0]),
         first_columns=[names.index(name) for name in first_columns if name in names],
+        set_charge=set_charge,
         max_depth=min(problem.max_depth, MOST_DEPTH),
         max_splits=min(problem.max_conditions, MOST_SPLITS),
         rivals=rivals,

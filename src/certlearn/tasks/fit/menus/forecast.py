@@ -24,8 +24,9 @@ from certlearn.support.arrays import Floats
 from certlearn.tasks.fit.menus.mistakes import losses_of
 
 # How much of a lead on the design rows, and on the synthetic rows, carries over to new rows.
-BY_DESIGN, BY_SYNTHETIC = 0.35, 0.3
+BY_DESIGN, BY_SYNTHETIC, BY_DESIGN_ALONE = 0.35, 0.3, 0.55
 # The part of a family's lead on the synthetic rows that is put down to its likeness to a forest.
+# The constant is a family of its own.
 BY_LIKENESS = 0.85
 # Added to `Family.optimism`, in its units, for each unit of log(1 + conditions).
 BY_LOG_SIZE = 0.55
@@ -67,13 +68,14 @@ def forecast(
     best = np.argmin(design_errors + one_error * sizes / 2)
     unseen = one_error * (1 + sizes[best] / 2)
     deviation = np.sqrt(units * design_losses[best].var(dtype=float) + one_error * unseen)
-    synthetic_rates = synthetic_losses.mean(axis=1, dtype=float)
+    errors = BY_DESIGN_ALONE * design_errors
     if synthetic is not None:
-        families = np.array([proposal.family.name for proposal in proposals])
+        synthetic_rates = synthetic_losses.mean(axis=1, dtype=float)
+        families = np.where(sizes, [proposal.family.name for proposal in proposals], "")
         for family in set(families.tolist()):
             members = families == family
             synthetic_rates[members] -= BY_LIKENESS * synthetic_rates[members].min()
-    errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * synthetic_rates
+        errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * synthetic_rates
     errors += deviation * np.array(list(map(_optimism, proposals, sizes.tolist())))
     if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
         errors += one_error * sizes

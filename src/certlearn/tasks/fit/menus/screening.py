@@ -33,7 +33,7 @@ def screened(design: Dataset, keep: Collection[str | None], budget: Budget) -> D
             gains[at] = np.inf
         elif column.kind == "text" and not budget.stop.is_set():
             gains[at] = _by_categories(column, targets)
-    kept = np.sort(np.argsort(-gains, kind="stable")[:MOST_COLUMNS])
+    kept = np.sort(np.argsort(-gains, kind="stable")[: max(MOST_COLUMNS, len(keep))])
     return replace(design, columns=tuple(design.columns[at] for at in kept))
 
 
