@@ -32,6 +32,9 @@ void make_table(TrainingTable* place, Array<double, 2> cells,
   table.rows = static_cast<int>(rows), table.classes = classes, table.positive = positive;
   table.target.assign(target.data(), target.data() + rows);
   table.weight.assign(weight.data(), weight.data() + rows);
+  double squares = 0;
+  for (const double share : table.weight) squares += share * share;
+  table.inflation = squares / table.rows;
   for (std::size_t row = 0; classes && row < rows; ++row) {
     require(target(row) >= 0 && target(row) < classes, "a label is out of range");
     table.label.push_back(static_cast<int>(target(row)));

@@ -170,7 +170,8 @@ class Scanner {
         for (int size = 1; size <= largest; ++size) {
           take(order[size - 1].second);
           sets *= (held - size + 1.0) / size;
-          const double nats = std::log(sets) + kNatsACategory * (size - 1);
+          const double further = std::log(sets / held) + kNatsACategory * (size - 1);
+          const double nats = std::log(held) + table_.inflation * further;
           if (!improves(best, index, per_nat_ * nats)) continue;
           std::vector<int>& members = best.literal.members;
           members.resize(size);

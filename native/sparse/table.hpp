@@ -38,6 +38,7 @@ struct TrainingTable {
   std::vector<int> label;
   Series target;  // The label again, or the number to predict.
   Series weight;  // Positive, with mean 1.
+  double inflation = 1;  // How much unequal weights swell a lucky gain: the mean of their squares.
 };
 
 // `rank <= cut`, or `rank in members`, or with neither a test that no present value passes.

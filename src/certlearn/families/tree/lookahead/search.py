@@ -74,7 +74,8 @@ def propose_trees(problem: Problem, budget: Budget, *, rivals: int = 0) -> list[
         sampled = replace(problem, data=data.take(sample), weights=problem.row_weights[sample])
         return propose_trees(sampled, budget, rivals=rivals)
     weights, unit = small_weights(problem.row_weights)
-    return _grown(replace(problem, weights=weights.astype(np.int64)), unit, budget, rivals)
+    small = replace(problem, weights=weights.astype(np.int64))
+    return _grown(small, unit, budget, rivals, _inflation(problem))
 
 
 def distilled_trees(
@@ -87,10 +88,17 @@ def distilled_trees(
     unit = max(1, round(both.sum() / (DISTILLED_WORTH * data.count)))
     columns = tuple(map(joined, data.columns, synthetic.columns))
     rows = Dataset(data.schema, columns, joined(data.target, synthetic.target))
-    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals, SET_CHARGE)
+    set_charge = SET_CHARGE * _inflation(problem)
+    return _grown(replace(problem, data=rows, weights=both), unit, budget, rivals, set_charge)
 
 
-def _grown(problem: Problem, unit: int, budget: Budget, rivals: int, set_charge: float = 1) -> list[Form]:
+def _inflation(problem: Problem) -> float:
+    """How much unequal weights swell a lucky gain."""
+    weights = problem.row_weights[problem.row_weights > 0].astype(float)
+    return float(np.mean(weights**2) / weights.mean() ** 2)
+
+
+def _grown(problem: Problem, unit: int, budget: Budget, rivals: int, set_charge: float) -> list[Form]:
     """If columns are required, trees that start with them follow those that were free to."""
     grown = partial(grown_trees, problem, unit, budget, set_charge=set_charge)
     trees = grown(rivals)
