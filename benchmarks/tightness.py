@@ -170,7 +170,9 @@ def print_against(results: Results) -> None:
         draws = [draw for (_, rows), draws in results.items() if rows == size for draw in draws]
         return f"{sum(draw[method]['losing rule'] for draw in draws)} of {len(draws)}"
 
-    rows = [[name, *(ratio(name, size) for size in SIZES)] for name in ("ceiling", "error", "seconds")]
+    rows = [
+        [name, *(ratio(name, size) for size in SIZES)] for name in ("ceiling", "error", "seconds")
+    ]
     for method in ("fit", "other"):
         title = f"{method}: a rule is wrong on most of its counted rows"
         rows.append([title, *(losing(method, size) for size in SIZES)])

@@ -98,7 +98,9 @@ def _inflation(problem: Problem) -> float:
     return float(np.mean(weights**2) / weights.mean() ** 2)
 
 
-def _grown(problem: Problem, unit: int, budget: Budget, rivals: int, set_charge: float) -> list[Form]:
+def _grown(
+    problem: Problem, unit: int, budget: Budget, rivals: int, set_charge: float
+) -> list[Form]:
     """If columns are required, trees that start with them follow those that were free to."""
     grown = partial(grown_trees, problem, unit, budget, set_charge=set_charge)
     trees = grown(rivals)
