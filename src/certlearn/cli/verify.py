@@ -19,7 +19,7 @@ from certlearn.cli.common import (
     show,
 )
 
-Strict = Annotated[bool, Parameter(help="Exit 1 if anything is left unconfirmed. Add --replay.")]
+Strict = Annotated[bool, Parameter(help="Replay, and exit 1 if anything is unconfirmed.")]
 
 
 def verify(

@@ -65,8 +65,12 @@ def test_strict_changes_the_exit_status_of_an_unconfirmed_file_alone(tmp_path, c
     model, table = str(tmp_path / "m.json"), str(tmp_path / "t.parquet")
     pl.DataFrame(columns()).write_parquet(table)
     (tmp_path / "m.json").write_text(json.dumps(as_json(certificate("holdout"))))
-    flags = ([], ["--strict"], ["--strict", "--replay"])
-    assert [main(["verify", model, table, "--jobs", "1", *more]) for more in flags] == [0, 1, 0]
+    assert not certlearn.verify(model, table).complete
+    assert certlearn.verify(model, table, strict=True, jobs=1).complete  # It replays.
+    unsearched = as_json(certificate("holdout")) | {"search": None}
+    (tmp_path / "m.json").write_text(json.dumps(unsearched))
+    flags = ([], ["--replay"], ["--strict"])
+    assert [main(["verify", model, table, "--jobs", "1", *more]) for more in flags] == [0, 0, 1]
     assert capsys.readouterr().out.count("fails --strict") == 1
     assert certlearn.verify(model, table) and not certlearn.verify(model, table, strict=True)
 

@@ -41,13 +41,14 @@ def verify(
         model: A saved file, or the result of `fit`, `certify` or `load`.
         table: The table that it was issued for.
         replay: Also redo the searches, on which the ceiling of a ladder or a holdout rests.
-        strict: Make the result false unless it is `complete`, with nothing left unconfirmed.
+        strict: Replay, and make the result false unless it is `complete`.
         sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
         jobs: Local workers. Default: every core.
         scheduler: The address of a Dask scheduler to run on.
     """
     file = file_options(sheet, encoding, separator, header_row, missing_value)
-    outcome = verified(opened(model).saved, table, file, Workers(jobs, scheduler), replay)
+    workers = Workers(jobs, scheduler)
+    outcome = verified(opened(model).saved, table, file, workers, replay or strict)
     return replace(outcome, strict=strict)
 
 
