@@ -36,7 +36,7 @@ def banded(
     """
     weights = np.ones(len(scores)) if weights is None else weights
     if not weights.any():
-        scores, positive, weights = np.zeros(1), np.zeros(1, bool), np.ones(1)
+        return replace(form, edges=(), risks=())
     scores, positive, weights = scores[weights > 0], positive[weights > 0], weights[weights > 0]
     rates = np.ones(2)  # At which the negatives and the positives were sampled.
     if prevalence is not None:

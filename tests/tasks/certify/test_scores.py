@@ -139,8 +139,35 @@ def test_saved_risks_must_stay_within_0_to_1():
         certify(later | {"risk": 100 * later["risk"]}, model=old)
 
 
-def test_a_reversed_score_is_noted():
-    assert "negate the score" in certify(TABLE, "ill", score="risk", positive="no").notices[-1]
+@pytest.mark.parametrize("sampling", [{}, {"group": "pair"}, {"weight": "w", "max_weight": 4}])
+def test_a_reversed_score_is_noted(sampling):
+    result = certify(TABLE, "ill", score="risk", positive="no", **sampling)
+    assert "negate the score" in result.notices[-1]
+
+
+def test_rules_that_need_another_option_name_it():
+    tree = "score:\n  if age <= 60:  0.1\n  else:  0.6\nrisk of yes = score\n"
+    with pytest.raises(InputError, match="Add --fixed"):
+        certify(TABLE, "ill", rules=tree)
+    with pytest.raises(InputError, match="Add --range"):
+        certify(TABLE, "age", rules="age = -1\n  + 1 * years\n")
+
+
+def test_a_score_that_no_row_has_is_refused():
+    with pytest.raises(InputError, match="missing in every row"):
+        certify(TABLE | {"risk": np.full(600, np.nan)}, "ill", score="risk")
+
+
+def test_rows_without_weight_show_no_figure(certified):
+    table = TABLE | {"w": 1.0 * (TABLE["ill"] == "no")}
+    result = certified(table, "ill", score="risk", weight="w", max_weight=1, min_specificity=0.7)
+    assert "sensitivity - at least 0%" in " ".join(result.text().split())
+
+
+def test_with_no_row_reserved_no_risk_is_printed(certified):
+    result = certified(TABLE, "ill", score="risk", group="site")
+    assert [band.risk for band in result.certificate.bands] == [None]
+    assert "placed" not in result.text()
 
 
 def test_a_missing_score_is_noted(certified):
@@ -190,7 +217,7 @@ def test_how_the_file_was_read_is_saved(tmp_path):
         ({}, {"score": np.ones(5)}, "5"),
         ({}, {"score": 5}, "score must be"),
         ({"ill": np.arange(600) % 3}, {"score": "risk", "positive": 1}, "3 labels"),
-        ({"ill": np.arange(600) < 3}, {"score": "risk"}, "Only 3 of these rows"),
+        ({"ill": np.arange(600) < 3}, {"score": "risk"}, "only 3 of these rows"),
         ({}, {"score": "risk", "fixed": True}, "--fixed cannot be used with --score"),
         ({}, {"rules": CARD, "simplify": True}, "--simplify lowers the plain error"),
         ({}, {"score": "risk", "weight": "w", "max_weight": 3}, "the weight"),

@@ -95,7 +95,7 @@ def test_the_search_heeds_how_the_rows_were_sampled(sampling):
     ("options", "message"),
     [
         ({"abstain": True}, "needs --max-error"),
-        ({"cover": 0.9}, "has labels"),
+        ({"cover": 0.9}, "Add --task regression"),
         ({"weight": "a"}, "go together"),
         ({"weight": "a", "max_weight": 1}, "Each must be from 0"),
         ({"prevalence": 0.1, "group": "site"}, "each say how the rows were sampled"),

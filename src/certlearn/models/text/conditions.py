@@ -73,6 +73,8 @@ class RulesReader(Cursor):
     def column(self, until: str) -> Field:
         start = self.place
         field = self._fields.get(self.name(self._columns, until))
+        if field is None and start == 0 and self.sees(r"=\s*[^\w\s]?\d"):
+            self.fail("this is a model of a number. Add --range LOW HIGH, or --cover.", start)
         if field is None:
             self.fail("this column is the target, which a model cannot see. Use another.", start)
         if field.kind == "dropped":

@@ -102,7 +102,8 @@ def seen_value(saved: Saved, name: Figure) -> float | None:
 
 def seen_in(saved: Saved, name: Figure, claim: Claim) -> float | None:
     """A figure on the units of one claim."""
-    if not claim.rows:
+    is_weightless = claim.weighted_mean == 0 and claim.upper == 1
+    if not claim.rows or is_weightless:
         return None
     is_plain = claim.weighted_mean is None
     return _in_terms(saved, name, Fraction(claim.errors) / claim.rows if is_plain else claim.seen)

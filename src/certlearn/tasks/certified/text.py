@@ -267,9 +267,9 @@ def _reserved(saved: Saved, seen: str) -> str:
     """Of a score made elsewhere, some rows placed the bands, and perhaps the thresholds to try."""
     placed = ["the bands"] * bool(saved.certificate.bands)
     placed += ["the thresholds to try"] * bool(saved.model.cuts)
-    if not placed:
-        return f"{seen}."
     aside, rows = saved.rungs[saved.model.rung].design_rows, saved.certificate.rows
+    if not (placed and aside):
+        return f"{seen}."
     return f"{aside:,} of the {rows:,} rows placed {listed(placed)}, and do not count for those."
 
 

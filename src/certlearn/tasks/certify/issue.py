@@ -70,11 +70,11 @@ def certify_spelled(
     """Certify a readable model on the very rows that it was tuned on, by paying for its length."""
 
     def issued(model: Model) -> Saved:
-        candidate = spelled(model.family, model.form, sample)
         if isinstance(model.form, Scored):
             candidate = spelled_score(rows, sample, model, spec, workers)
-        elif "cover" in spec.goals:
-            candidate = with_fields(candidate, tuned=True)
+        else:
+            candidate = spelled(model.family, model.form, sample)
+            candidate = with_fields(candidate, tuned="cover" in spec.goals)
         return issue(rows, candidate, spec, workers)[0]
 
     if model.half_width is not None and "cover" not in spec.goals:
@@ -136,6 +136,8 @@ def _unanswered(count: int, saved: Saved) -> str | None:
 def _unscored(count: int, saved: Saved) -> str | None:
     if not count:
         return None
+    if count == saved.certificate.rows:
+        raise InputError("The score is missing in every row. Check the column given to --score.")
     return (
         f"In {count:,} of {saved.certificate.rows:,} rows the score is missing. Each counts as "
         "the lowest score, so treat future ones alike."

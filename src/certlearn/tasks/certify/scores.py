@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from certlearn.certificate.bands import banded
 from certlearn.certificate.candidate import Candidate, spelled
 from certlearn.certificate.claims.base import bits_up
-from certlearn.certificate.claims.risk.auc import AucClaim
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.counting import weights_of
 from certlearn.certificate.cuts import needs_cuts, preset_cuts
@@ -104,13 +103,13 @@ def refuse_too_few(saved: Saved) -> None:
     if (count := saved.baseline.errors) < FEWEST_OF_A_LABEL:
         (rare,) = (label for label in saved.schema.labels if label != saved.baseline.label)
         raise InputError(
-            f"Only {count} of these rows have the label {quoted(rare)}, too few to say anything "
+            f"The label {quoted(rare)} is on only {count} of these rows, too few to say anything "
             f"of a score. Give rows with at least {FEWEST_OF_A_LABEL}, and better 100."
         )
 
 
 def direction_notice(saved: Saved) -> str | None:
-    seen = next((claim.auc_seen for claim in saved.certificate.of_kind(AucClaim)), None)
+    seen = next((curve.auc for curve in saved.curves if curve.subgroup is None), None)
     if seen is None or seen > _REVERSED_AUC:
         return None
     return (

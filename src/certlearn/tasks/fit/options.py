@@ -123,6 +123,8 @@ class FitOptions(ClaimOptions):
         """The `range` argument, which a mean error needs and no other task takes."""
         if self.task != "regression" and given is not None:
             raise InputError("--range is for regression. Add --task regression, or leave it out.")
+        if self.task != "regression" and self.cover is not None:
+            raise InputError("--cover is for regression. Add --task regression, or leave it out.")
         if self.task == "regression" and given is None and self.cover is None:
             raise InputError(
                 "Regression needs --range LOW HIGH, the least and greatest that the target can "
