@@ -1592,6 +1592,7 @@ def check_request(file: File) -> None:
         and all(0 < goals[figure] < 1 for figure in goals.keys() - {"error"})
         and (model.has_answers or goals.keys() <= {"error", "cover"})
         and ("cover" not in goals or model.half_width is not None),
+        "interval": model.half_width is None or not model.tuned or "cover" in goals,
         "cost": file.cost is None or file.cost > 0,
         "subgroups": file.by is None or schema.kinds[file.by] != "dropped",
         "ways of sampling": sum(way is not None for way in samplings) <= 1,
@@ -1840,14 +1841,41 @@ def assumptions_of(file: File) -> Iterator[str]:
 
 
 def reading_of(file: File) -> Iterator[str]:
-    """The file's own word on which rows count, and together with which. Typed cells hide it."""
+    """The file's own word on which rows count, and on what they hold. Typed cells hide it."""
     options, schema = file.saved.get("file") or {}, file.schema
     if place := [f"{key} {options[key]!r}" for key in ("sheet", "header_row") if key in options]:
         yield f"The table is the one at {', '.join(place)}."
-    for name in filter(None, dict.fromkeys((schema.target, schema.group, file.by))):
-        marks = [*schema.fields[name].get("missing", ()), *options.get("missing_value", ())]
-        if marks := list(map(json.dumps, dict.fromkeys(marks))):
-            yield f"{' or '.join(marks)} in {json.dumps(name)} means a missing value."
+    if schema.group is not None:
+        yield f"Rows with one value of {json.dumps(schema.group)} are a group."
+    everywhere = options.get("missing_value", ())
+    for name, entry in schema.fields.items():
+        marks = [mark for mark in entry.get("missing", ()) if mark not in everywhere]
+        marks += everywhere if name in (schema.target, schema.group, file.by) else ()
+        if marks:
+            yield f"{names_of(marks, ' or ')} in {json.dumps(name)} means a missing value."
+
+
+def unpaid_choices(file: File) -> Iterator[str]:
+    """What no code pays for, though it could hold the counted rows' labels."""
+    model, options = file.model, (file.saved["search"] or {}).get("options") or {}
+    if file.method in ("ladder", "holdout"):
+        keys, blind = ("increasing", "decreasing", "require"), "set without looking at these rows"
+        if ordered := [name for name, entry in file.schema.fields.items() if entry.get("order")]:
+            yield f"The order of the categories in {names_of(ordered)} was {blind}."
+        if bound := [name for key in keys for name in options.get(key) or ()]:
+            yield f"The constraints on {names_of(bound)} were {blind}."
+    if file.is_fixed and model.scale:
+        # A replay accepts bands that came with a score if rows were reserved for its cuts.
+        given = {
+            "bands": model.scale.edges and (file.method != "reserved" or model.cuts),
+            "threshold": model.cut.threshold is not None and not model.tuned,
+        }
+        for part in filter(given.get, given):
+            yield f"Any {part} that came with the score did not come from these rows."
+
+
+def names_of(names: list[str], between: str = ", ") -> str:
+    return between.join(map(json.dumps, dict.fromkeys(names)))
 
 
 def check_summary(file: File, found: Evidence) -> None:
@@ -1885,7 +1913,7 @@ OWN_THEOREMS = ("threshold", "auc", "lot", "sequential")
 
 COUNTS_NOT_CHECKED = "the counts themselves: they came with no table"
 MENU_NOT_CHECKED = "that the models put forward came from the design rows alone"
-RESERVED_NOT_CHECKED = "that its bands and cuts came from the reserved rows alone"
+RESERVED_NOT_CHECKED = "that the bands and cuts placed for it came from the reserved rows alone"
 FLOOR_NOT_CHECKED = "that no tree of the floor's class makes fewer errors than its count"
 OPTIMUM_NOT_CHECKED = "that no model has a lower ceiling"
 TEXT_NOT_CHECKED = "that the printed text says the same as the saved form"
@@ -2053,8 +2081,15 @@ class Checker:
 
     def trusted(self) -> list[str]:
         """What nobody can check from the file and the rows."""
-        sentences = [*self.file.certificate["assumptions"], *reading_of(self.file)]
+        file = self.file
+        sentences = [*file.certificate["assumptions"], *reading_of(file), *unpaid_choices(file)]
         return [f"that {text[:1].lower()}{text[1:]}".removesuffix(".") for text in sentences]
+
+
+def unsaid_in_format_1(version: int, method: str) -> list[str]:
+    """Its split follows the rows' positions alone, and its own checker does not list that."""
+    is_split = version == 1 and method in ("ladder", "holdout")
+    return ["that the rows were not sorted: format 1 splits them by position"] * is_split
 
 
 def __getattr__(name: str) -> Any:
@@ -2069,7 +2104,10 @@ def main(paths: list[str]) -> int:
     try:
         saved = parse(Path(paths[0]).read_bytes())
         if saved["version"] == 1:
-            return int(format_1.main(paths))
+            status = int(format_1.main(paths))
+            for item in () if status else unsaid_in_format_1(1, saved["certificate"]["method"]):
+                print(f"  {item}")
+            return status
         checker, found = Checker(saved), None
         if saved["schema"] is not None:
             if len(paths) < 2:

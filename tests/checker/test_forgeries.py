@@ -236,3 +236,10 @@ def test_the_text_of_a_column_of_scores_is_listed_as_not_checked():
     saved = content("sensitivity")
     judge = checker.Checker(saved)
     assert checker.TEXT_NOT_CHECKED in judge.account()[1]
+
+
+def test_an_interval_that_the_rows_chose_needs_a_claim_on_its_cover():
+    saved = content("regression")
+    saved["model"] |= {"half_width": "0.001", "tuned": True}
+    saved["certificate"]["half_width"] = 0.001
+    assert "no theorem covers" in (objection(saved, "regression") or "")

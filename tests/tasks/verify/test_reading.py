@@ -1,18 +1,20 @@
-"""A saved file says how its table is read. That must not let it hide rows or labels."""
+"""A saved file says how its table is read. That must not let it hide what it rests on."""
 
 import msgspec
 import numpy as np
 import pytest
 
 import certlearn
+from certlearn import checker
 from certlearn.certificate.candidate import fixed
 from certlearn.certificate.claims.base import Issuing
-from certlearn.certificate.format.files import write_saved
+from certlearn.certificate.format.files import as_json, write_saved
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.reading import read_rows
 from certlearn.models.forms import BlackBox
 from certlearn.tasks.verify import checking
-from tests.certificates import issue
+from tests.certificates import ONE, certificate, columns, issue, rows_of
+from tests.checker_v1.samples import FOLDER
 
 TRUTH = np.array(["no", "yes", "zero"] * 100)
 TABLE = {"guess": np.where(TRUTH == "no", "no", "yes"), "truth": TRUTH}
@@ -57,3 +59,71 @@ def test_rows_above_the_header_that_a_file_names_are_reported(tmp_path):
     outcome = certlearn.verify(result, path, jobs=1)
     assert outcome.valid and result.certificate.errors == 0
     assert "that the table is the one at header_row 51" in outcome.not_checked
+
+
+NOISE = np.random.default_rng(0).choice(["no", "yes"], 120)
+SERIAL = np.arange(120) + 1000
+
+
+@pytest.mark.parametrize("cells", [0, 10**6])
+def test_a_declaration_that_spells_out_the_labels_is_reported(cells, monkeypatch):
+    """The labels are noise, yet an order or a list of missing values can hold them all."""
+    monkeypatch.setattr(checking, "CHECKER_CELLS", cells)
+    table = {"code": [f"c{serial}" for serial in SERIAL], "y": NOISE}
+    codes = [table["code"][row] for row in np.argsort(NOISE)]
+    for declared, words in [
+        ({"categories": codes, "ordered": True}, 'that the order of the categories in "code" was'),
+        ({"missing": codes[: (NOISE == "no").sum()]}, 'in "code" means a missing value'),
+    ]:
+        schema = {"columns": {"code": {"kind": "text", **declared}}}
+        result = certlearn.fit(table, "y", schema=schema, family="stump", jobs=1)
+        outcome = certlearn.verify(result, table, jobs=1)
+        assert outcome.valid and result.certificate.error_upper < 0.3
+        assert any(words in item for item in outcome.not_checked)
+
+
+@pytest.mark.parametrize("option", ["require", "increasing"])
+def test_a_constraint_that_steers_a_menu_is_reported(option):
+    table = {"serial": SERIAL, "y": NOISE}
+    result = certlearn.fit(table, "y", family="stump", jobs=1, **{option: "serial"})
+    said = 'that the constraints on "serial" were set without looking at these rows'
+    assert said in certlearn.verify(result, table, jobs=1).not_checked
+
+
+def test_the_column_of_groups_is_named():
+    said = checker.Checker(as_json(certificate("groups"))).trusted()
+    assert 'that rows with one value of "batch" are a group' in said
+
+
+@pytest.mark.parametrize(
+    ("rules", "asked", "part"),
+    [
+        ("score\nunder 1040\n1040 or more", {"min_precision": 0.3}, "bands"),
+        ("if score >= 1040:  yes\nelse:  no", {}, "threshold"),
+    ],
+)
+def test_what_came_with_a_fixed_score_is_taken_on_trust_by_name(rules, asked, part):
+    table, text = {"serial": SERIAL, "y": NOISE}, f"score = serial\n\n{rules}"
+    result = certlearn.certify(table, "y", rules=text, fixed=True, positive="yes", **asked)
+    outcome = certlearn.verify(result, table, replay=True, jobs=1)
+    assert outcome.complete
+    assert f"that any {part} that came with the score did not come from these rows" in (
+        outcome.not_checked
+    )
+
+
+def test_a_learned_model_that_is_issued_as_fixed_says_so_beside_its_ceiling():
+    learned = certificate("occam").model
+    saved = issue(rows_of("occam"), fixed(learned.form, learned.family), ClaimSpec("fixed"))
+    lines = checking.verify_rows(saved, rows_of("occam"), [], ONE).text().splitlines()
+    assert lines[0].startswith("Valid. True error")
+    assert lines[1] == "It holds only if the model was fixed before these rows were seen."
+
+
+@pytest.mark.parametrize("method", ["holdout", "occam"])
+def test_a_split_of_format_1_is_said_to_rest_on_the_order_of_the_rows(method, tmp_path, capsys):
+    model = FOLDER / f"{method}.json"
+    certlearn.export(model, columns(), to="rows", out=tmp_path / "rows.csv")
+    assert checker.main([str(model), str(tmp_path / "rows.csv")]) == 0
+    for said in (capsys.readouterr().out, certlearn.verify(model, columns(), jobs=1).text()):
+        assert ("that the rows were not sorted" in said) == (method == "holdout")

@@ -35,6 +35,7 @@ def verify_rows(
         if rows is not None and saved.schema is not None:  # The package's reader adds new labels.
             checker.same("its labels", saved.schema.labels, rows.schema.labels)
         checked, left = judge.account()
+        trusted = judge.trusted()
         confirmed = _confirm_text(saved)
         if replay and rows is not None:
             from certlearn.tasks.verify.replay import replayed  # The searches are slow to import.
@@ -47,6 +48,7 @@ def verify_rows(
     except checker.MALFORMED as error:
         return Verification(saved, False, reason=f"its parts do not fit together ({error!r})")
     left = [item for item in left if item not in confirmed]
+    trusted += checker.unsaid_in_format_1(saved.version, saved.certificate.method)
     hints = _hints(saved, left, replay and rows is not None)
     if rows is not None:  # From the table itself, since the file's notices are its own word.
         hints += [inert(notice) for notice in rows.notices if notice.startswith("Left out")]
@@ -54,7 +56,7 @@ def verify_rows(
         saved,
         True,
         checked=(*checked, *confirmed),
-        not_checked=(*left, *map(inert, judge.trusted())),
+        not_checked=(*left, *map(inert, trusted)),
         fast=fast,
         hints=(*hints,),
         unconfirmed=(*left,),

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from certlearn.certificate.assumptions import FIXED_METHODS
 from certlearn.checker import COUNTS_NOT_CHECKED, FLOOR_NOT_CHECKED, OPTIMUM_NOT_CHECKED
 from certlearn.support.errors import inert
 from certlearn.tasks.certified.text import claim_table, headline, warning_lines
@@ -39,6 +40,9 @@ def verification_text(outcome: "Verification", verbose: bool = False) -> str:
     lines = [verdict(outcome), headline(outcome.saved)]
     if outcome.complete:
         lines = [" ".join(lines)]
+    if (certificate := outcome.saved.certificate).method in FIXED_METHODS:
+        models = "the model was" if certificate.tried == 1 else "every model tried was"
+        lines.append(f"It holds only if {models} fixed before these rows were seen.")
     lines[:0] = warning_lines(outcome.saved)
     for heading, items in (("Checked:", outcome.checked), ("Not checked:", outcome.not_checked)):
         lines += [heading, *(f"  {item}" for item in items)]
