@@ -116,7 +116,8 @@ def print_table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> N
 
 def print_summary(results: Results) -> None:
     def ratio(method: str, figure: str = "ceiling") -> Callable[[list[Draw]], float]:
-        return lambda draws: mean(draws, method, figure) / mean(draws, "cart20", figure)
+        more = figure == "conditions"  # A constant has none, so one is added to each side.
+        return lambda d: (mean(d, method, figure) + more) / (mean(d, "cart20", figure) + more)
 
     ratios = {
         "Ceiling: default `fit`": ratio("fit"),
@@ -125,7 +126,7 @@ def print_summary(results: Results) -> None:
         "Ceiling: gradient boosting, 20% holdout": ratio("boosting"),
         "Ceiling: the limit (`fit`'s model on n fresh rows)": ratio("limit"),
         "True error: default `fit`": ratio("fit", "error"),
-        "Conditions: default `fit`": ratio("fit", "conditions"),
+        "Conditions + 1: default `fit`": ratio("fit", "conditions"),
     }
     columns = [[d for (_, size), d in results.items() if size == wanted] for wanted in SIZES]
     columns.append(list(results.values()))

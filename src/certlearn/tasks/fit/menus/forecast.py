@@ -24,16 +24,19 @@ from certlearn.support.arrays import Floats
 from certlearn.tasks.fit.menus.mistakes import losses_of
 
 # How much of a lead on the design rows, and on the synthetic rows, carries over to new rows.
-BY_DESIGN, BY_SYNTHETIC, BY_DESIGN_ALONE = 0.35, 0.3, 0.55
-# The part of a family's lead on the synthetic rows that is put down to its likeness to a forest.
-# The constant is a family of its own.
+# One view trusts the forest. The other puts most of a family's lead down to its likeness to one.
+TRUSTING, DOUBTING, BY_DESIGN_ALONE = (0.2, 0.35), (0.35, 0.3), 0.55
 BY_LIKENESS = 0.85
+TRUST = 0.5, 0.75
+"""The first view's part of the weight, with two labels and with more."""
+SLOPES = 0.3, 0.02
+"""Where a forest is right the boundary has steps, and linear models have this further optimism."""
 # Added to `Family.optimism`, in its units, for each unit of log(1 + conditions).
 BY_LOG_SIZE = 0.55
 # How far the outcomes spread, against what resampling each kind of row would give.
 DESIGN_SPREAD, SYNTHETIC_SPREAD = 0.25, 0.5
 
-CONTENDERS, OUTCOMES, ROUNDS = 48, 64, 8
+CONTENDERS, OUTCOMES, ROUNDS = 32, 64, 8
 SOFTNESS = 0.4
 """In nats. A narrow loss in a simulated outcome counts as part of a win."""
 USUAL_NATS = 5
@@ -68,28 +71,38 @@ def forecast(
     best = np.argmin(design_errors + one_error * sizes / 2)
     unseen = one_error * (1 + sizes[best] / 2)
     deviation = np.sqrt(units * design_losses[best].var(dtype=float) + one_error * unseen)
-    errors = BY_DESIGN_ALONE * design_errors
-    if synthetic is not None:
-        synthetic_rates = synthetic_losses.mean(axis=1, dtype=float)
-        families = np.where(sizes, [proposal.family.name for proposal in proposals], "")
-        for family in set(families.tolist()):
-            members = families == family
-            synthetic_rates[members] -= BY_LIKENESS * synthetic_rates[members].min()
-        errors = BY_DESIGN * design_errors + BY_SYNTHETIC * units * synthetic_rates
-    errors += deviation * np.array(list(map(_optimism, proposals, sizes.tolist())))
+    optimism = deviation * np.array(list(map(_optimism, proposals, sizes.tolist())))
     if problem.data.schema.is_regression:  # A useless term fits about one row's error away.
-        errors += one_error * sizes
+        optimism += one_error * sizes
+    views = [(1.0, BY_DESIGN_ALONE * design_errors + optimism)]
+    if synthetic is not None:
+        disagreements = units * synthetic_losses.mean(axis=1, dtype=float)
+        families = np.where(sizes, [proposal.family.name for proposal in proposals], "")
+        least = {family: disagreements[families == family].min() for family in set(families)}
+        within = disagreements - BY_LIKENESS * np.array([least[family] for family in families])
+        slopes = deviation * (families == "linear") * (SLOPES[0] + SLOPES[1] * sizes)
+        trust = TRUST[len(problem.data.schema.labels) > 2]
+        views = [
+            (trust, _blend(TRUSTING, design_errors, disagreements) + optimism + slopes),
+            (1 - trust, _blend(DOUBTING, design_errors, within) + optimism),
+        ]
 
-    contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
     random, ratio = np.random.default_rng(0), units / max(counted, 1)
-    noise = DESIGN_SPREAD * _resampling_noise(design_losses[contenders], units, random)
-    noise += SYNTHETIC_SPREAD * _resampling_noise(synthetic_losses[contenders], units, random)
-    outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([noise, -noise])
     rate = min((design_errors[best] + unseen) / units, 0.5)
     errors_per_nat = ratio * (1 + np.sqrt(counted * rate * (1 - rate) / (2 * USUAL_NATS)))
-    shares = np.zeros(len(proposals))
-    shares[contenders] = _chances(outcomes / errors_per_nat)
-    return Forecast(design_errors, errors, shares)
+    shares, mean_errors = np.zeros((2, len(proposals)))
+    for part, errors in views:
+        contenders = np.argsort(errors, kind="stable")[:CONTENDERS]
+        noise = DESIGN_SPREAD * _resampling_noise(design_losses[contenders], units, random)
+        noise += SYNTHETIC_SPREAD * _resampling_noise(synthetic_losses[contenders], units, random)
+        outcomes = errors[contenders] + np.sqrt(1 + ratio) * np.concatenate([noise, -noise])
+        shares[contenders] += part * _chances(outcomes / errors_per_nat)
+        mean_errors += part * errors
+    return Forecast(design_errors, mean_errors, shares)
+
+
+def _blend(weights: tuple[float, float], design: Floats, synthetic: Floats) -> Floats:
+    return weights[0] * design + weights[1] * synthetic
 
 
 def _unit_losses(proposals: Sequence[Proposal], problem: Problem) -> NDArray[Any]:
