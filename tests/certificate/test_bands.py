@@ -49,7 +49,7 @@ def test_a_prevalence_is_as_good_as_weights():
 def test_any_rows_give_one_risk_a_band(scores, positives):
     positive = np.arange(len(scores))[::-1] < positives
     form = banded(RISKS, np.array(scores, float), positive, None, 100)
-    assert len(form.risks) == len(form.edges) + 1
+    assert len(form.risks) == (len(form.edges) + 1 if scores else 0)
     assert all(0 < risk < 1 for risk in form.risks)
 
 

@@ -33,6 +33,7 @@ def banded(
 
     `scores`, `positive` and `weights` are those of the design rows, and about `units` others will
     be counted. The link must not be "bands". The risks are for the population, as the link's are.
+    With no design row there is one band, and no risk to print for it.
     """
     weights = np.ones(len(scores)) if weights is None else weights
     if not weights.any():
