@@ -36,4 +36,4 @@ def shrunk(saved: Saved, max_conditions: int) -> Saved:
     )
     search = saved.search and replace(saved.search, optimal=False)
     kept = {"release": saved.release, "notices": saved.notices, "baseline": saved.baseline}
-    return replace(smaller, search=search, file=saved.file, **kept)
+    return replace(smaller, search=search, file=saved.file, sketch=saved.sketch, **kept)

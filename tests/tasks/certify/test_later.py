@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from certlearn import InputError, certify, fit, load
+from certlearn import InputError, certify, fit, load, shrink
 from certlearn.bounds import binomial_lower
 from tests.released.cases import DATA
 from tests.released.tables import patients
@@ -132,3 +132,13 @@ def test_a_claim_that_later_rows_leave_empty_keeps_its_share():
     level = 0.05 / len(others)
     assert any(retest.limit is None for retest in others)
     assert 1 - wrong.limit == pytest.approx(level ** (1 / wrong.rows), rel=1e-9)
+
+
+def test_a_shrunk_file_still_knows_its_old_rows():
+    large = fit(OLD, "ill", family="score", method="occam", drop=["risk", "rank", "guess"], jobs=1)
+    small = shrink(large, 0)
+    assert large.saved.model.conditions
+    with pytest.raises(InputError, match="no fresh test"):
+        certify(taken(OLD, slice(None, None, -1)), model=small)
+    assert "no sketch" not in " ".join(certify(LATER, model=small).notices)
+    assert "no sketch" in " ".join(certify({"ill": OLD["ill"][::-1]}, model=small).notices)

@@ -36,8 +36,8 @@ def predicted(estimator: Any, reading: TableInput, y: Any) -> tuple[TableInput, 
     return reading, _added(reading.table, "prediction", estimator.predict(features()))
 
 
-def scored(scorer: Any, reading: TableInput, y: Any) -> tuple[TableInput, str]:
-    """The same for the scores in an array, or those of a function or an estimator."""
+def scored(scorer: Any, reading: TableInput, y: Any) -> tuple[TableInput, str, str | None]:
+    """The same for the scores of an array, a function or an estimator; and a notice if negated."""
     estimator, methods = getattr(scorer, "__self__", scorer), ("predict_proba", "decision_function")
     function = next((getattr(scorer, name) for name in methods if hasattr(scorer, name)), scorer)
     if not callable(function) and not hasattr(scorer, "__len__"):
@@ -47,14 +47,15 @@ def scored(scorer: Any, reading: TableInput, y: Any) -> tuple[TableInput, str]:
         )
     reading, features = _held(estimator, reading, y)
     scores = function(features()) if callable(function) else scorer
+    notice = None
     if hasattr(estimator, "classes_"):
-        scores = _of_positive(np.asarray(scores), list(estimator.classes_), reading)
+        scores, notice = _of_positive(np.asarray(scores), list(estimator.classes_), reading)
     elif np.ndim(scores) != 1 and np.shape(scores)[1:] != (1,):
         raise InputError(
             f"There must be one score a row, and these have the shape {np.shape(scores)}. Give "
             "the positive label's column of them, or the estimator itself."
         )
-    return replace(reading, drop=()), _added(reading.table, "score", scores)
+    return replace(reading, drop=()), _added(reading.table, "score", scores), notice
 
 
 def training_notice(estimator: Any, rows: int, fix: str | None = None) -> str | None:
@@ -93,16 +94,23 @@ def _held(estimator: Any, reading: TableInput, y: Any) -> tuple[TableInput, Call
     )
 
 
-def _of_positive(scores: NDArray[Any], classes: list[Any], reading: TableInput) -> NDArray[Any]:
+def _of_positive(
+    scores: NDArray[Any], classes: list[Any], reading: TableInput
+) -> tuple[NDArray[Any], str | None]:
     """The scores for the positive label, from a column a class or a margin for the second class."""
     schema = reading.rows(only=[]).schema
     positive = reading.options.spec("reserved", schema, risk=True).positive
     labels = [positive_label(name, schema) for name in classes]
     if scores.ndim == 2:
-        return scores[:, labels.index(positive)]
+        return scores[:, labels.index(positive)], None
     if scores.dtype.kind != "f":
         raise InputError("That method gives labels, not scores. Give the estimator itself.")
-    return scores if labels[-1] == positive else -scores
+    if labels[-1] == positive:
+        return scores, None
+    return -scores, (
+        f"The score is minus the estimator's own, which is higher for {quoted(str(labels[-1]))}. "
+        "Negate that before you apply the bands or the threshold."
+    )
 
 
 def _added(columns: Any, name: str, values: Any) -> str:

@@ -57,9 +57,9 @@ def of_estimator(estimator: Any, reading: TableInput, y: Any) -> Certification:
 
 
 def of_scorer(scorer: Any, reading: TableInput, y: Any) -> Certification:
-    reading, column = scored(scorer, reading, y)
+    reading, column, negated = scored(scorer, reading, y)
     outcome = of_scores(column, reading)
-    return _noticed(outcome, training_notice(scorer, outcome.certificate.rows))
+    return _noticed(outcome, negated, training_notice(scorer, outcome.certificate.rows))
 
 
 def of_rules(rules: Any, reading: TableInput) -> Certification:
@@ -86,14 +86,14 @@ def of_saved(old: Saved, reading: TableInput) -> Certification:
     """A saved model is fixed, so on later rows it costs no bits."""
     reading = as_sampled(reading, old)
     rows, form = later_rows(reading, old), old.model.form
-    refuse_old_rows(old, reading)
+    doubt = refuse_old_rows(old, reading)
     is_risk = old.certificate.task == "risk" and not reading.options.sequential
     if isinstance(form, Scored):
         asked = reading.options.positive
         reading = _about(form, reading, asked and positive_label(asked, rows.schema))
     model = replace(fixed(form, old.model.family), half_width=old.model.half_width)
     outcome = _of_fixed(rows, model, reading, is_risk)
-    new = remembering(outcome.saved, old)
+    new = noticed(remembering(outcome.saved, old), doubt)
     assert old.schema is not None
     if reading.options.sequential:  # A limit at a fixed number of rows does not allow peeking.
         return replace(outcome, saved=noticed(new, "A sequential test does not retest old claims."))

@@ -74,8 +74,11 @@ def later_rows(reading: TableInput, old: Saved) -> Rows:
     return rows
 
 
-def refuse_old_rows(old: Saved, reading: TableInput) -> None:
-    """Refuse a table that holds rows that the saved file, or one before it, was issued for."""
+def refuse_old_rows(old: Saved, reading: TableInput) -> str | None:
+    """Refuse a table that holds rows that the saved file, or one before it, was issued for.
+
+    Returns a notice if there was nothing to tell them by.
+    """
     assert old.schema is not None
     if _starts_with_old_rows(old, reading):
         count = old.certificate.rows
@@ -90,13 +93,18 @@ def refuse_old_rows(old: Saved, reading: TableInput) -> None:
             raise InputError(
                 f"Some or all rows of this table are among those that {_NO_FRESH_TEST}"
             )
+    if any(hashes is not None for hashes in read.values()):
+        return None
+    where = " in these columns" * bool(read)
+    return (
+        f"The old file keeps no sketch of its rows{where}: check that none of them is here again."
+    )
 
 
 def remembering(new: Saved, old: Saved) -> Saved:
     """The new file with the old one's filters too, so that it knows all the rows used so far."""
     if old.sketch is None:
-        notice = "The old file keeps no sketch of its rows: check that none of them is here again."
-        return replace(new, notices=(*new.notices, notice))
+        return new
     assert new.schema is not None
     known = {field.name for field in new.schema.columns if field.kind != "dropped"}
     sketch = new.sketch or Sketch(filters=(), spreads=())
