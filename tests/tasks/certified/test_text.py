@@ -152,3 +152,17 @@ def test_a_risk_cannot_be_shrunk():
     assert certlearn.shrink(card, 2).saved == card.saved
     with pytest.raises(InputError, match="--max-conditions 1, and pay for that run with --tried 2"):
         certlearn.shrink(card, 1)
+
+
+def test_advice_to_add_rows_says_that_a_second_look_is_paid_for():
+    def said(errors, **options):
+        return certlearn.certify(errors=errors, rows=200, max_error=0.05, **options).text()
+
+    assert "more rows" in said(8) and "pay for the second look with --tried 2." in said(8)
+    assert "--tried 4" in said(8, tried=3)
+    assert "--tried" not in said(0) + said(50)
+
+
+def test_the_bands_of_groups_are_not_said_to_be_about_rows():
+    plain, grouped = (of(RISK, risk=True, group=group)._repr_html_() for group in (None, "ward"))
+    assert "among all new rows" in plain and "among all new rows" not in grouped

@@ -20,10 +20,14 @@ def target_lines(saved: Saved) -> list[str]:
 
 
 def advice(saved: Saved) -> list[str]:
-    """Sentences for a result of `fit` that is less than the user will have hoped for."""
+    """Sentences for a result that is less than the user will have hoped for."""
+    certificate = saved.certificate
+    lines, again = [], certificate.tried + 1
+    is_short = any(target.rows_needed and not target.met for target in saved.targets)
+    if is_short and certificate.method not in ("ladder", "holdout", "sequential"):
+        lines.append(f"If you add rows to these, pay for the second look with --tried {again}.")
     if saved.search is None:
-        return []
-    lines = []
+        return lines
     if saved.search.stopped:
         lines.append(
             "The search was stopped early. This is the best model certified by then, "
@@ -34,8 +38,7 @@ def advice(saved: Saved) -> list[str]:
         refit = _about_constant(saved)
     elif not saved.targets and saved.search.cost is None and asked_figures(saved) == ["error"]:
         lines += _about_baseline(saved)
-    if (refit or not all(t.met for t in saved.targets)) and saved.certificate.method != "occam":
-        again = saved.certificate.tried + 1
+    if (refit or not all(t.met for t in saved.targets)) and certificate.method != "occam":
         refit.append(f"If you run fit again on these rows, pay for it with --tried {again}.")
     return lines + refit
 

@@ -30,9 +30,12 @@ def risk_sections(saved: Saved) -> list[Section]:
     if not figures.bands:
         return []
     line = " The upright line is the stated risk." * (figures.bands[0].risk is not None)
+    among = "among all new rows in its band"
+    if saved.unit == "group":
+        among = "among a group's rows in its band, averaged over new groups"
     about_bands = (
         f"The intervals hold all at once, with {confidence(saved)} confidence. Each is about the "
-        f"share of positives among all new rows in its band, not about one of them.{line}"
+        f"share of positives {among}, not about one of them.{line}"
     )
     about_figures = (
         "Seen figures are from the counted rows, and promise nothing. AUC (the C-statistic) and "
