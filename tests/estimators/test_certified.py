@@ -93,3 +93,12 @@ def test_labels_match_exactly(labels):
 def test_labels_that_differ_only_in_spaces_are_refused():
     with pytest.raises(InputError, match="differ only in spaces"):
         CertifiedClassifier(**QUICK).fit(X, np.where(ILL, "a", "a "))
+
+
+def test_the_score_counts_a_referral_as_wrong():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 1))
+    y = np.where(X[:, 0] + rng.normal(size=600) / 2 > 0, "yes", "no")
+    model = CertifiedClassifier("stump", max_error=0.1, abstain=True).fit(X, y)
+    answers = model.predict(X)
+    assert None in answers.tolist() and model.score(X, y) == (answers == y).mean() > 0

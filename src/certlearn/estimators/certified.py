@@ -10,7 +10,12 @@ import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, check_random_state
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    check_random_state,
+    column_or_1d,
+)
 
 from certlearn.certificate.format.files import as_json, from_json
 from certlearn.data.columns import Dataset
@@ -164,6 +169,14 @@ class CertifiedClassifier(ClassifierMixin, Certifying):  # type: ignore[misc]
         labels = self._answers(X)
         found = self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
         return np.where(labels < 0, np.array(None), found) if self.abstain else found
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of `y` that is predicted from `X`, by `sample_weight`. A referral is wrong."""
+        if not self.abstain:
+            return float(super().score(X, y, sample_weight))
+        answers, truth = self.predict(X), column_or_1d(y)
+        check_consistent_length(answers, truth)
+        return float(np.average(answers == truth, weights=sample_weight))
 
 
 class CertifiedRegressor(RegressorMixin, Certifying):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from certlearn import InputError, bounds, certify, load
+from certlearn import CertifiedRiskClassifier, InputError, bounds, certify, load
 from tests.tasks.certify.scored import scored
 
 TABLE, TRUTH = scored(0), scored(1, 100_000)
@@ -99,9 +99,10 @@ def test_every_way_of_giving_a_score(certified, positive):
     assert certify(frame, "ill", score=margins, positive=positive).certificate.auc_lower > 0.7
 
 
-def test_an_estimator_on_its_own_rows_is_called_out():
+@pytest.mark.parametrize("estimator", [KNeighborsClassifier, CertifiedRiskClassifier])
+def test_an_estimator_on_its_own_rows_is_called_out(estimator):
     X, y = pd.DataFrame(TABLE)[["age", "marker"]], TABLE["ill"]
-    assert "is void" in certify(X, y, score=KNeighborsClassifier().fit(X, y)).notices[-1]
+    assert "is void" in certify(X, y, score=estimator().fit(X, y)).notices[-1]
 
 
 def test_a_typed_card_pays_for_its_length_unless_it_was_fixed(certified):

@@ -65,6 +65,7 @@ def training_notice(estimator: Any, rows: int, fix: str | None = None) -> str | 
     tree = getattr(estimator, "tree_", None)
     sizes = [getattr(estimator, name, None) for name in ("n_samples_fit_", "_n_samples")]
     sizes += [tree and tree.n_node_samples[0], *getattr(estimator, "shape_fit_", ())[:1]]
+    sizes.append(getattr(getattr(estimator, "certificate_", None), "rows", None))
     if rows not in sizes:
         return None
     if fix is None:
