@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from certlearn.certificate.bands import banded
-from certlearn.certificate.cuts import preset_cuts
+from certlearn.certificate.cuts import needs_cuts, preset_cuts
 from certlearn.certificate.menu import MENU_TOTAL, MenuEntry, weighted_menu
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
@@ -25,6 +25,8 @@ CLEAR_LEAD, MOST_SHARE = 4.0, 4.0
 """Each further lead of so many nats adds a usual share, up to this many."""
 EVEN_EVENTS = 1_000
 """With so many of the rarer outcome, a family's plain series weighs as much as its steadiest."""
+FINE_SHARE = 6.0
+"""A test along cuts is short of δ, and a linear score has the most cuts near its target."""
 _USUAL_BITS = 2.0
 
 
@@ -35,6 +37,8 @@ def risk_menu(
     if (problem := risk_problem(design, options, spec)) is None:
         return []
     shares = _shares(proposed_scores(problem, options.families(design.schema), budget), problem)
+    if spec.tested and needs_cuts(spec):
+        shares = {key: shares[key] * (FINE_SHARE if key[0] == "linear" else 1) for key in shares}
     return weighted_menu({entry_of(*key, problem, spec, counted): shares[key] for key in shares})
 
 
