@@ -74,7 +74,8 @@ class FitObjective:
                 return by_bayes(losses("sensitivity"), losses("specificity"))
             return self._losses(figure, models, bits)
 
-        to_lower = sum(losses(figure)[1] for figure in spec.to_lower)
+        # A ceiling alone would favour a poor model whose losses vary little, such as a constant.
+        to_lower = sum(losses(figure).mean(axis=0) for figure in spec.to_lower)
         guesses = np.zeros(len(models), bool)
         if spec.positive is not None and "answered error" not in spec.goals:
             guesses = losses("sensitivity")[0] + losses("specificity")[0] >= 1

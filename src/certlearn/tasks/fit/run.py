@@ -83,7 +83,7 @@ def fit(
         min_specificity: Certify that at least this share of the other rows is cleared.
         min_precision: Certify that at least this share of the positive answers is right.
         min_npv: Certify that at least this share of the negative answers is right.
-        cost: What a missed positive costs, in false alarms. The least certified cost wins.
+        cost: What a missed positive costs, in false alarms. The model is chosen for its cost.
         max_error: Certify that the error is at most this; for a regression, in the target's units.
         abstain: Refer the hardest rows to a person, so that the rest meet `max_error`.
         cover: For a regression, certify an interval that covers at least this share of rows.
