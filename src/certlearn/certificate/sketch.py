@@ -20,7 +20,7 @@ from certlearn.support.arrays import Ints
 Hashes = NDArray[np.uint64]
 
 MOST_ROWS, MOST_CELLS = 20_000, 2_000_000
-"""Of a larger table, a part is sketched."""
+"""Of a larger table, evenly spaced rows are sketched."""
 MOST_MARKED = 512
 BITS_A_ROW = 8
 """About one in this many of all possible rows finds its bit set, so a set bit proves nothing."""
@@ -96,10 +96,9 @@ class Sketch(Record, frozen=True, kw_only=True):
 
 def sketch_of(rows: Rows, used: Sequence[str]) -> Sketch:
     """Whole rows are the easiest to tell apart, but a later table need only have `used` columns."""
-    data = rows if isinstance(rows, Dataset) else next(rows.blocks())
-    most = min(MOST_ROWS, max(MOST_CELLS // (len(data.columns) + 1), MOST_MARKED))
-    if data.count > most:
-        data = data.take(np.arange(most) * data.count // most)
+    width = sum(field.kind != "dropped" for field in rows.schema.columns) + 1
+    most = min(rows.count, MOST_ROWS, max(MOST_CELLS // width, MOST_MARKED))
+    data = rows.take(np.arange(most) * rows.count // most)
     every = tuple(column.name for column in data.columns)
     column_sets = dict.fromkeys([every, tuple(name for name in every if name in used)])
     return Sketch(
