@@ -11,6 +11,7 @@ import pytest
 import certlearn
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.format.registry import VERSION
+from certlearn.tasks.verify import replay
 from tests.certificates import columns, table_of
 from tests.tables import planted_with_missing
 
@@ -39,13 +40,14 @@ def test_a_sample_still_makes_the_errors_that_it_records(name):
     assert 0 <= wrong - found.errors <= found.rows - found.rows_counted
 
 
-def test_a_floor_that_the_first_release_overstated_is_never_confirmed(tmp_path):
+def test_a_floor_that_the_first_release_overstated_is_never_confirmed(tmp_path, monkeypatch):
     features, labels = planted_with_missing(336)
     table, path = features | {"y": labels}, HERE / "floor-too-high.json"
     outcome = certlearn.verify(path, table, replay=True)
     assert outcome.valid and "too high" in str(outcome)
     assert "floor's class" in " ".join(outcome.not_checked)
 
+    monkeypatch.setattr(replay._Fit, "replay_menus", lambda _: None)  # Its menus differ too.
     recent = tmp_path / "recent.json"
     recent.write_text(json.dumps(json.loads(path.read_text()) | {"release": certlearn.__version__}))
     assert "floor" in certlearn.verify(recent, table, replay=True).reason
