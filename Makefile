@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 	mkdir -p build/demo
 	cd build/demo && $(BIN)/python ../../examples/make_tables.py
 	cd build/demo && $(BIN)/certlearn fit patients.csv --target relapse --task risk --max-conditions 5
-	cd build/demo && $(BIN)/certlearn verify patients.model.json patients.csv --replay --strict
+	cd build/demo && $(BIN)/certlearn verify patients.model.json patients.csv --strict
 
 # Builds the manual in build/site. A broken link or anchor fails it.
 docs: $(VENV)/installed

@@ -5,7 +5,7 @@ the chance of winning with that weight. The chances come from simulated outcomes
 rows, in which models that err on the same rows rise and fall together. So near-copies do not
 split their weight, and a model that is unlike the favourite keeps some.
 
-The constants were measured: see docs/ladder.md.
+The constants were measured: see benchmarks/README.md.
 """
 
 import math

@@ -1,7 +1,7 @@
 """A rung's menu for a risk or a threshold: a few unlike scores.
 
-The menu is short, since each model on it lowers the floors of the others. docs/risk.md has the
-measurements.
+The menu is short, since each model on it lowers the floors of the others. benchmarks/README.md
+has the measurements.
 """
 
 from collections.abc import Iterable
