@@ -86,3 +86,10 @@ def test_a_reserved_scores_bands_and_cuts_are_replayed(asked):
 def test_bands_or_cuts_that_the_reserved_rows_do_not_give_are_rejected(name):
     assert verified(certificate(name), name, replay=False).valid
     assert "reserved rows give" in verified(certificate(name), name).reason
+
+
+def test_strict_fails_a_claim_that_a_warning_undoes():
+    table = {"loss": [0.0] * 400 + [1.0] * 200}
+    result = certlearn.certify(table, loss="loss", range=(0, 1), max_error=0.04, sequential=True)
+    outcome = certlearn.verify(result, table, strict=True)
+    assert certlearn.verify(result, table) and outcome.complete and not outcome

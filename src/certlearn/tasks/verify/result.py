@@ -18,7 +18,7 @@ class Verification(Result):
 
     `reason` says why it is not valid. `fast` says that the package hashed and counted the rows.
     `unconfirmed` is the part of `not_checked` that is the file's own word, and no assumption. With
-    `strict`, only a `complete` verification is `ok`.
+    `strict`, only a `complete` verification of a certificate with no warning is `ok`.
     """
 
     saved: Saved
@@ -43,7 +43,8 @@ class Verification(Result):
 
     @property
     def ok(self) -> bool:
-        return self.complete if self.strict else self.valid
+        is_undone = bool(self.saved.certificate.warnings)
+        return self.complete and not is_undone if self.strict else self.valid
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -41,7 +41,7 @@ def verify(
         model: A saved file, or the result of `fit`, `certify` or `load`.
         table: The table that it was issued for.
         replay: Also redo the searches, on which the ceiling of a ladder or a holdout rests.
-        strict: Replay, and make the result false unless it is `complete`.
+        strict: Replay, and make the result false unless it is `complete`, with no warning.
         sheet, encoding, separator, header_row, missing_value: How to read the file, as for `fit`.
         jobs: Local workers. Default: every core.
         scheduler: The address of a Dask scheduler to run on.

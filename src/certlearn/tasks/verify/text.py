@@ -48,5 +48,5 @@ def verification_text(outcome: "Verification", verbose: bool = False) -> str:
         lines += [heading, *(f"  {item}" for item in items)]
     lines += [FAST_PATH] * outcome.fast + list(outcome.hints)
     if not outcome.ok:
-        lines.append("It fails --strict, which accepts nothing unconfirmed.")
+        lines.append("It fails --strict, which accepts no warning and nothing unconfirmed.")
     return "\n".join(lines + (["", *claim_table(outcome.saved)] if verbose else []))
