@@ -20,7 +20,7 @@ from tightness import read_table
 from tightness_baselines import cart_path, one_hot
 
 from certlearn.data.reading import dataset_of
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import losses
 

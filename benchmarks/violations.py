@@ -20,7 +20,7 @@ from certlearn.certificate.tally import Tally, tally_of
 from certlearn.data.columns import Dataset
 from certlearn.data.reading import dataset_of
 from certlearn.display.words import plural
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.tree import DecisionTree
 from certlearn.support.parallel import Workers
 from certlearn.tasks.fit.ladder import fit_rows

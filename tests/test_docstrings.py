@@ -57,3 +57,10 @@ def test_the_examples_in_docstrings(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     outcome = doctest.testmod(import_module(name), optionflags=doctest.ELLIPSIS)
     assert outcome.attempted and not outcome.failed
+
+
+def test_no_type_name_is_defined_twice():
+    """The checkers stand alone, and so have names of their own."""
+    files = [p for p in SOURCE.rglob("*.py") if "checker" not in p.name]
+    names = [n for p in files for n in re.findall(r"^class (\w+)", p.read_text("utf-8"), re.M)]
+    assert len(names) > 100 and not {name for name in names if names.count(name) > 1}

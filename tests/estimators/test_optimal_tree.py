@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from certlearn import InputError, OptimalTreeClassifier
 from certlearn.estimators.optimal_tree import progress as tree_watch
 from certlearn.estimators.optimal_tree.costs import whole_costs
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from tests.oracles import trees as oracle
 from tests.tables import dataset
 

@@ -9,8 +9,8 @@ import pytest
 
 import certlearn
 import certlearn.tasks.fit.options  # Before a family is added, so that the help never lists it.
-from certlearn.families.base import Family
-from certlearn.families.family import Found
+from certlearn.families.family import Family
+from certlearn.families.problem import Found
 from certlearn.families.registry import FAMILIES
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Branch, Leaf

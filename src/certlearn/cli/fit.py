@@ -23,7 +23,7 @@ from certlearn.cli.common import (
     show_saved,
 )
 from certlearn.cli.flags import Range, with_flags
-from certlearn.cli.startup import lasting_objects, one_blas_thread
+from certlearn.cli.startup import lasting_objects, start_no_blas_threads
 from certlearn.tasks.fit.options import FitOptions
 
 
@@ -49,7 +49,7 @@ def fit(
     **options: Any,
 ) -> int:
     """Learn a readable model from a table, with a ceiling on its true error."""
-    one_blas_thread()
+    start_no_blas_threads()
     with lasting_objects():
         from certlearn.tasks.fit.run import fit as run
 

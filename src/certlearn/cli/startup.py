@@ -19,6 +19,6 @@ def lasting_objects() -> Iterator[None]:
             gc.enable()
 
 
-def one_blas_thread() -> None:
+def start_no_blas_threads() -> None:
     """Call before NumPy loads. Idle BLAS threads spin, and take the cores from the searches."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -23,8 +23,8 @@ from certlearn.estimators.inputs import (
 )
 from certlearn.estimators.optimal_tree.costs import row_weights
 from certlearn.estimators.pickling import restore, with_model_as_json
-from certlearn.families.family import Budget
-from certlearn.families.score.cards import Card, CardSearch
+from certlearn.families.problem import Budget
+from certlearn.families.score.cards import RiskCard, RiskCardSearch
 from certlearn.models.constraints import Constraints
 from certlearn.models.forms import Score, Sum, score_values, used_columns
 from certlearn.models.model import Model
@@ -78,7 +78,7 @@ class RiskScoreClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         A `sample_weight` of 2 counts as two rows.
         """
-        search = CardSearch(
+        search = RiskCardSearch(
             whole(self.max_conditions, "max_conditions", 0, _card.MOST_CONDITIONS),
             whole(self.max_points, "max_points", 1, _card.MOST_POINTS),
         )
@@ -155,7 +155,7 @@ def _names(given: Names) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(map(str, () if given is None else given))
 
 
-def _model(card: Card, schema: Schema) -> Model:
+def _model(card: RiskCard, schema: Schema) -> Model:
     """The card, cut where the risk passes a half."""
     most = sum(int(term.weight) for term in card.points.terms)
     below = np.count_nonzero(np.arange(most + 1) * card.scale + card.intercept <= 0)

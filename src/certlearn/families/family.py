@@ -1,81 +1,79 @@
-"""The one question that every family answers: which member has the least errors + λ·bits?"""
+"""What a family of models is. Importing this, or any family, loads no search and no NumPy."""
 
-import threading
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from __future__ import annotations
 
-import numpy as np
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from certlearn.data.columns import Dataset
-from certlearn.models.code import SpelledCode
-from certlearn.models.constraints import Constraints
-from certlearn.models.forms import Form, Leaf, losses
-from certlearn.support.arrays import Ints
+if TYPE_CHECKING:
+    from certlearn.data.columns import Dataset
+    from certlearn.families.problem import Budget, Found, Price, Problem
+    from certlearn.families.risk.problem import RiskProblem
+    from certlearn.models.forms import Form, Scored
 
-Member = TypeVar("Member", covariant=True)
+    SearchFunction = Callable[[Problem, Price | None, Budget], Found[Form]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Problem:
-    """Rows to learn from, what a mistake on each costs, and how large a model may be.
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A model for a menu. `penalty` is added to its family's `optimism`, for how it was found."""
 
-    Weights are whole numbers, so that costs compare exactly; None weighs each row 1. The quick
-    paths steer by `constraints`, but only `Constraints.allows` says that a model keeps them.
+    family: Family
+    form: Form
+    penalty: float = 0.0
+
+
+class Family:
+    """A kind of model that `fit` can search.
+
+    A family is a subclass, in the `__init__` of its folder. Its searches are the functions
+    `propose` and `search` of that folder's `search` module, which is imported on first use.
     """
 
-    data: Dataset
-    weights: Ints | None = None
-    max_depth: int = 8
-    max_conditions: int = 15
-    constraints: Constraints = field(default_factory=Constraints)
+    name: str
+    """As `--family` takes it."""
+    noun: str
+    code: str
+    """The key of `models.code.CODE_OF_FAMILY` under which its members are priced and saved."""
+    size_unit = "condition"
+    tasks: tuple[str, ...] = ("classification",)
+    in_auto = True
+    subset_of: str | None = None
+    """A family that includes this one. A menu that draws on that family does not ask this one."""
+    max_depth: int | None = None
+    optimism = (0.28, 0.09)
+    """How much better a member looks on its training rows than it is, in standard deviations of
+    the count of errors: for any member, and for each of its conditions."""
+    spelled_below = 30
+    """With fewer units than this, a ladder also searches under the spelled code."""
 
-    @property
-    def row_weights(self) -> Ints:
-        return np.ones(self.data.count, np.int64) if self.weights is None else self.weights
+    def propose(self, problem: Problem, budget: Budget) -> list[Form]:
+        """Quickly, members of growing size that should do well on new rows. Nothing is proven."""
+        return import_module(".search", self.__module__).propose(problem, budget)
 
-    def errors(self, form: Form) -> float:
-        """The weighted loss of a model on these rows."""
-        return float(np.sum(losses(form, self.data) * self.row_weights))
+    def search(self, problem: Problem, price: Price | None, budget: Budget) -> Found[Form]:
+        """Minimise weighted errors + λ·bits (errors alone without a price), on one thread."""
+        return import_module(".search", self.__module__).search(problem, price, budget)
 
-    def constant(self) -> Leaf:
-        """The best classifier that asks nothing."""
-        labels = self.data.schema.labels
-        totals = np.bincount(self.data.target.values, self.row_weights, len(labels))
-        return Leaf(labels[int(totals.argmax())])
+    def scores(self, problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
+        """For each way of searching: the score that it would keep, then smaller and smaller ones.
 
+        A family whose `tasks` include "risk" has this function in its `risk` module.
+        """
+        return import_module(".risk", self.__module__).scores(problem, budget)
 
-@dataclass(frozen=True, slots=True)
-class Price:
-    """λ, in weighted errors per bit of `code`."""
+    def prepared(self, data: Dataset) -> SearchFunction:
+        """`search`, for many problems that all have the columns of `data`."""
+        return self.search
 
-    per_bit: float
-    code: SpelledCode
+    def synthetic_rows(self, problem: Problem) -> Dataset | None:
+        """Rows labelled by a stronger model of `problem`, if this family learns from such rows."""
+        return None
 
-
-@dataclass(frozen=True, slots=True)
-class Budget:
-    """How much a search may do.
-
-    `work` is counted, not timed, so equal input gives an equal answer; a unit is very roughly a
-    nanosecond, and None is no limit. Setting `stop` ends a search within moments; its answer is
-    still a valid model and bound, but no longer repeatable.
-    """
-
-    work: int | None = None
-    stop: threading.Event = field(default_factory=threading.Event, compare=False)
-
-    def __reduce__(self) -> tuple[type["Budget"], tuple[int | None]]:
-        return Budget, (self.work,)  # An event cannot travel to another process.
-
-
-@dataclass(frozen=True, slots=True)
-class Found(Generic[Member]):
-    """The best member found, its cost, and a proven lower bound on the cost of every member."""
-
-    model: Member
-    cost: float
-    lower_bound: float
-
-    @property
-    def optimal(self) -> bool:
-        return self.lower_bound >= self.cost
+    def proposals(
+        self, problem: Problem, budget: Budget, synthetic: Dataset | None
+    ) -> Iterator[Proposal]:
+        """The models to put on a menu. `synthetic` is what `synthetic_rows` gave, if anything."""
+        return (Proposal(self, form) for form in self.propose(problem, budget))

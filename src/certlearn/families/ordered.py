@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from certlearn.data.columns import Column, Dataset
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, mapped
 

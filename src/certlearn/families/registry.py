@@ -1,7 +1,7 @@
 """The families that `fit` can choose from, by name."""
 
-from certlearn.families.base import Family
 from certlearn.families.box import Box
+from certlearn.families.family import Family
 from certlearn.families.linear import Linear
 from certlearn.families.rules import Rules
 from certlearn.families.score import PointsCard

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from certlearn.support.options import whole
 
@@ -47,6 +49,20 @@ class Workers:
         from polars import thread_pool_size  # Like joblib's count, it heeds a container's quota.
 
         return _on_threads(self.jobs or thread_pool_size(), task, items)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Searches multiply small matrices on threads of their own, which idle BLAS threads starve."""
+    with _native_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _native_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _on_threads(

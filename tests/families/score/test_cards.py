@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from certlearn import _card
-from certlearn.families.family import Budget
-from certlearn.families.score.cards import CardSearch
+from certlearn.families.problem import Budget
+from certlearn.families.score.cards import RiskCardSearch
 from certlearn.models.constraints import Constraints
 from certlearn.models.forms import Sum, score_values, used_columns
 from tests.oracles import cards as oracle
@@ -21,7 +21,7 @@ def path(features, targets, weights=None, constraints=None, budget=None, **setti
     columns = [column(name, values) for name, values in features.items()]
     weights = np.ones(len(targets)) if weights is None else weights
     given = columns, targets, weights, constraints or Constraints(), budget or Budget()
-    return list(CardSearch(**settings).cards(*given))
+    return list(RiskCardSearch(**settings).cards(*given))
 
 
 def mixed(rng, rows):

@@ -9,7 +9,7 @@ import pytest
 
 from certlearn.families.box import Box
 from certlearn.families.box.search import search as search_boxes
-from certlearn.families.family import Budget, Price, Problem
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.families.rules import Rules
 from certlearn.families.score import PointsCard
 from certlearn.families.score.exact import truth_tables

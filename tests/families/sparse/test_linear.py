@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.linear import Linear
 from certlearn.families.linear.fitted import to_within
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.models.code import SpelledCode
 from certlearn.models.forms import losses, size, used_columns
 from certlearn.models.validity import fault

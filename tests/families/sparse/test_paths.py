@@ -8,8 +8,8 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from certlearn.families.box import Box
-from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.linear import Linear
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.families.rules import Rules
 from certlearn.families.score import PointsCard
 from certlearn.models.code import SpelledCode

@@ -7,7 +7,7 @@ from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.tree import DecisionTreeClassifier
 
 from certlearn import _tree
-from certlearn.families.family import Budget, Price, Problem
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.families.tree import DecisionTree
 from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.exact import COARSEST_UNIT, TreeSearch

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from certlearn import _grow
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable
 from certlearn.families.tree.lookahead.search import distilled_trees, propose_trees
 from certlearn.families.tree.lookahead.synthetic import synthetic_rows

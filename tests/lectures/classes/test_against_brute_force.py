@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from certlearn.classes import Boxes, Halfspaces, Intervals, Stumps, Thresholds, Trees
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.samples import relabelled
 from tests.oracles import labellings as oracle
 from tests.tables import dataset

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from certlearn.certificate.menu import MENU_TOTAL
-from certlearn.families.base import Proposal
-from certlearn.families.family import Budget, Problem
+from certlearn.families.family import Proposal
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import conditions, losses, size
 from certlearn.models.validity import belongs, fault

@@ -13,13 +13,13 @@ EDITED = Path(__file__).parent / "edited.json"
 
 
 @pytest.mark.parametrize("vectorised", [False, True])
-def test_an_edit_of_a_menu_model_verifies_and_its_menu_replays(vectorised, monkeypatch):
+def test_an_edited_model_verifies_though_a_newer_search_finds_another_menu(vectorised, monkeypatch):
     if vectorised:
         monkeypatch.setattr(checking, "CHECKER_CELLS", 0)
     model = certlearn.load(EDITED).saved.model
     outcome = certlearn.verify(EDITED, columns(), replay=True)
     assert model.form != model.base and outcome.valid and outcome.fast == vectorised
-    assert "design rows alone" in " ".join(outcome.checked)
+    assert "design rows alone" in " ".join(outcome.not_checked) and not outcome.complete
 
 
 def test_options_that_fit_would_refuse_are_rejected(tmp_path):

@@ -1,6 +1,6 @@
 """Boxes: one label where a few conditions all hold, and another elsewhere."""
 
-from certlearn.families.base import Family
+from certlearn.families.family import Family
 
 
 class Box(Family):

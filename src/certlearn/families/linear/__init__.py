@@ -1,6 +1,6 @@
 """Sparse linear models with short coefficients, for classes and for regression."""
 
-from certlearn.families.base import Family
+from certlearn.families.family import Family
 
 
 class Linear(Family):

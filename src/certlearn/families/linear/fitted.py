@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from certlearn import _sparse
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.families.sparse.sample import TrainingRows
 from certlearn.families.sparse.sums import MOST_TERMS, row_cost
 from certlearn.models.condition import Condition

@@ -7,10 +7,10 @@ from decimal import Decimal
 import numpy as np
 
 from certlearn.data.columns import Column
-from certlearn.families.family import Budget
 from certlearn.families.linear.fitted import Fitted, FittedScore, FittedTerm, to_within
 from certlearn.families.linear.search import FINE, FOR_NEW_ROWS
 from certlearn.families.ordered import as_categories, as_ranks, with_ranks
+from certlearn.families.problem import Budget
 from certlearn.families.risk.logistic import Logistic
 from certlearn.families.risk.problem import RiskProblem
 from certlearn.families.sparse.sample import weighted_median, work_of

@@ -7,8 +7,8 @@ from decimal import Decimal
 import numpy as np
 from msgspec.structs import replace
 
-from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.linear.fitted import Fitted, LineSearch
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import best_cut, polish
 from certlearn.families.sparse.sample import weighted_median, work_of

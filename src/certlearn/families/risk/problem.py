@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.families.risk.teacher import taught_risks
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import decimal_of

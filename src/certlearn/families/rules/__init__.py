@@ -1,6 +1,6 @@
 """Rule lists: the first conjunction that holds gives the answer."""
 
-from certlearn.families.base import Family
+from certlearn.families.family import Family
 
 
 class Rules(Family):

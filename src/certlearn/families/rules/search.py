@@ -1,7 +1,7 @@
 """The searches for rule lists: a beam search, then every short list."""
 
 from certlearn import _sparse
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.sparse.lists import LONGEST_PATH, ListPrices, ListSearch
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import trim

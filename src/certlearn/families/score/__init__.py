@@ -1,6 +1,6 @@
 """Points cards: small whole points for a few conditions, and a cut-off."""
 
-from certlearn.families.base import Family
+from certlearn.families.family import Family
 
 
 class PointsCard(Family):

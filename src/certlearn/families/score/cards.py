@@ -8,8 +8,8 @@ import numpy as np
 
 from certlearn import _card
 from certlearn.data.columns import Column
-from certlearn.families.family import Budget
 from certlearn.families.ordered import as_categories, as_ranks
+from certlearn.families.problem import Budget
 from certlearn.models.condition import Condition
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import shortest_cut
@@ -20,7 +20,7 @@ NO_LIMIT = 2**60
 
 
 @dataclass(frozen=True, slots=True)
-class Card:
+class RiskCard:
     """The log odds of a row are `intercept + scale * points`. No condition takes points away."""
 
     points: Score
@@ -31,7 +31,7 @@ class Card:
 
 
 @dataclass(frozen=True, slots=True)
-class CardSearch:
+class RiskCardSearch:
     """Which cards are searched, and what they are charged: see native/card/settings.hpp."""
 
     max_conditions: int = 5
@@ -51,7 +51,7 @@ class CardSearch:
         weights: Floats,
         constraints: Constraints,
         budget: Budget,
-    ) -> Iterator[Card]:
+    ) -> Iterator[RiskCard]:
         """The best card found of each size that beats all smaller ones, the largest first.
 
         `targets` are from 0 to 1. `weights` are above 0, and a weight of 2 counts as two rows.
@@ -86,7 +86,7 @@ class CardSearch:
             ordered = sorted(terms, key=lambda term: term[1:2] + (term[2] or (np.inf,)))
             points = Score(Decimal(0), tuple(_term(term, columns[term[1]]) for term in ordered))
             turned = sum(min(term[0], 0) for term in terms)
-            yield Card(points, scale, intercept + scale * turned, loss)
+            yield RiskCard(points, scale, intercept + scale * turned, loss)
 
 
 def _cells(column: Column) -> Floats:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.families.risk.problem import RiskProblem
-from certlearn.families.score.cards import Card, CardSearch
+from certlearn.families.score.cards import RiskCard, RiskCardSearch
 from certlearn.models.card import from_zero
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Scored, Sum, mapped
@@ -29,15 +29,15 @@ SHORT, NATS_BEYOND = 7, 0.35
 class Series:
     """One way to search for cards. `nats` is what a condition must save of the log loss."""
 
-    search: CardSearch
+    search: RiskCardSearch
     nats: float
 
-    def cards(self, problem: RiskProblem, targets: Floats, budget: Budget) -> list[Card]:
+    def cards(self, problem: RiskProblem, targets: Floats, budget: Budget) -> list[RiskCard]:
         """The card to keep, then each smaller one."""
         total = float(problem.weights.sum())
         least_bin = min(LEAST_BIN * total, ENOUGH_ROWS, max(problem.events / 4, 5))
 
-        def found(conditions: int, points: int) -> list[Card]:
+        def found(conditions: int, points: int) -> list[RiskCard]:
             search = replace(
                 self.search, max_conditions=conditions, max_points=points, least_bin=least_bin
             )
@@ -48,7 +48,7 @@ class Series:
             return []
         each = self.nats + PER_CONDITION * total * (fine[-1].loss - fine[0].loss)
 
-        def cost(card: Card) -> float:
+        def cost(card: RiskCard) -> float:
             points = [term.weight for term in card.points.terms]
             is_fine = max(points, default=0) > FEW_POINTS
             beyond = NATS_BEYOND * max(len(points) - SHORT, 0)
@@ -60,9 +60,10 @@ class Series:
 
 
 TAUGHT = Series(
-    CardSearch(breadth=3, per_slide=5, ridge=2.5, per_choice=0.05, per_set=0.1, per_turn=2), 0.12
+    RiskCardSearch(breadth=3, per_slide=5, ridge=2.5, per_choice=0.05, per_set=0.1, per_turn=2),
+    0.12,
 )
-PLAIN = Series(CardSearch(per_slide=4, ridge=0.1, per_choice=0.5, per_turn=4), 3.5)
+PLAIN = Series(RiskCardSearch(per_slide=4, ridge=0.1, per_choice=0.5, per_turn=4), 3.5)
 
 
 def scores(problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
@@ -71,7 +72,7 @@ def scores(problem: RiskProblem, budget: Budget) -> Iterator[list[Scored]]:
         yield [_model(card, problem) for card in series.cards(problem, targets, budget)]
 
 
-def _model(card: Card, problem: RiskProblem) -> Scored:
+def _model(card: RiskCard, problem: RiskProblem) -> Scored:
     columns = problem.data.by_name
 
     def with_missing(condition: Condition) -> Condition:

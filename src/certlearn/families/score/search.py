@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from certlearn import _sparse
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.score.exact import least_cost, prove_cards
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import polish

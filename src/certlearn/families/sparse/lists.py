@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from certlearn import _sparse
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.families.sparse.objective import Objective
 from certlearn.families.sparse.polish import polish
 from certlearn.families.sparse.sample import TrainingRows, chained

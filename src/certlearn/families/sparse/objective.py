@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.sparse.sample import work_of
 from certlearn.models.condition import Condition
 from certlearn.models.forms import Form, size

@@ -7,7 +7,7 @@ import numpy as np
 
 from certlearn import _sparse
 from certlearn.data.columns import Column
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.models.condition import Condition
 from certlearn.models.decimals import shortest_cut
 from certlearn.models.forms import Branch, Leaf, Node

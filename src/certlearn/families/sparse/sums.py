@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.models.forms import Form, Sum, route, rule_labels, size
 
 MOST_TERMS = 200

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from certlearn.families.base import Family, Proposal
+from certlearn.families.family import Family, Proposal
 
 if TYPE_CHECKING:
     from certlearn.data.columns import Dataset
-    from certlearn.families.base import SearchFunction
-    from certlearn.families.family import Budget, Found, Price, Problem
+    from certlearn.families.family import SearchFunction
+    from certlearn.families.problem import Budget, Found, Price, Problem
     from certlearn.models.forms import Form
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from certlearn import _tree
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.tree.encoding import Encoding
 from certlearn.families.tree.pricing import cheapest_cut, split_bits
 from certlearn.models.code import SpelledCode

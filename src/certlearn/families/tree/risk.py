@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from certlearn.families.family import Budget
 from certlearn.families.ordered import as_categories, with_ranks
+from certlearn.families.problem import Budget
 from certlearn.families.risk.problem import RiskProblem
 from certlearn.families.tree.lookahead.search import grown_trees
 from certlearn.models.decimals import short_risk

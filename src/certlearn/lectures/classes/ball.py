@@ -8,7 +8,7 @@ import numpy as np
 
 from certlearn.bounds.arguments import positive
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Projection

@@ -12,7 +12,7 @@ import numpy as np
 from certlearn import bounds
 from certlearn.data.columns import Dataset
 from certlearn.families.box.search import search as search_boxes
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.lectures.classes.base import FormClass, OutOfReach, numbers_of, points_of
 from certlearn.lectures.classes.projection import Labelling, Projection
 from certlearn.models.condition import Condition

@@ -12,7 +12,7 @@ from flint import fmpz_mat
 
 from certlearn import bounds
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.lectures.classes.arrangement import (
     MOST_STEPS,
     Arrangement,

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.tree.pricing import cheapest_cut, gap_bits
 from certlearn.lectures.classes.base import FormClass, Supremum, exactly, numbers_of, points_of
 from certlearn.lectures.classes.projection import Labelling, Projection

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
 from certlearn.families.hull import Criterion, Hull, Point
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass, Supremum, exactly
 from certlearn.lectures.classes.losses import Loss
 from certlearn.lectures.classes.projection import Labelling, Projection

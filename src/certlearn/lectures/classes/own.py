@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from certlearn import bounds
 from certlearn.data.columns import Column, Dataset, Field, Schema
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass, Supremum
 from certlearn.lectures.classes.projection import Projection
 from certlearn.lectures.classes.rule_text import rule_of

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.base import OutOfReach, SearchableClass
 from certlearn.lectures.classes.samples import relabelled
 from certlearn.support.arrays import Ints, Mask

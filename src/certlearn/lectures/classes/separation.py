@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.support.arrays import Floats, Ints, Mask
 
 BigInts = NDArray[Any]

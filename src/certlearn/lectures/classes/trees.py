@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Price, Problem
+from certlearn.families.problem import Budget, Found, Price, Problem
 from certlearn.families.tree.exact import TreeSearch
 from certlearn.lectures.classes.base import FormClass, OutOfReach, Search
 from certlearn.lectures.classes.projection import Projection

@@ -8,7 +8,7 @@ from typing import Any
 from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.base import OutOfReach, SearchableClass
 from certlearn.lectures.classes.boxes import Boxes
 from certlearn.lectures.classes.line import Intervals

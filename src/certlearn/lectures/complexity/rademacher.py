@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.lectures.classes.base import SearchableClass
 from certlearn.support.arrays import Mask
 from certlearn.support.parallel import Progress, Workers

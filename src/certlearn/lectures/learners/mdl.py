@@ -8,8 +8,8 @@ from typing import Any
 
 from certlearn import bounds
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Price, Problem
 from certlearn.families.hull import Criterion, Hull, Point, walk_hull
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.lectures.classes.base import FormClass
 from certlearn.lectures.classes.listed import Listed
 from certlearn.lectures.classes.losses import Loss

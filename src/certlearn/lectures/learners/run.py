@@ -9,7 +9,7 @@ from typing import Any
 from certlearn import bounds
 from certlearn.bounds.arguments import number
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.base import FormClass, SearchableClass
 from certlearn.lectures.classes.boxes import ClosedBox
 from certlearn.lectures.classes.countable import Countable

@@ -26,7 +26,7 @@ from certlearn.tasks.audit.plot import audit_figure
 from certlearn.tasks.audit.result import Audited
 from certlearn.tasks.audit.sources import SOURCES, Population, built_in, usual_class
 from certlearn.tasks.audit.statements.run import Statements
-from certlearn.tasks.audit.trials import Experiment, Subject, run_audit
+from certlearn.tasks.audit.trials import Checking, Experiment, run_audit
 from certlearn.tasks.audit.truth import ClassOnSource
 from certlearn.tasks.fit.options import METHODS, FitOptions
 
@@ -158,7 +158,7 @@ def audit(
         reader = chosen or (family if isinstance(family, LossMatrix) else None)
         data = _read(request, group, span, options.task == "regression", reader)
     population, class_name = Population(data), None
-    subject: Subject = own or Fits(fits)
+    subject: Checking = own or Fits(fits)
     if chosen:
         on_source = ClassOnSource(chosen, data)
         subject = Statements(on_source, population, names_of(statement or "all"))

@@ -17,7 +17,7 @@ _BATCHES = 50
 _AS_SHARES = "Ceilings and errors are mean absolute errors, as shares of the range's width."
 
 
-class Subject(Protocol):
+class Checking(Protocol):
     """What is audited: `Fits`, an `OwnLearner` or `Statements`. It gives a trial's checks."""
 
     @property
@@ -35,7 +35,7 @@ class Experiment:
     sort_by_label: bool
     seed: int
     delta: Fraction
-    subject: Subject
+    subject: Checking
 
     def __call__(self, trials: range) -> list[dict[str, Check]]:
         return [self.subject(self._trial(number)) for number in trials]

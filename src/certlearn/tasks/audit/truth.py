@@ -12,7 +12,7 @@ import numpy as np
 
 from certlearn import bounds
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Found, Problem
+from certlearn.families.problem import Budget, Found, Problem
 from certlearn.lectures.classes.base import Limits, OutOfReach, SearchableClass
 from certlearn.lectures.classes.countable import Countable
 from certlearn.lectures.classes.listed import FiniteList

@@ -12,7 +12,7 @@ import numpy as np
 
 from certlearn.display.charts import BLUE, ORANGE, drawing
 from certlearn.display.words import capitalised, plural
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.rule_text import rule_of
 from certlearn.lectures.classes.samples import relabelled
 from certlearn.lectures.complexity.rademacher import DEFAULT_WORK

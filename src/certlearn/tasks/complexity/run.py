@@ -5,7 +5,7 @@ from typing import Any
 
 from certlearn.data.options import file_options
 from certlearn.data.reading import Declared
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.lectures.classes.base import OutOfReach
 from certlearn.lectures.classes.countable import Countable
 from certlearn.lectures.classes.names import class_of

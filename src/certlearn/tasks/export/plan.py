@@ -51,7 +51,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ExportPlan:
     """`names` has each added column's name by its usual name, and `labels` each label's value."""
 
     model: Model
@@ -61,7 +61,7 @@ class Plan:
     columns: tuple[str, ...]
 
 
-def plan_of(model: Model, columns: Sequence[str] | None = None) -> Plan:
+def plan_of(model: Model, columns: Sequence[str] | None = None) -> ExportPlan:
     """For a table with these `columns`; by default, those of the model's own table."""
     schema = model.schema
     if columns is None:
@@ -73,7 +73,7 @@ def plan_of(model: Model, columns: Sequence[str] | None = None) -> Plan:
     }
     names = free_names(["prediction", *detail_names(model)], columns)
     labels = dict(zip(schema.labels, label_values(schema).tolist(), strict=True))
-    return Plan(model, readings, names, {**labels, REFER: None}, tuple(columns))
+    return ExportPlan(model, readings, names, {**labels, REFER: None}, tuple(columns))
 
 
 def _reading(model: Model, field: Field, source: str) -> Reading:

@@ -15,13 +15,13 @@ from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample, sample_of
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Rows, Schema
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.families.registry import FAMILIES
 from certlearn.models.constraints import Constraints
 from certlearn.models.decimals import decimal_of
 from certlearn.models.forms import Form, Leaf, Score, Sum
 from certlearn.support.errors import InputError
-from certlearn.support.parallel import Progress, Workers
+from certlearn.support.parallel import Progress, Workers, one_blas_thread
 from certlearn.tasks.fit.choice import choose
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.options import FitOptions
@@ -36,6 +36,7 @@ from certlearn.tasks.fit.searches import (
 )
 
 
+@one_blas_thread()
 def fit_rows(
     rows: Rows,
     options: FitOptions,

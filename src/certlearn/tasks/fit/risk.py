@@ -14,7 +14,7 @@ from certlearn.certificate.claims.risk.auc import AucClaim
 from certlearn.certificate.counting import Counter
 from certlearn.certificate.rungs import Rung
 from certlearn.data.columns import Rows
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.families.risk.problem import RiskProblem, log_odds
 from certlearn.models.forms import Score, Scored, Sum, size, used_columns
 from certlearn.models.spelling import bits_of

@@ -13,10 +13,10 @@ from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
 from certlearn.certificate.statistic import Statistic
-from certlearn.families.base import Family, Proposal
-from certlearn.families.family import Budget, Price, Problem
+from certlearn.families.family import Family, Proposal
 from certlearn.families.hull import Point, walk_hull
 from certlearn.families.ordered import as_searched, stated
+from certlearn.families.problem import Budget, Price, Problem
 from certlearn.families.registry import FAMILIES
 from certlearn.families.simplify.evaluator import Evaluator
 from certlearn.families.simplify.search import simplified

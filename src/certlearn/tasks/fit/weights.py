@@ -8,7 +8,7 @@ import numpy as np
 
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.support.arrays import Ints
 from certlearn.tasks.fit.options import FitOptions
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from certlearn import _grow
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable, small_weights
 from certlearn.families.tree.lookahead.synthetic import DISTILLED_ROWS, joined
 from certlearn.models.condition import Condition

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from certlearn import _grow
 from certlearn.data.columns import Column, Dataset
-from certlearn.families.family import Problem
+from certlearn.families.problem import Problem
 from certlearn.families.tree.lookahead.bins import BinnedTable, is_whole, small_weights
 from certlearn.support.arrays import Floats, Ints
 

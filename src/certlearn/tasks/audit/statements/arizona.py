@@ -8,7 +8,7 @@ import numpy as np
 from certlearn import bounds
 from certlearn.bounds import Bound
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.lectures.classes.base import OutOfReach, numbers_of
 from certlearn.lectures.classes.boxes import ClosedBox
 from certlearn.tasks.audit.checks import Check

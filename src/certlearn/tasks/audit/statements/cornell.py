@@ -7,7 +7,7 @@ import numpy as np
 
 from certlearn import bounds
 from certlearn.bounds import Bound
-from certlearn.families.family import Budget, Problem
+from certlearn.families.problem import Budget, Problem
 from certlearn.lectures.classes.ball import LinearBall
 from certlearn.lectures.classes.base import FormClass, OutOfReach
 from certlearn.lectures.classes.listed import Listed

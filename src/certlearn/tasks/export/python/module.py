@@ -8,7 +8,7 @@ from certlearn.models.condition import Condition
 from certlearn.models.forms import BlackBox, Branch, Form, Node, Score, Scored, Sum
 from certlearn.models.outputs import reason_names, scored_card
 from certlearn.support.errors import InputError
-from certlearn.tasks.export.plan import Plan
+from certlearn.tasks.export.plan import ExportPlan
 from certlearn.tasks.export.python import cells
 
 _MAX_INDENT = 95  # Python allows 100 levels.
@@ -17,7 +17,7 @@ _PREDICT = '"""The answer for one row, given as a mapping from column names to c
 _OUTPUTS = '"""The columns that the model adds to one row, by name."""'
 
 
-def python_text(plan: Plan) -> str:
+def python_text(plan: ExportPlan) -> str:
     """A module whose `predict(row)` and `outputs(row)` take a mapping from names to cells."""
     writer, form, readings = _Writer(plan), plan.model.form, plan.readings.values()
     reads = [f"{_TAB}{each.field.name!r}: {cells.read_call(each)}," for each in readings]
@@ -51,7 +51,7 @@ def _function(signature: str, body: Iterable[str]) -> str:
 class _Writer:
     """Lines that work on `cells`. Each added column is a variable of its usual name."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ExportPlan) -> None:
         self._plan, self._labels = plan, plan.labels
 
     def answer_lines(self, form: Form) -> Iterator[str]:

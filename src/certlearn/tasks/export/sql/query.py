@@ -13,7 +13,7 @@ from certlearn.models.condition import Condition
 from certlearn.models.forms import BlackBox, Branch, Form, Node, Score, Scored, Sum
 from certlearn.models.outputs import reason_names, scored_card
 from certlearn.support.errors import InputError, quoted
-from certlearn.tasks.export.plan import Plan, Reading
+from certlearn.tasks.export.plan import ExportPlan, Reading
 from certlearn.tasks.export.sql.cells import PREVIOUS, folded
 from certlearn.tasks.export.sql.literals import double, identifier, indented
 
@@ -29,7 +29,7 @@ class Spelling(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class QueryStep:
     """Working columns by name. If `reused`, an engine must not copy them into each of many uses."""
 
     columns: dict[str, str]
@@ -42,12 +42,12 @@ class Query:
     Cells are always written `t."name"`: SQLite would take an unknown bare name for text.
     """
 
-    def __init__(self, plan: Plan, spelling: Spelling) -> None:
+    def __init__(self, plan: ExportPlan, spelling: Spelling) -> None:
         self._plan, self._spelling = plan, spelling
         self._taken = {name.lower() for name in plan.columns}
         self._cells: dict[str, str] = {}
         chains = map(self._chain, plan.readings.values())
-        self.steps = [Step(dict(filter(None, links))) for links in zip_longest(*chains)]
+        self.steps = [QueryStep(dict(filter(None, links))) for links in zip_longest(*chains)]
         form = plan.model.form
         found = self._scored(form) if isinstance(form, Scored) else self._answer(form)
         first, *rest = plan.names
@@ -153,7 +153,7 @@ class Query:
     def _step(self, values: Sequence[tuple[str, str]], reused: bool = False) -> list[str]:
         """Add working columns, each given as a stem and a value, and return their names."""
         columns = {self._new_name(stem): value for stem, value in values}
-        self.steps += [Step(columns, reused)] * bool(columns)
+        self.steps += [QueryStep(columns, reused)] * bool(columns)
         return list(columns)
 
     def _new_name(self, stem: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from certlearn.tasks.export.plan import Plan
+from certlearn.tasks.export.plan import ExportPlan
 from certlearn.tasks.export.sql.literals import identifier, indented
 from certlearn.tasks.export.sql.portable import Portable
 from certlearn.tasks.export.sql.query import Query
@@ -11,7 +11,7 @@ _RENAME_TWINS = (None, "sqlite", "duckdb")
 """These take a view with two columns of one name, and give the old column for the new one."""
 
 
-def sql_text(plan: Plan, table_name: str, dialect: str | None = None) -> str:
+def sql_text(plan: ExportPlan, table_name: str, dialect: str | None = None) -> str:
     """A query for the table's columns, then any working columns, then the added ones."""
     header = "".join(f"-- {line}".rstrip() + "\n" for line in plan.model.text.split("\n"))
     if dialect is None:

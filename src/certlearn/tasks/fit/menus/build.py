@@ -12,9 +12,9 @@ import numpy as np
 
 from certlearn.certificate.menu import MENU_TOTAL, MenuEntry
 from certlearn.data.columns import Dataset
-from certlearn.families.base import Family, Proposal
-from certlearn.families.family import Budget, Problem
+from certlearn.families.family import Family, Proposal
 from certlearn.families.ordered import as_searched, stated, with_categories
+from certlearn.families.problem import Budget, Problem
 from certlearn.families.registry import FAMILIES
 from certlearn.models.forms import Form, size, used_columns
 from certlearn.support.arrays import Floats, Ints

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from certlearn.data.columns import Dataset
-from certlearn.families.base import Proposal
-from certlearn.families.family import Problem
+from certlearn.families.family import Proposal
+from certlearn.families.problem import Problem
 from certlearn.models.forms import size
 from certlearn.support.arrays import Floats
 from certlearn.tasks.fit.menus.mistakes import losses_of

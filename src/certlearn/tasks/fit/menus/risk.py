@@ -15,7 +15,7 @@ from certlearn.certificate.cuts import needs_cuts, preset_cuts
 from certlearn.certificate.menu import MENU_TOTAL, MenuEntry, weighted_menu
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.families.risk.problem import RiskProblem
 from certlearn.models.forms import Scored
 from certlearn.tasks.fit.menus.scores import ScoreSeries, proposed_scores, risk_problem

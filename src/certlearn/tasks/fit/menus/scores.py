@@ -9,8 +9,8 @@ import numpy as np
 
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Dataset
-from certlearn.families.base import Family, Proposal
-from certlearn.families.family import Budget
+from certlearn.families.family import Family, Proposal
+from certlearn.families.problem import Budget
 from certlearn.families.registry import FAMILIES
 from certlearn.families.risk.problem import RiskProblem
 from certlearn.models.decimals import plain

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from certlearn.data.columns import Column, Dataset
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.support.arrays import Floats
 
 MOST_COLUMNS = 200

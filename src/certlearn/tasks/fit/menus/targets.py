@@ -12,7 +12,7 @@ from certlearn.certificate.rungs import Rung
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.certificate.tally import Tally, tally_of
 from certlearn.data.columns import Dataset
-from certlearn.families.family import Budget
+from certlearn.families.problem import Budget
 from certlearn.models.forms import Form, Scored
 from certlearn.tasks.fit.menus.build import build_menu
 from certlearn.tasks.fit.objective import FitObjective
