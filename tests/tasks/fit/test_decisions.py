@@ -5,6 +5,8 @@ import pytest
 
 import certlearn
 from certlearn import CertifiedClassifier, CertifiedRegressor, InputError
+from certlearn.tasks.fit import ladder
+from certlearn.tasks.fit.searches import SearchResult
 
 
 def table(rows=1500, seed=0, labels=2):
@@ -117,3 +119,15 @@ def test_replacing_a_certificate_of_the_same_rows_points_to_tried(tmp_path):
     assert "--tried 2" in notes(table(200), seed=1, drop="b")[0]
     assert not notes(table(200), tried=2)
     assert not notes(table(200, 5), seed=3)
+
+
+@pytest.mark.parametrize("options", [{"task": "risk"}, {"min_sensitivity": 0.8}, {"cost": 3}])
+def test_a_long_table_still_gets_a_model_if_no_menu_ends_in_time(options, monkeypatch):
+    def out_of_time(context, *_):
+        context.budget.stop.set()
+        return SearchResult()
+
+    monkeypatch.setattr(ladder, "search_rung", out_of_time)
+    result = certlearn.fit(LATER, "y", time_limit=600, jobs=1, **options)
+    floors = result.certificate.sensitivity_lower + result.certificate.specificity_lower
+    assert result.saved.search.stopped and result.ok and floors > 1.25

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from certlearn.certificate.candidate import Candidate, spelled
 from certlearn.certificate.contents import Saved, Search
+from certlearn.certificate.cuts import needs_cuts
 from certlearn.certificate.issue import issue_counted, rungs_for, seeded
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample, sample_of
@@ -25,7 +26,7 @@ from certlearn.support.parallel import Progress, Workers, one_blas_thread
 from certlearn.tasks.fit.choice import choose
 from certlearn.tasks.fit.objective import FitObjective
 from certlearn.tasks.fit.options import FitOptions
-from certlearn.tasks.fit.risk import constant_risks, search_spelled_risks
+from certlearn.tasks.fit.risk import constant_risks, search_spelled_risks, search_stopgap
 from certlearn.tasks.fit.running import run_until_stopped
 from certlearn.tasks.fit.searches import (
     SearchContext,
@@ -34,6 +35,8 @@ from certlearn.tasks.fit.searches import (
     search_rung,
     search_spelled,
 )
+
+_LONG_TABLE = 20_000
 
 
 @one_blas_thread()
@@ -57,7 +60,9 @@ def fit_rows(
     is_population = options.weight is None and options.prevalence is None
     if floor and is_population and options.task != "risk" and len(rows.schema.labels) > 1:
         searches.append(partial(search_floor, context))
-    results = run_until_stopped(searches, workers, stop, options.time_limit, progress)
+    stopgaps = _stopgaps(context)
+    results = run_until_stopped(stopgaps + searches, workers, stop, options.time_limit, progress)
+    results = results if stop.is_set() else results[len(stopgaps) :]
     candidates = [candidate for result in results for candidate in result.candidates]
     if rungs[0].code == "spelled" and options.task == "risk":
         candidates = candidates or constant_risks(context)
@@ -113,6 +118,18 @@ def _searches(
         yield from (partial(search_spelled, context, family) for family in families)
     elif options.method == "ladder" and context.sample.units < families[0].spelled_below:
         yield partial(search_spelled, context, families[0])
+
+
+def _stopgaps(context: SearchContext) -> list[Callable[[], SearchResult]]:
+    """Menus of scores are slow on a long table. Under a time limit a quick search goes first."""
+    options, spec, sample = context.options, context.objective.spec, context.sample
+    is_long = options.method == "ladder" and sample.units >= _LONG_TABLE
+    if options.time_limit is None or not is_long or not (spec.task == "risk" or spec.has_threshold):
+        return []
+    if len(sample.data.schema.labels) == 2 and not (spec.has_threshold and needs_cuts(spec)):
+        return [partial(search_stopgap, context)]
+    family = FAMILIES[options.families(sample.data.schema)[0]]
+    return [] if spec.task == "risk" else [partial(search_spelled, context, family)]
 
 
 def _allowed(

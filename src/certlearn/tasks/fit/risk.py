@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -32,7 +33,7 @@ BY_LOG_LOSS = 0.5
 """That of its log loss on the counted rows, over the base rate's. AUC hardly sees a sharp rule."""
 PER_CONDITION, PER_BIT = 0.0005, 0.005
 """In AUC. Bits are charged so only where no floor on AUC is stated."""
-_JUDGED_ROWS = 30_000
+_JUDGED_ROWS, _STOPGAP_ROWS = 30_000, 2_000
 
 
 def too_few(rows: Rows) -> str | None:
@@ -63,6 +64,17 @@ def search_spelled_risks(context: SearchContext) -> SearchResult:
     found = proposed_scores(problem, families, context.budget)
     forms = ((each.family.code, form) for each in found for form in each.forms if size(form))
     return SearchResult(tuple(_spelled(*pair, problem, context) for pair in forms), optimal=False)
+
+
+def search_stopgap(context: SearchContext) -> SearchResult:
+    """A card from a few rows, in case no menu ends in time. Many rows can pay its bits."""
+    data, spec = context.sample.thinned(_STOPGAP_ROWS), context.objective.spec
+    family = [name for name in ("linear", "score") if name in context.options.families(data.schema)]
+    if (problem := risk_problem(data, context.options, spec)) is None:
+        return SearchResult()
+    first = islice(proposed_scores(problem, family[-1:], context.budget), 1)
+    found = (_spelled(each.family.code, each.forms[0], problem, context) for each in first)
+    return SearchResult(tuple(found))
 
 
 def constant_risks(context: SearchContext) -> list[Candidate]:
