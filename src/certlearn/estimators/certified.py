@@ -74,7 +74,25 @@ class Certifying(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class CertifiedClassifier(ClassifierMixin, Certifying):  # type: ignore[misc]
+class CertifyingLabels(ClassifierMixin, Certifying):  # type: ignore[misc]
+    """The estimators that answer with a label, or with `abstain` may refer a row."""
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row of `X`. A frame's columns are matched by name."""
+        labels = self._answers(X)
+        found = self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
+        return np.where(labels < 0, np.array(None), found) if self.abstain else found
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of `y` that is predicted from `X`, by `sample_weight`. A referral is wrong."""
+        if not self.abstain:
+            return float(super().score(X, y, sample_weight))
+        answers, truth = self.predict(X), column_or_1d(y)
+        check_consistent_length(answers, truth)
+        return float(np.average(answers == truth, weights=sample_weight))
+
+
+class CertifiedClassifier(CertifyingLabels):
     """A small readable classifier, with a ceiling on its true error.
 
     The ceiling is void if anything before this estimator was fitted on the same rows.
@@ -163,20 +181,6 @@ class CertifiedClassifier(ClassifierMixin, Certifying):  # type: ignore[misc]
         X, y = checked_for_fit(self, X, y)
         self.classes_ = classes_of(y)
         return self._certify(dataset_of(X, y, groups=groups, exact=True), "classification")
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The label of each row of `X`. A frame's columns are matched by name."""
-        labels = self._answers(X)
-        found = self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
-        return np.where(labels < 0, np.array(None), found) if self.abstain else found
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of `y` that is predicted from `X`, by `sample_weight`. A referral is wrong."""
-        if not self.abstain:
-            return float(super().score(X, y, sample_weight))
-        answers, truth = self.predict(X), column_or_1d(y)
-        check_consistent_length(answers, truth)
-        return float(np.average(answers == truth, weights=sample_weight))
 
 
 class CertifiedRegressor(RegressorMixin, Certifying):  # type: ignore[misc]

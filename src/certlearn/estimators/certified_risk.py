@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from typing import Any, Self, cast
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from certlearn.certificate.spec import positive_label
 from certlearn.data.reading import dataset_of
-from certlearn.estimators.certified import Certifying
+from certlearn.estimators.certified import CertifyingLabels
 from certlearn.estimators.inputs import (
     check_two_classes,
     checked_for_fit,
@@ -25,7 +23,7 @@ from certlearn.support.options import Share
 from certlearn.tasks.fit.risk import too_few
 
 
-class CertifiedRiskClassifier(ClassifierMixin, Certifying):  # type: ignore[misc]
+class CertifiedRiskClassifier(CertifyingLabels):
     """A points card for a yes/no outcome, with limits on each band's true risk and on its AUC.
 
     The limits are void if anything before this estimator was fitted on the same rows.
@@ -43,6 +41,10 @@ class CertifiedRiskClassifier(ClassifierMixin, Certifying):  # type: ignore[misc
         positive: The label whose risk is stated. None is the usual one, or else `classes_[1]`.
         prevalence: The true share of positives, if the classes were sampled at different rates.
         by: Also certify each subgroup of this column.
+        min_sensitivity, min_specificity, min_precision, min_npv, cost, max_error, abstain: They set
+            the threshold of `predict`, as for `CertifiedClassifier`. With none, it gives the
+            likelier label.
+        weight, max_weight: The column of `X` that has sampling weights, and the most they can be.
         tried: The number of settings compared on the same rows, as in a grid search.
         n_jobs: The number of workers. None is one and -1 is all.
 
@@ -69,6 +71,15 @@ class CertifiedRiskClassifier(ClassifierMixin, Certifying):  # type: ignore[misc
         positive: object = None,
         prevalence: Share | None = None,
         by: str | None = None,
+        min_sensitivity: Share | None = None,
+        min_specificity: Share | None = None,
+        min_precision: Share | None = None,
+        min_npv: Share | None = None,
+        cost: float | None = None,
+        max_error: Share | None = None,
+        abstain: bool = False,
+        weight: str | None = None,
+        max_weight: float | None = None,
         tried: int = 1,
         n_jobs: int | None = None,
     ) -> None:
@@ -84,6 +95,15 @@ class CertifiedRiskClassifier(ClassifierMixin, Certifying):  # type: ignore[misc
         self.positive = positive
         self.prevalence = prevalence
         self.by = by
+        self.min_sensitivity = min_sensitivity
+        self.min_specificity = min_specificity
+        self.min_precision = min_precision
+        self.min_npv = min_npv
+        self.cost = cost
+        self.max_error = max_error
+        self.abstain = abstain
+        self.weight = weight
+        self.max_weight = max_weight
         self.tried = tried
         self.n_jobs = n_jobs
 
@@ -108,11 +128,6 @@ class CertifiedRiskClassifier(ClassifierMixin, Certifying):  # type: ignore[misc
         risks = form.risks_at(scores_of(form.scorer, table.columns, table.count))
         is_last = class_places(self.classes_, schema)[schema.labels.index(form.positive)]
         return np.column_stack([1 - risks, risks] if is_last else [risks, 1 - risks])
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The likelier label of each row of `X`."""
-        labels = self._answers(X)
-        return self.classes_[class_places(self.classes_, self.model_.schema)[labels]]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -31,6 +31,7 @@ ABOUT_CLASSES |= {"min_npv", "abstain", "prevalence"}
         (certlearn.audit, {"method"}),  # It takes several.
         (audit.audit, {"method"}),
         (certlearn.CertifiedClassifier, NOT_IN_ESTIMATORS | {"cover"}),
+        (certlearn.CertifiedRiskClassifier, NOT_IN_ESTIMATORS | {"cover", "family"}),
         (certlearn.CertifiedRegressor, NOT_IN_ESTIMATORS | ABOUT_CLASSES | {"family", "max_depth"}),
     ],
 )
