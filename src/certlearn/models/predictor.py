@@ -163,6 +163,9 @@ class Predictor:
         if self._only_ranks:
             added = {name: values.clear(count) for name, values in added.items()}
         added |= details(self._model, columns, found)
+        if schema.is_regression:  # With no range, a missing input or an overflow gives no number.
+            gaps = np.flatnonzero(~np.isfinite(found))
+            added = {name: values.scatter(gaps, None) for name, values in added.items()}
         return {self.names[usual]: values for usual, values in added.items()}
 
     def _columns(self, piece: Piece, cells: Cells) -> dict[str, Column]:

@@ -131,3 +131,10 @@ def test_a_long_table_still_gets_a_model_if_no_menu_ends_in_time(options, monkey
     result = certlearn.fit(LATER, "y", time_limit=600, jobs=1, **options)
     floors = result.certificate.sensitivity_lower + result.certificate.specificity_lower
     assert result.saved.search.stopped and result.ok and floors > 1.25
+
+
+def test_an_interval_around_a_black_box_is_applied_to_its_later_predictions():
+    rows = {"guess": np.arange(200.0), "y": np.arange(200) + np.arange(200) % 3}
+    result = certlearn.certify(rows, "y", prediction="guess", cover=0.9)
+    later = certlearn.predict(result, {"guess": [5.0, np.nan]}).table
+    assert later.select("lower", "upper").rows() == [(3, 7), (None, None)]

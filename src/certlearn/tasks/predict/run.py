@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from certlearn.data.infer.declared import Declared
@@ -15,6 +17,8 @@ from certlearn.data.read.sources import Source
 from certlearn.data.writing import check_format, csv_chunks, separator_of, write_table
 from certlearn.display.result import Result
 from certlearn.display.words import plural
+from certlearn.models.forms import BlackBox, Score, Sum, Term
+from certlearn.models.model import Model
 from certlearn.models.predictor import Predictor
 from certlearn.support.errors import InputError, inert
 from certlearn.support.files import PathLike, check_output
@@ -93,7 +97,7 @@ def predict(
     if isinstance(out, str | os.PathLike):
         check_output(out, model, table, schema)
         check_format(out)
-    predictor = Predictor(opened(model).model, table, file, schema)
+    predictor = Predictor(_model_of(opened(model)), table, file, schema)
     if strict:
         predictor.refuse_doubts()
     if out is None:
@@ -105,3 +109,13 @@ def predict(
     separator = separator_of(out)
     write_table(predictor.frames() if separator is None else predictor.lines(separator), out)
     return Predictions(predictor.count, str(out), predictor.notices)
+
+
+def _model_of(result: Certified) -> Model:
+    """An interval around a black box is applied to the table's own column of predictions."""
+    subject, schema = result.saved.model, result.saved.schema
+    if not isinstance(subject.form, BlackBox) or subject.half_width is None or schema is None:
+        return result.model
+    column = Term(Decimal(1), subject.form.column, fill=Decimal("NaN"))
+    form = Sum((Score(Decimal(0), (column,)),))
+    return Model("linear", form, replace(schema, range=None), subject.half_width)
