@@ -720,7 +720,7 @@ class Table:
         self.hashes = [unit_hash(found.split_seed or 0, unit) for unit in units]
         self.design = [
             {position for position, draw in enumerate(self.hashes) if rung.designs(draw)}
-            for rung in preset_rungs(file.method, file.task, file.units)
+            for rung in preset_rungs(file.method, ladder_of(file), file.units)
         ]
         found.design = [[len(positions), sum(positions)] for positions in self.design]
         self.cells = [self._cells(index) for index in range(len(file.models))]
@@ -1020,6 +1020,7 @@ LADDERS = (
     (100_000, 1, ((20, 21), (33, 22), (55, 20))),
     (math.inf, 1, ((10, 21), (40, 42))),
 )
+RUN_LADDERS = (*LADDERS[:3], (20_000, 1, ((33, 42), (33, 21))), *LADDERS[5:])
 RISK_LADDERS = (
     (20_000, 1, ((60, 21), (60, 21), (60, 21))),
     (math.inf, 1, ((50, 63),)),
@@ -1046,13 +1047,13 @@ class Rung:
         return (draw - self.arc[0]) % CIRCLE < self.arc[1]
 
 
-def preset_rungs(method: str, task: str, units: int) -> list[Rung]:
+def preset_rungs(method: str, ladder_name: str, units: int) -> list[Rung]:
     scale = F(DESIGN_UNITS, max(units, DESIGN_UNITS))
     if method == "occam":
         return [Rung("spelled", F(0), F(1))]
     if method != "ladder":
         return [Rung("single", SINGLE_SHARES[method] * scale, F(1))]
-    ladders = RISK_LADDERS if task == "risk" else LADDERS
+    ladders = {"risk": RISK_LADDERS, "run of cuts": RUN_LADDERS}.get(ladder_name, LADDERS)
     spelled, menus = next(ladder[1:] for ladder in ladders if units < ladder[0])
     return [Rung("spelled", F(0), F(spelled, 64))] + [
         Rung("menu", F(share, 100) * scale, F(weight, 64), F(place, len(menus)))
@@ -1534,6 +1535,11 @@ def tested(file: File) -> list[str]:
     return [] if is_derived else [figure for figure in file.goals if figure != "error"]
 
 
+def ladder_of(file: File) -> str:
+    has_run = file.task != "risk" and {"precision", "npv"} & set(tested(file))
+    return "run of cuts" if has_run else file.task
+
+
 def allowed(file: File, figure: str) -> float:
     """The most loss that meets a goal, whether that is read as a decimal or as a float."""
     readings = file.goals[figure], F(float(file.goals[figure]))
@@ -1929,7 +1935,7 @@ class Checker:
     def __init__(self, saved: Json) -> None:
         self.saved, self.file = saved, File(saved)
         check_request(self.file)
-        self.rungs = preset_rungs(self.file.method, self.file.task, self.file.units)
+        self.rungs = preset_rungs(self.file.method, ladder_of(self.file), self.file.units)
         require(all(model.rung < len(self.rungs) for model in self.file.models), "unknown rung")
 
     def gather(self, header: list[str], records: Iterable[list[str]]) -> Evidence:

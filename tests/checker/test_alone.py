@@ -100,7 +100,7 @@ def figures_of(saved):
     return {k: v for k, v in saved["certificate"].items() if k.endswith(("_upper", "_lower"))}
 
 
-@pytest.mark.parametrize("task", ["classification", "regression", "risk"])
+@pytest.mark.parametrize("task", ["classification", "regression", "run of cuts", "risk"])
 @pytest.mark.parametrize("method", ["ladder", "occam", "holdout", "reserved", "fixed"])
 def test_its_rungs_are_the_packages_and_share_one_delta(method, task):
     limits = [ladder[0] for ladder in checker.LADDERS[:-1] + checker.RISK_LADDERS[:-1]]

@@ -25,7 +25,7 @@ _START_SPACING = 1.5
 _START_BITS = 3.0
 _LEAST_DENSITY = 0.03
 _LEAST_START = 0.02
-_BEST_START = 0.8
+_BEST_START = 0.9
 _normal_cdf = np.vectorize(NormalDist().cdf, otypes=[float])
 
 

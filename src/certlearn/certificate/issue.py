@@ -49,7 +49,7 @@ def format_of(spec: ClaimSpec) -> Format:
 
 
 def rungs_for(rows: Rows, spec: ClaimSpec) -> tuple[Rung, ...]:
-    return format_of(spec).rungs(spec.method, rows.group_count or rows.count, spec.task)
+    return format_of(spec).rungs(spec.method, rows.group_count or rows.count, spec.ladder)
 
 
 def seeded(spec: ClaimSpec, rows: Rows, workers: Workers) -> ClaimSpec:

@@ -94,6 +94,12 @@ class ClaimSpec:
         return () if is_derived else figures
 
     @property
+    def ladder(self) -> str:
+        """Which of a format's ladders applies. A test along cuts needs rows to count, and δ."""
+        has_run = self.task != "risk" and bool({"precision", "npv"} & set(self.tested))
+        return "run of cuts" if has_run else self.task
+
+    @property
     def has_threshold(self) -> bool:
         """Whether a class target, a cost or a referral says where to cut a score."""
         return bool(self.goals.keys() - {"error", "cover"}) or self.cost is not None

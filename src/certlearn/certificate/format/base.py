@@ -6,7 +6,6 @@ from typing import Any
 
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.rungs import Ladders, Method, Rung, rungs_of
-from certlearn.certificate.spec import Task
 from certlearn.data.columns import Rows
 from certlearn.support.parallel import Workers
 
@@ -15,14 +14,15 @@ from certlearn.support.parallel import Workers
 class Format:
     """A version's presets, and the way between its JSON and today's `Saved`.
 
+    `ladders` are named by `ClaimSpec.ladder`.
     `split_seed` turns the user's seed and the table into the seed of the units' hashes.
     """
 
     version: int
-    ladders: Mapping[Task, Ladders]
+    ladders: Mapping[str, Ladders]
     split_seed: Callable[[int, Rows, Workers], int]
     decode: Callable[[Any], Saved]
     encode: Callable[[Saved], Any]
 
-    def rungs(self, method: Method, units: int, task: Task = "classification") -> tuple[Rung, ...]:
-        return rungs_of(method, units, self.ladders[task])
+    def rungs(self, method: Method, units: int, ladder: str = "classification") -> tuple[Rung, ...]:
+        return rungs_of(method, units, self.ladders[ladder])

@@ -82,7 +82,7 @@ def _own_part(value: Any, kind: str) -> Any:
 
 FORMAT_1 = Format(
     1,
-    {"classification": LADDERS, "regression": LADDERS},
+    dict.fromkeys(("classification", "regression", "run of cuts"), LADDERS),
     lambda seed, _rows, _workers: seed,
     _decode,
     lambda saved: _own_part(msgspec.to_builtins(saved), "file"),

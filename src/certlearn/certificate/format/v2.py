@@ -20,6 +20,7 @@ LADDERS: Ladders = (
     (100_000, 1, ((20, 21), (33, 22), (55, 20))),
     (float("inf"), 1, ((10, 21), (40, 42))),
 )
+RUN_LADDERS: Ladders = (*LADDERS[:3], (20_000, 1, ((33, 42), (33, 21))), *LADDERS[5:])
 RISK_LADDERS: Ladders = (
     (20_000, 1, ((60, 21), (60, 21), (60, 21))),
     (float("inf"), 1, ((50, 63),)),
@@ -38,7 +39,12 @@ def split_seed(seed: int, rows: Rows, workers: Workers) -> int:
 
 FORMAT_2 = Format(
     2,
-    {"classification": LADDERS, "regression": LADDERS, "risk": RISK_LADDERS},
+    {
+        "classification": LADDERS,
+        "regression": LADDERS,
+        "run of cuts": RUN_LADDERS,
+        "risk": RISK_LADDERS,
+    },
     split_seed,
     lambda content: msgspec.convert(content, Saved),
     msgspec.to_builtins,

@@ -25,7 +25,7 @@ CLEAR_LEAD, MOST_SHARE = 4.0, 4.0
 """Each further lead of so many nats adds a usual share, up to this many."""
 EVEN_EVENTS = 1_000
 """With so many of the rarer outcome, a family's plain series weighs as much as its steadiest."""
-FINE_SHARE = 6.0
+FINE_SHARE = 12.0
 """A test along cuts is short of δ, and a linear score has the most cuts near its target."""
 _USUAL_BITS = 2.0
 
