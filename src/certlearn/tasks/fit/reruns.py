@@ -1,20 +1,20 @@
 """Noticing a second run on the same rows, which is a second chance to be lucky."""
 
+import json
 from pathlib import Path
 
 from certlearn.certificate.contents import Saved
-from certlearn.certificate.format.files import read_saved
-from certlearn.support.errors import InputError
+from certlearn.certificate.format.files import MAX_BYTES, from_json
 from certlearn.support.files import PathLike
 
 
 def rerun_notice(new: Saved, out: PathLike | None) -> str | None:
     """What to say if `new` is about to replace another fit of its rows, and has not paid for it."""
-    if out is None or not Path(out).is_file():
+    if out is None or not Path(out).is_file() or Path(out).stat().st_size > MAX_BYTES:
         return None
-    try:
-        old = read_saved(out)
-    except InputError:
+    try:  # `read_saved` would import the checker, which a mere notice does not need.
+        old = from_json(json.loads(Path(out).read_bytes()), out)
+    except (ValueError, OSError, RecursionError):
         return None
     if old.search is None or new.search is None or not _has_same_rows(old, new):
         return None
