@@ -24,7 +24,8 @@ So, under the assumptions that it lists, a file is true if it meets these obliga
 7. Its figures and verdicts are the claims', and it says what it must assume.   `check_summary`
 
 Of 3, this file cannot see whether a menu came from its design rows alone. It says so under "Not
-checked"; `certlearn verify --replay` redoes that search.
+checked"; `certlearn verify --replay` redoes that search. Nor can it see where a declaration came
+from, such as an order of categories. It prints each such *proviso* before the figures.
 
 HOW TO READ IT. Start at `Checker.judge` in part 9, which takes the obligations in turn. Parts 4 to
 6 are the argument: the split, the bounds and the kinds of claim. Part 3 prices models, part 7 lists
@@ -1844,6 +1845,8 @@ def assumptions_of(file: File) -> Iterator[str]:
         yield "The digest of the rows, which seeds their split, acts as a random draw."
     if file.goals or file.cost is not None:
         yield "The targets were set before these rows were seen."
+    if has_rest(file):
+        yield "The positive label was set before these rows were seen."
 
 
 def reading_of(file: File) -> Iterator[str]:
@@ -2086,16 +2089,21 @@ class Checker:
         return [item for item in checked if checked[item]], [item for item in left if left[item]]
 
     def trusted(self) -> list[str]:
-        """What nobody can check from the file and the rows."""
-        file = self.file
-        sentences = [*file.certificate["assumptions"], *reading_of(file), *unpaid_choices(file)]
-        return [f"that {text[:1].lower()}{text[1:]}".removesuffix(".") for text in sentences]
+        """Its assumptions, which nobody can check from the file and the rows."""
+        return list(map(as_clause, self.file.certificate["assumptions"]))
 
 
-def unsaid_in_format_1(version: int, method: str) -> list[str]:
-    """Its split follows the rows' positions alone, and its own checker does not list that."""
-    is_split = version == 1 and method in ("ladder", "holdout")
-    return ["that the rows were not sorted: format 1 splits them by position"] * is_split
+def provisos(saved: Json) -> list[str]:
+    """What this file alone asks a reader to believe, beyond the assumptions of its method."""
+    if saved["version"] == 1:
+        is_split = saved["certificate"]["method"] in ("ladder", "holdout")
+        return ["that the rows were not sorted: format 1 splits them by position"] * is_split
+    file = File(saved)
+    return list(map(as_clause, (*reading_of(file), *unpaid_choices(file))))
+
+
+def as_clause(sentence: str) -> str:
+    return f"that {sentence[:1].lower()}{sentence[1:]}".removesuffix(".")
 
 
 def __getattr__(name: str) -> Any:
@@ -2111,7 +2119,7 @@ def main(paths: list[str]) -> int:
         saved = parse(Path(paths[0]).read_bytes())
         if saved["version"] == 1:
             status = int(format_1.main(paths))
-            for item in () if status else unsaid_in_format_1(1, saved["certificate"]["method"]):
+            for item in () if status else provisos(saved):
                 print(f"  {item}")
             return status
         checker, found = Checker(saved), None
@@ -2124,7 +2132,7 @@ def main(paths: list[str]) -> int:
                 found = checker.gather(next(records, []), records)
         checker.judge(found)
         checked, left = checker.account()
-        left += checker.trusted()
+        left, given = left + checker.trusted(), provisos(saved)
     except Rejected as reason:
         print(f"Rejected: {printable(reason)}.")
         return 1
@@ -2138,9 +2146,11 @@ def main(paths: list[str]) -> int:
         if key.endswith(("_upper", "_lower", "_floor")) and value is not None
     ]
     doubts = [item for item in left if item in CEILING_RESTS_ON]
-    print(f"Valid, but unconfirmed. Not checked: {doubts[0]}." if doubts else "Valid.")
+    valid = "Valid, with provisos." if given else "Valid."
+    print(f"Valid, but unconfirmed. Not checked: {doubts[0]}." if doubts else valid)
     sections = {
         "Warnings": certificate["warnings"],
+        "Provisos, which nothing can check": given,
         f"Each with confidence {certificate['confidence']}": figures,
         "Checked": checked,
         "Not checked": left,

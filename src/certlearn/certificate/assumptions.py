@@ -29,6 +29,8 @@ def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
         said.append("The digest of the rows, which seeds their split, acts as a random draw.")
     if spec.version != 1 and (spec.goals or spec.cost is not None):
         said.append("The targets were set before these rows were seen.")
+    if spec.version != 1 and spec.positive is not None and schema and len(schema.labels) > 2:
+        said.append("The positive label was set before these rows were seen.")
     return tuple(said)
 
 

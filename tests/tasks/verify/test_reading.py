@@ -79,7 +79,37 @@ def test_a_declaration_that_spells_out_the_labels_is_reported(cells, monkeypatch
         result = certlearn.fit(table, "y", schema=schema, family="stump", jobs=1)
         outcome = certlearn.verify(result, table, jobs=1)
         assert outcome.valid and result.certificate.error_upper < 0.3
-        assert any(words in item for item in outcome.not_checked)
+        verdict, *rest = outcome.text().splitlines()
+        assert verdict.startswith(("Valid, with provisos.", "Valid, but"))
+        assert words in rest[rest.index("Provisos, which nothing can check:") + 1]
+        assert outcome.text().count(words) == 1 and words in outcome.to_dict()["provisos"][0]
+        assert set(outcome.provisos) < set(outcome.not_checked)
+
+
+def test_the_first_line_and_the_stamp_tell_of_a_proviso(tmp_path, capsys):
+    model, table = str(tmp_path / "m.json"), tmp_path / "rows.csv"
+    table.write_text("guess,truth\n" + "no,no\nyes,yes\nyes,zero\n" * 100)
+    for marks, first in [(None, "Valid."), ("zero", "Valid, with provisos.")]:
+        certlearn.certify(table, "truth", prediction="guess", missing_value=marks).save(model)
+        outcome = certlearn.verify(model, table, jobs=1)
+        assert outcome.text().startswith(first)
+        assert ("It takes on trust that" in outcome._repr_html_()) == bool(marks)
+        certlearn.export(model, table, to="rows", out=tmp_path / f"{marks}.csv")
+        assert checker.main([model, str(tmp_path / f"{marks}.csv")]) == 0
+        assert capsys.readouterr().out.splitlines()[0] == first
+
+
+def test_a_positive_label_among_three_must_be_assumed():
+    saved = certlearn.certify(TABLE, "truth", prediction="guess", positive="yes").saved
+    *others, last = saved.certificate.assumptions
+    assert last == "The positive label was set before these rows were seen."
+    silent = msgspec.structs.replace(saved.certificate, assumptions=tuple(others))
+    rows = read_rows(TABLE, "truth", text=["guess"])
+    outcomes = [
+        checking.verify_rows(each, rows, [], ONE)
+        for each in (saved, msgspec.structs.replace(saved, certificate=silent))
+    ]
+    assert outcomes[0].valid and "must assume: The positive label" in outcomes[1].reason
 
 
 @pytest.mark.parametrize("option", ["require", "increasing"])
@@ -91,7 +121,7 @@ def test_a_constraint_that_steers_a_menu_is_reported(option):
 
 
 def test_the_column_of_groups_is_named():
-    said = checker.Checker(as_json(certificate("groups"))).trusted()
+    said = checker.provisos(as_json(certificate("groups")))
     assert 'that rows with one value of "batch" are a group' in said
 
 

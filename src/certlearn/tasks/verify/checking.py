@@ -27,7 +27,7 @@ def verify_rows(
     """Check a saved certificate against its rows, read under its schema, and its file's columns."""
     fast = rows is not None and rows.count * (len(rows.schema.columns) + 1) > CHECKER_CELLS
     try:
-        judge, found = checker.Checker(as_json(saved)), None
+        judge, found = checker.Checker(content := as_json(saved)), None
         if rows is not None:
             found = fast_evidence(saved, rows, workers) if fast else plain_evidence(judge, rows)
             found.columns = columns
@@ -35,7 +35,7 @@ def verify_rows(
         if rows is not None and saved.schema is not None:  # The package's reader adds new labels.
             checker.same("its labels", saved.schema.labels, rows.schema.labels)
         checked, left = judge.account()
-        trusted = judge.trusted()
+        trusted, provisos = judge.trusted(), checker.provisos(content)
         confirmed = _confirm_text(saved)
         if replay and rows is not None:
             from certlearn.tasks.verify.replay import replayed  # The searches are slow to import.
@@ -48,7 +48,6 @@ def verify_rows(
     except checker.MALFORMED as error:
         return Verification(saved, False, reason=f"its parts do not fit together ({error!r})")
     left = [item for item in left if item not in confirmed]
-    trusted += checker.unsaid_in_format_1(saved.version, saved.certificate.method)
     hints = _hints(saved, left, replay and rows is not None)
     if rows is not None:  # From the table itself, since the file's notices are its own word.
         hints += [inert(notice) for notice in rows.notices if notice.startswith("Left out")]
@@ -56,10 +55,11 @@ def verify_rows(
         saved,
         True,
         checked=(*checked, *confirmed),
-        not_checked=(*left, *map(inert, trusted)),
+        not_checked=(*left, *map(inert, trusted + provisos)),
         fast=fast,
         hints=(*hints,),
         unconfirmed=(*left,),
+        provisos=(*map(inert, provisos),),
     )
 
 

@@ -7,7 +7,7 @@ from certlearn.display.html.blocks import Block, Bullets, Listing, Section, Text
 from certlearn.display.html.page import Page
 from certlearn.tasks.certified.page.certificate import ANY_FILES, certificate_page, target_stamps
 from certlearn.tasks.verify.result import Verification
-from certlearn.tasks.verify.text import FAST_PATH, verdict
+from certlearn.tasks.verify.text import FAST_PATH, findings, verdict
 
 
 def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
@@ -29,16 +29,18 @@ def verified_page(outcome: Verification, files: Sequence[str] = ()) -> Page:
 
 def _valid_page(outcome: Verification, files: Sequence[str]) -> Page:
     saved = outcome.saved
-    if outcome.complete:
+    trust = [f"It takes on trust {'; '.join(outcome.provisos)}."] if outcome.provisos else []
+    if outcome.rests_on is not None:
+        stamp = Text(" ".join([verdict(outcome), *outcome.hints[:1], *trust]))
+    elif trust:
+        stamp = Text(" ".join([verdict(outcome), *trust]))
+    elif outcome.complete:
         stamp = Text("Verified against its table. It rests on the assumptions below.", "good")
-    elif outcome.rests_on is None:
-        stamp = Text(verdict(outcome), "good")
     else:
-        stamp = Text(" ".join([verdict(outcome), *outcome.hints[:1]]))
+        stamp = Text(verdict(outcome), "good")
     notes = [*[FAST_PATH] * outcome.fast, *outcome.hints, "Notices are shown as they were saved."]
     checks: list[Block] = [
-        Bullets(outcome.checked, "Checked"),
-        Bullets(outcome.not_checked, "Not checked"),
+        *(Bullets(items, heading) for heading, items in findings(outcome).items()),
         Text(" ".join(notes), "quiet"),
     ]
     return certificate_page(

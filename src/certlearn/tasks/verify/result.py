@@ -17,8 +17,9 @@ class Verification(Result):
     """Whether a certificate is `valid`, and what was `checked` and `not_checked`.
 
     `reason` says why it is not valid. `fast` says that the package hashed and counted the rows.
-    `unconfirmed` is the part of `not_checked` that is the file's own word, and no assumption. With
-    `strict`, only a `complete` verification of a certificate with no warning is `ok`.
+    Of `not_checked`, `unconfirmed` is what a table or a replay could confirm. `provisos` is what
+    this file declares and nothing can check, such as an order of categories. With `strict`, only a
+    `complete` verification of a certificate with no warning is `ok`.
     """
 
     saved: Saved
@@ -30,10 +31,11 @@ class Verification(Result):
     hints: tuple[str, ...] = ()
     unconfirmed: tuple[str, ...] = ()
     strict: bool = False
+    provisos: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:
-        """Whether it is valid, and nothing is left to trust but its listed assumptions."""
+        """Whether it is valid, and nothing is left to trust but its assumptions and provisos."""
         return self.valid and not self.unconfirmed
 
     @property
@@ -54,6 +56,7 @@ class Verification(Result):
             "checked": list(self.checked),
             "not_checked": list(self.not_checked),
             "unconfirmed": list(self.unconfirmed),
+            "provisos": list(self.provisos),
             "counted_by": "package" if self.fast else "checker",
             "error_upper": self.saved.certificate.error_upper if self.valid else None,
             "confidence": self.saved.certificate.confidence if self.valid else None,

@@ -25,10 +25,21 @@ def verdict(outcome: "Verification") -> str:
         return "Valid, but the ceiling is unconfirmed: its counts came with no table."
     if outcome.rests_on is not None:
         return f"Valid, but the ceiling is unconfirmed: nothing has checked {outcome.rests_on}."
+    valid = "Valid, with provisos." if outcome.provisos else "Valid."
     if outcome.unconfirmed:
         rest = " or ".join(_BESIDE_THE_CEILING[item] for item in outcome.unconfirmed)
-        return f"Valid. The ceiling is confirmed, but not {rest}."
-    return "Valid."
+        return f"{valid} The ceiling is confirmed, but not {rest}."
+    return valid
+
+
+def findings(outcome: "Verification") -> dict[str, list[str]]:
+    """The lists that follow the verdict, by heading."""
+    lists = {
+        "Provisos, which nothing can check": list(outcome.provisos),
+        "Checked": list(outcome.checked),
+        "Not checked": [item for item in outcome.not_checked if item not in outcome.provisos],
+    }
+    return {heading: items for heading, items in lists.items() if items}
 
 
 def verification_text(outcome: "Verification", verbose: bool = False) -> str:
@@ -44,8 +55,8 @@ def verification_text(outcome: "Verification", verbose: bool = False) -> str:
         models = "the model was" if certificate.tried == 1 else "every model tried was"
         lines.append(f"It holds only if {models} fixed before these rows were seen.")
     lines[:0] = warning_lines(outcome.saved)
-    for heading, items in (("Checked:", outcome.checked), ("Not checked:", outcome.not_checked)):
-        lines += [heading, *(f"  {item}" for item in items)]
+    for heading, items in findings(outcome).items():
+        lines += [f"{heading}:", *(f"  {item}" for item in items)]
     lines += [FAST_PATH] * outcome.fast + list(outcome.hints)
     if not outcome.ok:
         lines.append("It fails --strict, which accepts no warning and nothing unconfirmed.")
