@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -26,7 +27,22 @@ def patients(rows=600):
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks():
-    check_estimator(RiskScoreClassifier())
+    faulty = {"check_sample_weight_equivalence_on_dense_data": "It gives each fit other labels."}
+    is_old = sklearn.__version__.startswith("1.6.")
+    check_estimator(RiskScoreClassifier(), expected_failed_checks=faulty if is_old else None)
+
+
+@pytest.mark.parametrize("shape", [(15, 30), (200, 5)])
+def test_a_weight_counts_as_so_many_rows(shape):
+    rng = np.random.default_rng(0)
+    X, y, weights = (
+        rng.random(shape),
+        rng.integers(2, size=shape[0]),
+        rng.integers(5, size=shape[0]),
+    )
+    repeated = RiskScoreClassifier().fit(X.repeat(weights, axis=0), y.repeat(weights))
+    weighted = RiskScoreClassifier().fit(X[::-1], y[::-1], weights[::-1])
+    assert weighted.decision_function(X) == pytest.approx(repeated.decision_function(X))
 
 
 def test_the_loss_is_that_of_the_risks_and_more_points_mean_more_risk():
