@@ -18,8 +18,8 @@ from certlearn.data.read.files import CHUNK_BYTES, File, working_copy
 from certlearn.support.arrays import Ints
 from certlearn.support.errors import InputError
 
-_QUOTE, _NEWLINE, _ZERO = b'"\n0'
-_CACHED_BYTES = 1 << 16
+_QUOTE, _NEWLINE, _COMMA, _ZERO = b'"\n,0'
+_CACHED_BYTES = 1 << 17
 
 
 def text_start(file: File) -> int:
@@ -134,7 +134,11 @@ def has_padding(data: bytes, separator: str) -> bool:
     codes = np.frombuffer(data, np.uint8)
     for start in range(0, len(codes), _CACHED_BYTES):
         run = codes[start : start + _CACHED_BYTES + 2]
-        opens = (run[:-2] <= _QUOTE) | (run[:-2] == ord(separator))  # Also after white space.
-        if (opens & (run[1:-1] == _ZERO) & (run[2:] - _ZERO < 10)).any():
+        found = run[:-2] <= _COMMA  # Also after white space or a quote.
+        if separator > ",":
+            found |= run[:-2] == ord(separator)
+        found &= run[1:-1] == _ZERO
+        found &= run[2:] - _ZERO < 10
+        if found.any():
             return True
     return data[:1] == b"0" and data[1:2].isdigit()
