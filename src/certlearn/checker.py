@@ -1250,6 +1250,7 @@ CEILINGS = ("error", "cost", "answered error")  # The figures for which lower is
 MONOTONE = ("sensitivity", "specificity", "cover")  # They move one way with a cut or half-width.
 TEST_SHARE = F(15, 16)  # Of a target's chance. The rest pays for a limit, should the test fail.
 FLOOR_DEPTHS = 4
+FLOOR_ROWS = 40_000  # The floor of a longer table is searched on a random part of about this size.
 BRIER_STEPS = 2**15
 
 
@@ -1318,7 +1319,10 @@ def figure_claim(check: "Checker", claim: Claim) -> Terms:
 
 
 def target_claim(check: "Checker", claim: Claim) -> Terms:
-    """A `limit` pays for its cut. A `test` or a `rank` does not, since its ceiling is preset."""
+    """A `limit` pays for its cut. A `test` or a `rank` does not, since its ceiling is preset.
+
+    Subgroups do not divide the share: a target is wrong only if its worst subgroup's claim is.
+    """
     file, model, figure = check.file, check.file.model, str(claim.about.figure)
     mode, run = claim.says.get("mode", "limit"), whole(claim.says.get("run", 0))
     loss, share = figure_loss(file, figure), F(1, len(tested(file)))
@@ -1443,6 +1447,8 @@ def floor_claim(check: "Checker", claim: Claim) -> Terms:
     """Its count is the search's word. It bounds the trees' rate of being right, with no code."""
     file, depth, errors = check.file, whole(claim.says["depth"], 1), claim.says["errors"]
     require(depth <= FLOOR_DEPTHS and 0 <= errors <= claim.rows <= file.units, f"{claim} is unpaid")
+    fewest = file.units if file.units <= FLOOR_ROWS else 0.95 * FLOOR_ROWS
+    require(claim.rows >= fewest, f"{claim} counts too few rows")
     for other in file.claims:
         if other.about.kind == "error" and is_tree(file.models[other.about.model or 0].form, depth):
             require(claim.bound <= other.bound, "its floor is above the ceiling of such a tree")
@@ -1843,10 +1849,12 @@ def assumptions_of(file: File) -> Iterator[str]:
         yield f"The subgroups of {json.dumps(file.by)} were set without looking at the errors."
     if file.is_seeded:
         yield "The digest of the rows, which seeds their split, acts as a random draw."
-    if file.goals or file.cost is not None:
-        yield "The targets were set before these rows were seen."
-    if has_rest(file):
-        yield "The positive label was set before these rows were seen."
+    if file.method in ("ladder", "holdout"):
+        yield "No option, dropped column or order of columns was picked by studying these rows."
+    if file.method != "sequential":
+        yield "The number of rows was set in advance: a look at fewer counts as another run."
+    if file.goals or file.cost is not None or file.positive is not None:
+        yield "Any targets, cost and positive label were set before these rows were seen."
 
 
 def reading_of(file: File) -> Iterator[str]:
@@ -1856,11 +1864,10 @@ def reading_of(file: File) -> Iterator[str]:
         yield f"The table is the one at {', '.join(place)}."
     if schema.group is not None:
         yield f"Rows with one value of {json.dumps(schema.group)} are a group."
-    everywhere = options.get("missing_value", ())
+    if everywhere := options.get("missing_value", []):
+        yield f"{names_of(everywhere, ' or ')} in any column means a missing value."
     for name, entry in schema.fields.items():
-        marks = [mark for mark in entry.get("missing", ()) if mark not in everywhere]
-        marks += everywhere if name in (schema.target, schema.group, file.by) else ()
-        if marks:
+        if marks := [mark for mark in entry.get("missing", ()) if mark not in everywhere]:
             yield f"{names_of(marks, ' or ')} in {json.dumps(name)} means a missing value."
 
 

@@ -877,6 +877,9 @@ class Checker:
         require(whole and 0 <= errors <= rows <= self.units, f"{name} has impossible counts")
         if kind != "floor":
             same(f"the rows and errors of {name}", (rows, errors), count)
+        else:  # Beyond 40,000 rows it is searched on a random part of about that size.
+            fewest = self.units if self.units <= 40_000 else 38_000
+            require(rows >= fewest, f"{name} counts too few rows")
         same(f"the theorem of {name}", claim["theorem"], self._theorem(kind))
         weight, mass = self._price(claim, masses, found)
         same(f"the weight of {name}", claim["weight"], str(weight))

@@ -119,15 +119,18 @@ def test_no_assumption_can_be_removed(name):
         assert "must assume" in objection(saved, name)
 
 
-def test_a_floor_above_the_ceiling_of_a_tree_in_its_class_is_rejected(monkeypatch):
+@pytest.mark.parametrize(
+    ("edit", "reason"), [({"errors": 190}, "floor is above"), ({"rows": 399}, "too few rows")]
+)
+def test_a_floor_that_cannot_be_true_of_the_table_is_rejected(edit, reason, monkeypatch):
     honest = issuing.issue_counted
 
     def inflated(rows, models, counts, spec, menus, floor):
-        return honest(rows, models, counts, spec, menus, (floor[0], replace(floor[1], errors=190)))
+        return honest(rows, models, counts, spec, menus, (floor[0], replace(floor[1], **edit)))
 
     monkeypatch.setattr("certlearn.tasks.fit.ladder.issue_counted", inflated)
     saved = as_json(certificates.certificate.__wrapped__("occam"))
-    assert "floor is above" in objection(saved, "occam")
+    assert reason in objection(saved, "occam")
 
 
 def test_a_menu_model_cannot_be_edited():

@@ -184,13 +184,17 @@ def test_no_assumption_can_be_removed(name):
         assert not accepted(saved, rows_of(name))
 
 
-def test_a_floor_above_the_ceiling_of_a_tree_in_its_class_is_rejected():
+@pytest.mark.parametrize(
+    ("errors", "rows", "reason"), [(190, 400, "floor is above"), (5, 399, "too few rows")]
+)
+def test_a_floor_that_cannot_be_true_of_the_table_is_rejected(errors, rows, reason):
     saved = as_json(certificate("occam"))
     floor = saved["certificate"]["claims"][-1]
-    floor |= {"errors": 190, "lower": binomial_lower(190, 400, Fraction(1, 20), floor["bits"])}
+    lower = binomial_lower(errors, rows, Fraction(1, 20), floor["bits"])
+    floor |= {"errors": errors, "rows": rows, "lower": lower}
     saved["certificate"]["error_floor"] = floor["lower"]
     judge = checker.Checker(saved)
-    with pytest.raises(checker.Rejected, match="floor is above"):
+    with pytest.raises(checker.Rejected, match=reason):
         judge.judge(plain_evidence(judge, rows_of("occam")))
 
 

@@ -1,5 +1,7 @@
 """What a certificate takes on trust, in plain words. The sentences are part of the saved format."""
 
+from collections.abc import Iterator
+
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Schema
 from certlearn.models.losses import loss_of
@@ -25,13 +27,18 @@ def assumptions_of(spec: ClaimSpec, schema: Schema | None) -> tuple[str, ...]:
             if grouped
             else f"The subgroups of {quoted(spec.by)} were set without looking at the errors."
         )
-    if spec.version != 1 and spec.is_seeded:
-        said.append("The digest of the rows, which seeds their split, acts as a random draw.")
-    if spec.version != 1 and (spec.goals or spec.cost is not None):
-        said.append("The targets were set before these rows were seen.")
-    if spec.version != 1 and spec.positive is not None and schema and len(schema.labels) > 2:
-        said.append("The positive label was set before these rows were seen.")
-    return tuple(said)
+    return (*said, *(() if spec.version == 1 else _since_format_2(spec)))
+
+
+def _since_format_2(spec: ClaimSpec) -> Iterator[str]:
+    if spec.is_seeded:
+        yield "The digest of the rows, which seeds their split, acts as a random draw."
+    if spec.method in ("ladder", "holdout"):
+        yield "No option, dropped column or order of columns was picked by studying these rows."
+    if spec.method != "sequential":
+        yield "The number of rows was set in advance: a look at fewer counts as another run."
+    if spec.goals or spec.cost is not None or spec.positive is not None:
+        yield "Any targets, cost and positive label were set before these rows were seen."
 
 
 def _about_sampling(spec: ClaimSpec, units: str) -> str:

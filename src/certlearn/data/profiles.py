@@ -41,6 +41,12 @@ def recorded(rows: Rows, used: Collection[str]) -> Schema:
     return replace(schema, columns=columns, target=target)
 
 
+def unmeasured(schema: Schema) -> Schema:
+    """The schema less its text columns' profiles, so that no cell is read as another category."""
+    columns = (replace(f, seen=None) if f.kind == "text" else f for f in schema.columns)
+    return replace(schema, columns=tuple(columns))
+
+
 def _outlines(rows: StreamedRows) -> Iterator[Sequence[Column]]:
     for part in rows.workers.map(_outline, rows.parts()):
         yield from part

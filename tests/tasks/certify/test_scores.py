@@ -50,6 +50,12 @@ def test_a_threshold_truly_meets_its_targets(certified, goals):
     assert min(true["sensitivity"], true["specificity"]) > 0.4
 
 
+def test_the_rows_that_were_set_aside_are_stated():
+    result = certify({"s": [0.1, 0.4, 0.6, 0.9] * 200, "y": [0, 1, 0, 1] * 200}, "y", score="s")
+    aside = result.saved.rungs[0].design_rows
+    assert f"{aside} of the 800 rows were set aside for the bands." in result.text()
+
+
 def test_a_cost_and_a_referral(certified):
     costly = certified(TABLE, "ill", score="risk", cost=4)
     alarm, ill = TRUTH["risk"] >= costly.saved.model.threshold, TRUTH["ill"] == "yes"

@@ -167,7 +167,7 @@ def test_copies_within_a_group_buy_nothing():
 
 
 def test_a_large_table_is_searched_in_part_and_counted_in_full(monkeypatch):
-    monkeypatch.setattr("certlearn.certificate.sample.SAMPLE_ROWS", 2_000)
+    monkeypatch.setattr("certlearn.certificate.sample.SAMPLE_ROWS", 45_000)
     x = np.random.default_rng(0).integers(100, size=(70_000, 2))
     table = {
         "a": x[:, 0],

@@ -3,6 +3,7 @@
 import json
 
 import msgspec
+import numpy as np
 import polars as pl
 import pytest
 
@@ -10,7 +11,9 @@ import certlearn
 from certlearn import checker
 from certlearn.certificate.format.files import as_json, from_json
 from certlearn.cli import main
+from certlearn.data.reading import read_rows
 from certlearn.support.parallel import Workers
+from certlearn.tasks.fit.options import FitOptions
 from certlearn.tasks.verify.checking import verify_rows
 from certlearn.tasks.verify.replay import replayed
 from tests.certificates import certificate, columns, rows_of, score_columns
@@ -50,6 +53,17 @@ def test_a_menu_that_fails_its_replay_cannot_hide(disguise):
     outcome = verified(from_json(forged | disguise, "m"), "ladder")
     assert outcome.valid and not outcome.to_dict()["complete"]
     assert "ceiling is unconfirmed" in outcome.text().splitlines()[0]
+
+
+def test_a_replay_must_set_aside_the_rows_that_the_claims_do():
+    """A precision target has a ladder of its own. A menu of the usual one has seen counted rows."""
+    table = {name: np.tile(values, 2) for name, values in columns().items()}
+    fitted = certlearn.fit(table, "kind", family="stump", min_precision=0.5, jobs=1)
+    assert certlearn.verify(fitted, table, strict=True, jobs=1)
+    saved = as_json(fitted.saved)
+    saved["search"]["options"] = FitOptions(family="stump").to_saved()
+    outcome = verify_rows(from_json(saved, "m"), read_rows(table, "kind"), [], Workers(1), True)
+    assert "another split" in outcome.reason
 
 
 def test_a_replay_compares_the_preset_cuts():

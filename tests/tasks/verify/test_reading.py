@@ -6,13 +6,18 @@ import pytest
 
 import certlearn
 from certlearn import checker
-from certlearn.certificate.candidate import fixed
+from certlearn.certificate.candidate import fixed, spelled
 from certlearn.certificate.claims.base import Issuing
 from certlearn.certificate.format.files import as_json, write_saved
+from certlearn.certificate.sample import sample_of
 from certlearn.certificate.spec import ClaimSpec
-from certlearn.data.reading import read_rows
-from certlearn.models.forms import BlackBox
+from certlearn.data.columns import Profile
+from certlearn.data.options import AS_FOUND
+from certlearn.data.reading import read_rows, read_rows_as
+from certlearn.models.condition import Condition
+from certlearn.models.forms import BlackBox, Branch, Leaf
 from certlearn.tasks.verify import checking
+from certlearn.tasks.verify.run import verified
 from tests.certificates import ONE, certificate, columns, issue, rows_of
 from tests.checker_v1.samples import FOLDER
 
@@ -48,7 +53,8 @@ def test_rows_that_a_file_calls_unlabelled_are_reported(kept_in, tmp_path):
     write_saved(tmp_path / "m.json", msgspec.structs.replace(saved, notices=(), **hidden))
     outcome = certlearn.verify(tmp_path / "m.json", path, jobs=1)
     assert outcome.valid and saved.certificate.errors == 0
-    assert 'that "zero" in "truth" means a missing value' in outcome.not_checked
+    where = "any column" if kept_in == "file" else '"truth"'
+    assert f'that "zero" in {where} means a missing value' in outcome.provisos
     assert "Left out 100 of 300 rows" in outcome.text()
 
 
@@ -99,17 +105,42 @@ def test_the_first_line_and_the_stamp_tell_of_a_proviso(tmp_path, capsys):
         assert capsys.readouterr().out.splitlines()[0] == first
 
 
-def test_a_positive_label_among_three_must_be_assumed():
+def test_a_chosen_positive_label_must_be_assumed():
     saved = certlearn.certify(TABLE, "truth", prediction="guess", positive="yes").saved
     *others, last = saved.certificate.assumptions
-    assert last == "The positive label was set before these rows were seen."
+    assert last == "Any targets, cost and positive label were set before these rows were seen."
     silent = msgspec.structs.replace(saved.certificate, assumptions=tuple(others))
     rows = read_rows(TABLE, "truth", text=["guess"])
     outcomes = [
         checking.verify_rows(each, rows, [], ONE)
         for each in (saved, msgspec.structs.replace(saved, certificate=silent))
     ]
-    assert outcomes[0].valid and "must assume: The positive label" in outcomes[1].reason
+    assert outcomes[0].valid and "must assume: Any targets" in outcomes[1].reason
+
+
+def test_a_list_of_categories_cannot_merge_the_rows_of_one_label():
+    """Each code is a spelling of 0, and one that is not listed is read as the last that is."""
+    table = {"code": [f"0e{row}" for row in range(120)], "y": NOISE}
+    schema = read_rows(table, "y", schema={"columns": {"code": "text"}}).schema
+    listed = (*np.array(table["code"])[NOISE == "no"].tolist(), "0")
+    column = msgspec.structs.replace(schema.columns[0], seen=Profile(categories=listed, gaps=False))
+    rows = read_rows_as(table, msgspec.structs.replace(schema, columns=(column,)))
+    tree = Branch((Condition("code", "in", categories=("0",)),), Leaf("yes"), Leaf("no"))
+    saved = issue(rows, spelled("tree", tree, sample_of(rows)), ClaimSpec("occam"))
+    assert saved.certificate.errors == 0
+    assert "fingerprint differs" in verified(saved, table, AS_FOUND, ONE, replay=False).reason
+
+
+def test_a_list_of_categories_must_be_the_tables():
+    """Without "01" on the list, `predict` would read it as "1"."""
+    table = {"code": ["1", "01"] * 100, "y": ["no", "yes"] * 100}
+    saved = certlearn.fit(table, "y", schema={"columns": {"code": "text"}}, jobs=1).saved
+    assert verified(saved, table, AS_FOUND, ONE, replay=False).valid
+    (column,) = saved.schema.columns
+    column = msgspec.structs.replace(column, seen=Profile(categories=("1",), gaps=False))
+    schema = msgspec.structs.replace(saved.schema, columns=(column,))
+    forged = msgspec.structs.replace(saved, schema=schema)
+    assert "other categories" in verified(forged, table, AS_FOUND, ONE, replay=False).reason
 
 
 @pytest.mark.parametrize("option", ["require", "increasing"])

@@ -264,13 +264,13 @@ def _counts(saved: Saved) -> str:
 
 
 def _reserved(saved: Saved, seen: str) -> str:
-    """Of a score made elsewhere, some rows placed the bands, and perhaps the thresholds to try."""
+    """Of a score made elsewhere, some rows are kept for placing bands and thresholds to try."""
     placed = ["the bands"] * bool(saved.certificate.bands)
     placed += ["the thresholds to try"] * bool(saved.model.cuts)
     aside, rows = saved.rungs[saved.model.rung].design_rows, saved.certificate.rows
     if not (placed and aside):
         return f"{seen}."
-    return f"{aside:,} of the {rows:,} rows placed {listed(placed)}, and do not count for those."
+    return f"{aside:,} of the {rows:,} rows were set aside for {listed(placed)}."
 
 
 def _floor_lines(saved: Saved) -> list[str]:

@@ -1,10 +1,12 @@
 """`verify`: the stand-alone checker's judgement, fed from any table that certlearn can read."""
 
 from certlearn import __version__, checker
+from certlearn.certificate.assumptions import FIXED_METHODS
 from certlearn.certificate.contents import Saved
 from certlearn.certificate.format.files import as_json
 from certlearn.certificate.format.releases import can_replay, floor_may_be_too_high
-from certlearn.data.columns import Rows
+from certlearn.data.columns import Rows, Schema, text_key
+from certlearn.data.profiles import recorded
 from certlearn.models.forms import BlackBox
 from certlearn.models.text.parser import parse_rules
 from certlearn.models.text.printing import model_text
@@ -34,6 +36,8 @@ def verify_rows(
         judge.judge(found)
         if rows is not None and saved.schema is not None:  # The package's reader adds new labels.
             checker.same("its labels", saved.schema.labels, rows.schema.labels)
+            if saved.certificate.method not in FIXED_METHODS:
+                _confirm_categories(saved.schema, rows)
         checked, left = judge.account()
         trusted, provisos = judge.trusted(), checker.provisos(content)
         confirmed = _confirm_text(saved)
@@ -83,6 +87,18 @@ def _hints(saved: Saved, left: list[str], replayed: bool) -> list[str]:
             "too high. Unless --replay confirms it, fit again. No ceiling is affected."
         )
     return hints
+
+
+def _confirm_categories(schema: Schema, rows: Rows) -> None:
+    """`predict` may read an unlisted cell as a listed one, so a short list changes the model."""
+    listed = {f.name: f.seen.categories for f in schema.columns if f.seen and f.seen.categories}
+    for field in recorded(rows, listed).columns if listed else ():
+        if field.name in listed and field.seen is not None:
+            saved, found = (
+                {text_key(text, field.exact_case) for text in texts or ()}
+                for texts in (listed[field.name], field.seen.categories)
+            )
+            checker.require(saved == found, f"it lists other categories in {quoted(field.name)}")
 
 
 def _confirm_text(saved: Saved) -> list[str]:

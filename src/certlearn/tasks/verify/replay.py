@@ -11,7 +11,7 @@ from certlearn.certificate.candidate import Subject, fixed
 from certlearn.certificate.claims.floor import FloorClaim
 from certlearn.certificate.contents import Saved, Search
 from certlearn.certificate.format.releases import can_replay
-from certlearn.certificate.issue import spec_of
+from certlearn.certificate.issue import rungs_for, spec_of
 from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.spec import ClaimSpec
 from certlearn.data.columns import Rows
@@ -94,7 +94,10 @@ class _Fit:
             asked = self.options.spec(spec.method, self.rows.schema, risk=spec.task == "risk")
         except InputError as error:
             raise checker.Rejected(f"fit cannot have run with its options. {error}") from None
-        return replace(asked, version=spec.version, split_seed=spec.split_seed)
+        asked = replace(asked, version=spec.version, split_seed=spec.split_seed)
+        is_same = rungs_for(self.rows, asked) == rungs_for(self.rows, spec)
+        checker.require(is_same, "its search's options give another split than its claims do")
+        return asked
 
     def replay_menus(self) -> None:
         saved = self.saved

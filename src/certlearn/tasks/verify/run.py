@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from certlearn.certificate.assumptions import FIXED_METHODS
 from certlearn.certificate.contents import Saved
 from certlearn.data.columns import Rows
 from certlearn.data.fingerprint import block_digest, fingerprint
 from certlearn.data.options import AS_FOUND, FileOptions, file_options
+from certlearn.data.profiles import unmeasured
 from certlearn.data.read.raw import match_name
 from certlearn.data.reading import MISREAD, Source, column_names, read_rows_as
 from certlearn.models.forms import BlackBox
@@ -90,6 +92,8 @@ def _options_for(saved: Saved, table: Source, given: FileOptions, workers: Worke
 def _read(saved: Saved, table: Source, file: FileOptions, workers: Workers) -> Rows:
     assert saved.schema is not None
     form, schema = saved.model.form, saved.schema
+    if saved.certificate.method not in FIXED_METHODS:  # Its list of categories came from the rows.
+        schema = unmeasured(schema)
     answers = form.column if isinstance(form, BlackBox) and schema.labels else None
     needed = [f.name for f in schema.columns if f.kind != "dropped" and f.name != answers]
     text = [] if answers is None else [answers]  # Matched to the labels, so that 1.0 is 1.
