@@ -4,7 +4,6 @@ The two versions take turns on the same files, and each time is the least of a f
 """
 
 import argparse
-import os
 import resource
 import subprocess
 import sys
@@ -27,12 +26,11 @@ FITS = {"label": {}, "threshold": {"min_sensitivity": 0.8}, "risk": {"task": "ri
 LIMIT = 2
 
 
-def seconds(words: list[object], source: Path | None) -> tuple[float, float]:
-    """Wall and CPU seconds of one command. `source` is a folder that holds another certlearn."""
-    environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
-    command = [sys.executable, "-m", "certlearn", *map(str, words)]
+def seconds(words: list[object], python: Path) -> tuple[float, float]:
+    """Wall and CPU seconds of one command, in the certlearn that `python` has installed."""
+    command = [str(python), "-m", "certlearn", *map(str, words)]
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=environment)
+    subprocess.run(command, check=True, capture_output=True)
     wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -48,9 +46,9 @@ def print_commands(data: Path, other: Path, folder: Path, quick: bool) -> None:
         commands[f"{path.stem}, 1,000 rows"] = fit(path)
     if not quick:
         commands["adult, whole"] = fit(data / "mixed" / "adult.csv")
-    rows = []
+    rows, pythons = [], (Path(sys.executable), other)
     for name, words in commands.items():
-        runs = [[seconds(words, source) for source in (None, other)] for _ in range(3)]
+        runs = [[seconds(words, python) for python in pythons] for _ in range(5)]
         (wall, cpu), (other_wall, other_cpu) = np.min(runs, axis=0)
         figures = wall, other_wall, wall / other_wall, cpu, other_cpu, cpu / other_cpu
         rows.append([name, *(f"{figure:.2f}" for figure in figures)])
@@ -79,7 +77,7 @@ def print_limits(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds mixed/, numeric/, risk/")
-    parser.add_argument("--other", type=Path, help="a folder that holds another certlearn")
+    parser.add_argument("--other", type=Path, help="the Python of an install of another version")
     parser.add_argument("--quick", action="store_true", help="two tables, and no time limits")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
