@@ -485,6 +485,7 @@ LADDERS = (
 )
 HOLDOUT_SHARE, DESIGN_UNITS, DESIGN_ROWS = F(1, 2), 100_000, 131_072
 MENU_TOTAL, FLOOR_DEPTHS = 4096, 4
+FLOOR_ROWS = 40_000  # The floor of a longer table is searched on a random part of about this size.
 
 
 def preset_rungs(method: str, units: int) -> list[tuple[str, F, F]]:
@@ -877,8 +878,8 @@ class Checker:
         require(whole and 0 <= errors <= rows <= self.units, f"{name} has impossible counts")
         if kind != "floor":
             same(f"the rows and errors of {name}", (rows, errors), count)
-        else:  # Beyond 40,000 rows it is searched on a random part of about that size.
-            fewest = self.units if self.units <= 40_000 else 38_000
+        else:
+            fewest = self.units if self.units <= FLOOR_ROWS else 0.95 * FLOOR_ROWS
             require(rows >= fewest, f"{name} counts too few rows")
         same(f"the theorem of {name}", claim["theorem"], self._theorem(kind))
         weight, mass = self._price(claim, masses, found)

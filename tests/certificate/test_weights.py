@@ -8,11 +8,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from certlearn import checker as checker_v2
 from certlearn import checker_v1 as checker
 from certlearn.certificate import rungs
 from certlearn.certificate.candidate import Cut, fixed, spelled, spelled_rule_masses
 from certlearn.certificate.claims.base import Issuing, bits_up
-from certlearn.certificate.claims.floor import FLOOR_DEPTHS
+from certlearn.certificate.claims.floor import FLOOR_DEPTHS, FLOOR_ROWS
 from certlearn.certificate.claims.target import TargetClaim
 from certlearn.certificate.format.v1 import FORMAT_1, LADDERS
 from certlearn.certificate.format.v2 import FORMAT_2
@@ -39,6 +40,10 @@ def test_rungs_share_one_delta_and_the_checker_has_the_same(method):
         assert [(r.code, r.share, r.weight) for r in ours] == checker.preset_rungs(method, units)
     limits = (MENU_TOTAL, FLOOR_DEPTHS, rungs.DESIGN_ROWS)
     assert limits == (checker.MENU_TOTAL, checker.FLOOR_DEPTHS, checker.DESIGN_ROWS)
+
+
+def test_a_floor_is_searched_on_the_rows_that_both_checkers_require():
+    assert FLOOR_ROWS == checker.FLOOR_ROWS == checker_v2.FLOOR_ROWS == 40_000
 
 
 def test_the_hash_is_splitmix64_and_the_checker_has_the_same():

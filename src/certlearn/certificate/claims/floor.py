@@ -13,6 +13,9 @@ from certlearn.models.losses import is_binomial
 FLOOR_DEPTHS = 4
 """The floor may be stated for any one depth up to this, and pays for the choice."""
 
+FLOOR_ROWS = 40_000
+"""The floor of a longer table is searched on about this many rows. The checkers require that."""
+
 
 class FloorClaim(Claim, frozen=True, kw_only=True, tag="floor"):
     """`best-in-class`. Its count comes from a search, and must not exceed that of any such tree."""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from certlearn.bounds import binomial_upper
 from certlearn.bounds.estimates import near_kl_upper
 from certlearn.certificate.candidate import Candidate, spelled
-from certlearn.certificate.claims.floor import FLOOR_DEPTHS
+from certlearn.certificate.claims.floor import FLOOR_DEPTHS, FLOOR_ROWS
 from certlearn.certificate.menu import MenuEntry
 from certlearn.certificate.rungs import Rung
 from certlearn.certificate.sample import Sample
@@ -198,7 +198,7 @@ def search_floors(context: SearchContext, *, thorough: bool = False) -> dict[int
     """
     if context.budget.stop.is_set():
         return {}
-    options, data = context.options, context.sample.thinned(_SEARCH_ROWS)
+    options, data = context.options, context.sample.thinned(FLOOR_ROWS)
     if data.groups is not None and data.count < context.sample.rows:
         return {}  # Thinning by row would break groups up.
     weights, unit = (None, 1) if data.groups is None else group_weights(data.groups)
