@@ -42,15 +42,11 @@ def test_the_printed_object_and_the_saved_file_have_the_public_keys(capsys):
     assert certlearn.load("stock.model.json").model.text == shown["model"]["text"]
 
 
-def assumed():
-    return certlearn.load("stock.model.json").certificate.assumptions
-
-
 def test_replay_checks_what_the_checker_cannot(capsys):
     main(FIT)
     plain, replayed = printed(capsys, VERIFY), printed(capsys, [*VERIFY, "--replay"])
     assert plain["valid"] and replayed["valid"]
-    assert len(replayed["not_checked"]) == len(assumed()) < len(plain["not_checked"])
+    assert len(replayed["not_checked"]) == 7 < len(plain["not_checked"])
     assert set(plain["not_checked"]) <= {*replayed["checked"], *replayed["not_checked"]}
 
 
@@ -86,7 +82,7 @@ def test_a_floor_from_the_first_release_is_doubted_until_a_replay_confirms_it(ca
     edit_model(lambda saved: saved.update(release="0.1.0"))
     assert "too high" in said() and "Add --replay" in said()
     assert "too high" not in said("--replay")
-    assert len(printed(capsys, [*VERIFY, "--replay"])["not_checked"]) == len(assumed())
+    assert len(printed(capsys, [*VERIFY, "--replay"])["not_checked"]) == 7
 
 
 def test_text_that_is_not_the_model_is_rejected(capsys):

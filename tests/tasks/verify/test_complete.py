@@ -27,7 +27,8 @@ def verified(saved, name, replay=True):
 def test_a_ceiling_from_design_rows_is_unconfirmed_until_it_is_replayed(name):
     before, after = (verified(certificate(name), name, replay) for replay in (False, True))
     assert before.valid and not before.complete and "unconfirmed" in before.text().splitlines()[0]
-    assert after.complete and after.text().startswith(("Valid. ", "Valid, with provisos. "))
+    first = "Valid, with provisos. " if name == "groups" else "Valid. "
+    assert after.complete and after.text().startswith(first)
 
 
 def test_a_spelled_ceiling_needs_no_replay_though_its_floor_does():

@@ -86,7 +86,7 @@ def test_a_declaration_that_spells_out_the_labels_is_reported(cells, monkeypatch
         outcome = certlearn.verify(result, table, jobs=1)
         assert outcome.valid and result.certificate.error_upper < 0.3
         verdict, *rest = outcome.text().splitlines()
-        assert verdict.startswith(("Valid, with provisos.", "Valid, but"))
+        assert verdict.startswith("Valid, but the ceiling is unconfirmed")
         assert words in rest[rest.index("Provisos, which nothing can check:") + 1]
         assert outcome.text().count(words) == 1 and words in outcome.to_dict()["provisos"][0]
         assert set(outcome.provisos) < set(outcome.not_checked)
